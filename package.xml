@@ -37,6 +37,7 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
 
   <!-- nav2.launch.py also needs nav2_bringup. It is not listed, because it brings Gazebo with it. -->
   <exec_depend>launch</exec_depend>

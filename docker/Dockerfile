@@ -4,7 +4,7 @@ FROM golang:1.26-bookworm AS go
 
 FROM ros:humble AS base
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ros-humble-bond ros-humble-nav2-msgs ros-humble-rmw-cyclonedds-cpp \
+ && apt-get install -y --no-install-recommends ros-humble-bond ros-humble-nav2-msgs ros-humble-rmw-cyclonedds-cpp ros-humble-tf2-msgs \
  && rm -rf /var/lib/apt/lists/*
 RUN useradd --create-home robot && install -d -o robot -g robot /home/robot/.ros /opt/bt_executor /src
 

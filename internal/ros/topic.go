@@ -66,6 +66,20 @@ func (n *Node) Subscribe(name, typeName string, qos QoS, receive func(rosmsg.Mes
 	})
 }
 
+// SubscribeOffLoop calls receive with each message's bytes, on a goroutine of the transport.
+// It must not block, and may still be called just after Close.
+func (n *Node) SubscribeOffLoop(name, typeName string, qos QoS, receive func(data []byte)) (Endpoint, error) {
+	topic, _, err := n.topic(name, typeName, qos)
+	if err != nil {
+		return nil, err
+	}
+	source, err := n.transport.Subscribe(topic, func(s Sample) { receive(s.Data) })
+	if err != nil {
+		return nil, fmt.Errorf("subscribe to %s: %w", topic.Name, err)
+	}
+	return source, nil
+}
+
 func (n *Node) subscribe(topic Topic, receive func(Sample)) (Endpoint, error) {
 	in := newInbox(n.Loop, topic.QoS.Depth, receive)
 	source, err := n.transport.Subscribe(topic, in.put)
