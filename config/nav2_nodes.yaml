@@ -151,15 +151,3 @@ nodes:
     ports:
       service_name: {to: service, doc: "The service, such as local_costmap/clear_entirely_local_costmap."}
       server_timeout: *server_timeout
-
-  IsBatteryLow:
-    extends: RosCondition
-    doc: Succeeds while the battery is at or under a limit. Unlike CheckBattery it has no hysteresis, and by default no age limit.
-    set:
-      type: sensor_msgs/msg/BatteryState
-      expression: "(is_voltage ? voltage : percentage) <= min_battery"
-      valid_if: "is_voltage || 0 <= percentage <= 1"
-    ports:
-      min_battery: {to: var.min_battery, type: double, required: true, doc: "The limit: a charge from 0 to 1, or volts."}
-      battery_topic: {to: topic, default: /battery_status, doc: A sensor_msgs/BatteryState topic.}
-      is_voltage: {to: var.is_voltage, type: bool, default: false, doc: Whether the limit is in volts.}

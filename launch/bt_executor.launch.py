@@ -8,7 +8,7 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
-# Arguments that set a parameter. Left out, they leave it to params_file.
+# Arguments that set a parameter, as any blackboard.KEY also does. Left out, they leave it to params_file.
 OVERRIDES = {
     "tree": "The tree file, in place of the shipped mission.",
     "goal": "Where to go, as 'x;y;yaw'.",
@@ -31,7 +31,7 @@ def executor(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
     # Not Node's parameters=, which runs on without a file that is missing.
     arguments = ["--params-file", os.path.expanduser(given["params_file"]), "--log-level", given["log_level"]]
-    for argument in OVERRIDES:
+    for argument in [*OVERRIDES, *(name for name in given if name.startswith("blackboard."))]:
         if given[argument]:
             arguments += ["-p", rule(argument, given[argument])]
     return [

@@ -58,6 +58,64 @@ scenarios:
           - {cancel: navigate_to_pose, within: 1050ms}
           - {goal: any, count: 0}
 
+  - name: after 30 s behind an obstacle it backs away, and tries again
+    duration: 1m
+    servers: {backup: {succeed_after: 3s}}
+    steps:
+      - at: 5s
+        publish: {scan: 0.4}
+        expect:
+          - {goal: any, count: 0, within: 29900ms}
+          - {goal: backup, count: 1}
+      - at: 37s
+        publish: {scan: 0.7}
+        expect:
+          - {goal: navigate_to_pose, count: 1}
+          - {cancel: any, count: 0}
+
+  - name: with a patience of 0 it waits for ever
+    duration: 2m
+    blackboard: {patience: 0}
+    publish: {scan: 0.4}
+    expect:
+      - {goal: any, count: 0}
+
+  - name: it stops backing away for someone behind it
+    blackboard: {patience: 5}
+    publish: {scan: 0.4}
+    steps:
+      - at: 6s
+        publish: {scan: {nearest: 0.3, bearing: 3.14}}
+        expect:
+          - {cancel: backup, within: 50ms}
+          - {goal: backup, count: 0}
+
+  - name: it does not back away blind
+    blackboard: {patience: 5}
+    publish: {scan: 0.4}
+    steps:
+      - {at: 2s, repeat: {scan: never}}
+    expect:
+      - {goal: any, count: 0}
+
+  - name: a lidar that looks left is turned by TF
+    publish:
+      tf_static: [{header.frame_id: base_link, child_frame_id: laser, transform.rotation: {z: 0.7071, w: 0.7071}}]
+      scan: {nearest: 0.3, bearing: -1.57, header.frame_id: laser}
+    steps:
+      - at: 0s
+        expect: {goal: any, count: 0}
+      - at: 5s
+        publish: {scan: {nearest: 0.3, bearing: 0, header.frame_id: laser}}
+        expect: {goal: navigate_to_pose, within: 50ms}
+
+  - name: in reverse it watches behind
+    publish: {odom: {twist.twist.linear.x: -0.1}}
+    repeat: {odom: 50ms}
+    steps:
+      - {at: 1s, publish: {scan: 0.3}, expect: {cancel: any, count: 0}}
+      - {at: 2s, publish: {scan: {nearest: 0.3, bearing: 3.14}}, expect: {cancel: navigate_to_pose, within: 50ms}}
+
   - name: the way home waits until the old goal has stopped
     servers:
       navigate_to_pose: {stop_after: 2s}

@@ -84,6 +84,7 @@ func New(node *ros.Node, opts Options) (*Executor, error) {
 	e.clock = simtime.New(node.Loop)
 	e.clock.JumpedBack = func(by time.Duration) {
 		e.log.Warn(fmt.Sprintf("/clock jumped back by %v; timers go on from where they were", by))
+		e.leaves.RewindTF()
 	}
 	e.ticker = newTicker(node.Loop, e.clock, e.params.Float("tick_rate"), e.tick)
 	e.goals = goals.NewDispatcher(node, goals.Options{

@@ -37,7 +37,7 @@ func Registry(leaves *rosactions.Env, nodeFiles []string) (*bt.Registry, error) 
 func Read(path string, opts btxml.Options) (*btxml.Document, btxml.Diagnostics) {
 	opts.Supplied = append(slices.Clone(opts.Supplied), goalKey)
 	if path == "" {
-		opts.Supplied = append(opts.Supplied, "base") // it says so itself when it needs one
+		opts.Supplied = append(opts.Supplied, "base", "patience") // it does without them
 		return btxml.Load("mission.xml", config.Mission, opts)
 	}
 	return btxml.LoadFile(path, opts)
@@ -92,6 +92,7 @@ func (e *Executor) install(document *btxml.Document) error {
 		}
 	}
 	old := e.main
+	e.leaves.KeepReached(old, tree)
 	mended := e.state == Faulted && e.shown == old // an errand's fault is no reason to start the main tree
 	e.document, e.main, e.mainWanted = document, tree, tree != nil && (e.mainWanted || mended)
 	if e.errand == nil { // which keeps the tree that it was given

@@ -49,6 +49,7 @@ func (e *Executor) seconds(name string) time.Duration {
 func (e *Executor) hookParameters() {
 	e.params.Hook("tick_rate", params.Hook{Changed: func(string, any) { e.ticker.setRate(e.params.Float("tick_rate")) }})
 	e.params.Hook("use_sim_time", params.Hook{Changed: func(string, any) {
+		e.leaves.RewindTF()
 		if err := e.followClock(); err != nil {
 			e.log.Error(err.Error())
 		}

@@ -1,6 +1,7 @@
 package executor_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -71,9 +72,10 @@ func TestTheFirstTickWaitsForInputsButNotForEver(t *testing.T) {
 func TestItWaitsThroughNav2sRejections(t *testing.T) {
 	r := newRig(t, mission, simrobot.Options{Inactive: true})
 	r.run(time.Minute)
-	assert.Less(t, r.robot.Counts().Rejected, 70, "it hammers the server")
-	r.do("active on")
-	assert.True(t, r.loop.RunUntil(10*time.Second, func() bool { return r.drivingTo() != nil }))
+	assert.Less(t, r.robot.Counts().Rejected, 130, "it hammers the server")
+	assert.Less(t, strings.Count(r.log.String(), "NavigateToGoal failed:"), 12, "it floods the log")
+	r.robot.SetActive(true)
+	assert.True(t, r.loop.RunUntil(600*time.Millisecond, func() bool { return r.drivingTo() != nil }))
 }
 
 func TestUntilDone(t *testing.T) {

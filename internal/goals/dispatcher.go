@@ -54,6 +54,7 @@ type client struct {
 type calls struct {
 	request           []byte
 	onFeedback        func(rosmsg.Message)
+	feedback          []byte // the latest
 	send, cancel, ask func()
 }
 
@@ -162,6 +163,15 @@ func (d *Dispatcher) Abandon(g *Goal, why string) {
 	}
 }
 
+// Feedback decodes a goal's latest feedback. It is nil if there is none, and for a goal that is nil or over.
+func (d *Dispatcher) Feedback(g *Goal) rosmsg.Message {
+	if d.calls[g] == nil || d.calls[g].feedback == nil {
+		return nil
+	}
+	feedback, _ := d.clients[g.Action].DecodeFeedback(d.calls[g].feedback)
+	return feedback
+}
+
 // Recover ends a goal that an earlier run left behind; see Ledger.Recover.
 func (d *Dispatcher) Recover(record Record) error { return d.enter(record, d.ledger.Recover) }
 
@@ -204,7 +214,10 @@ func (d *Dispatcher) onFeedback(c *client, id ros.GoalID, data []byte) {
 	if news {
 		d.Flush()
 	}
-	if g == nil || !g.wanted || d.calls[g].onFeedback == nil {
+	if g == nil || !g.wanted {
+		return
+	}
+	if d.calls[g].feedback = data; d.calls[g].onFeedback == nil {
 		return
 	}
 	feedback, err := c.DecodeFeedback(data)

@@ -31,7 +31,8 @@ var goalPorts = []bt.Port{
 	{Name: "feedback_timeout", Type: seconds, Default: "0", Doc: "How long an accepted goal may go without feedback. 0 is for ever."},
 	{Name: "retry_rejected", Type: seconds, Default: "0", Doc: "How long to keep sending a goal that is rejected, as Nav2 does until it is active, before failing. `inf` is for ever."},
 	{Name: "retry_delay", Type: seconds, Default: "1",
-		Doc: "The least time between two tries of a goal that fails; the leaf runs meanwhile. It doubles with each failure, up to 8 times."},
+		Doc: "The least time between two tries of a goal that fails; the leaf runs meanwhile. It doubles with each failure, up to 8 times. " +
+			"Unless it is over 1, a goal that Nav2 rejects, as it does until it is active, is also offered twice a second in between."},
 	{Name: "wait_for_goal", Type: bt.Bool, Default: "false", Doc: "Whether to run, rather than fail, while a key that the goal needs has no value."},
 	{Name: "replace_on_change", Type: bt.Bool, Default: "true", Doc: "Whether a changed value cancels the running goal and sends the new one."},
 	resendPort, reasonPort,
@@ -69,12 +70,12 @@ type action struct{ name, typeName string }
 
 func (action) Close() error { return nil }
 
-// newGoalLeaf makes the leaf. If veto is not nil, no goal is sent while it gives a reason.
-func (e *Env) newGoalLeaf(c *bt.Config, veto func() string) (bt.Behavior, error) {
+// newGoalLeaf makes the leaf. veto may be nil.
+func (e *Env) newGoalLeaf(c *bt.Config, veto veto) (bt.Behavior, error) {
 	l := &loader{Config: c}
 	limit := func(port string) time.Duration { return cmp.Or(load[time.Duration](l, port), goals.Forever) }
 	g := &goalLeaf{
-		env: e, veto: veto, reason: bt.Output(c, "reason"),
+		env: e, node: c.Node, veto: veto, reason: bt.Output(c, "reason"),
 		request: goals.Request{
 			Owner: c.Node.Name(), Node: c.Node.UID(), Resource: load[string](l, "resource"),
 			SweepOnAbort: load[bool](l, "sweep_on_abort"), Nav2Server: load[bool](l, "nav2_server"),
@@ -110,6 +111,13 @@ func (e *Env) newGoalLeaf(c *bt.Config, veto func() string) (bt.Behavior, error)
 	g.successIf = loadExpression(l, "success_if", typ.Result)
 	var resultErr, feedbackErr error
 	g.draft, err = newDraft(c, "goal", typ.Goal)
+	enlist(c, &e.senders, g)
+	// A server with a full name may be another robot's.
+	if read := legReaders[typ.Name]; read != nil && err == nil && (g.request.Resource == baseResource || !strings.HasPrefix(name, "/")) {
+		g.mover = &mover{goalLeaf: g, read: read}
+		g.mover.next, err = newDraft(c, "goal", typ.Goal)
+		enlist(c, &e.movers, g.mover)
+	}
 	g.results, resultErr = newOutputs(c, "result", typ.Result)
 	g.feedbacks, feedbackErr = newOutputs(c, "feedback", typ.Feedback)
 	return &bt.Action{Start: g.start, Running: g.step, Halted: g.halt, Why: g.explain}, cmp.Or(l.err, err, resultErr, feedbackErr)

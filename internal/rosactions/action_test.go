@@ -79,7 +79,7 @@ func TestRetryRejected(t *testing.T) {
 	r.expect(bt.Running, "waiting to try again")
 	r.run(2 * time.Second)
 	r.expect(bt.Failure, "rejected")
-	assert.Len(t, nav.goals, 3, "at 0, 1 and 3 s")
+	assert.Len(t, nav.goals, 7, "twice a second for 3 s")
 }
 
 func TestHaltLeavesOtherGoalsAlone(t *testing.T) {

@@ -22,11 +22,23 @@ type sensor interface {
 	summary(r reading) string
 }
 
-// reading is what a sensor made of one message. It holds no text, which is made only when asked for.
+// heir is a sensor that remembers earlier messages, and so takes over from its namesake in the tree before.
+type heir interface{ inherit(old sensor) }
+
+// dependent is a sensor that needs more than its topic.
+type dependent interface {
+	// awaiting reports whether the rest is expected soon.
+	awaiting() bool
+	// caveat says what is guessed for lack of it, or is "".
+	caveat() string
+}
+
+// reading is what a sensor made of one message. It is put into words only when somebody asks.
 type reading struct {
 	holds        bool
 	unusable     bool
 	value, limit float64
+	remark       string // for the sensor's own use
 	message      rosmsg.Message
 	undecodable  error
 }
@@ -45,6 +57,7 @@ const (
 // dataPorts declares the ports that every condition has.
 func dataPorts(maxAge string, fallback noData) []bt.Port {
 	return []bt.Port{
+		{Name: "hold", Type: seconds, Default: "0", Doc: "How long the condition must have been true, without a break, before it succeeds."},
 		{Name: "max_age", Type: seconds, Default: maxAge, Doc: "How long after its arrival a message counts. 0 is for ever."},
 		{Name: "on_no_data", Type: choice(noDataSuccess, noDataFailure, noDataLast), Default: string(fallback),
 			Doc: "The result while data is missing, too old or unusable. `last` goes by the last good message, and fails if there was none."},
@@ -61,15 +74,20 @@ type condition struct {
 	hold     time.Duration
 	onNoData noData
 
-	judged uint64    // the input's count for latest
-	latest reading   // of the last message
-	holds  bool      // by the last usable one
-	since  time.Time // when it began to hold
-	lastAt time.Time // when the last message came
+	judged uint64  // the input's count for latest
+	latest reading // of the last message
+	streak
 
 	told    answer    // by the last tick
 	pulse   answer    // a success that no tick has seen
 	pulseAt time.Time // on the loop's clock
+}
+
+// streak is how a condition has stood over time.
+type streak struct {
+	holds  bool      // by the last usable message
+	since  time.Time // when it began to hold
+	lastAt time.Time // when the last message came, if it was usable
 }
 
 // answer is a result with its grounds.
@@ -80,8 +98,8 @@ type answer struct {
 	reading reading
 }
 
-// newCondition reads the ports topic, hold if there is one, and those of dataPorts.
-func (e *Env) newCondition(config *bt.Config, typeName string, s sensor) (bt.Behavior, error) {
+// newCondition reads the port topic, and those of dataPorts.
+func (e *Env) newCondition(config *bt.Config, typeName string, s sensor) (*condition, error) {
 	l := &loader{Config: config}
 	c := &condition{
 		env: e, node: config.Node, sensor: s,
@@ -97,8 +115,13 @@ func (e *Env) newCondition(config *bt.Config, typeName string, s sensor) (bt.Beh
 	}
 	// On a reload, a value inside the hysteresis band keeps the verdict that it had.
 	for _, w := range c.in.watchers {
-		if old, ok := w.(*condition); ok && old.holds && old.node.Name() == c.node.Name() && c.hold == 0 {
-			c.holds = true
+		old, ok := w.(*condition)
+		if !ok || c.holds || old.node.Tree() == c.node.Tree() || old.node.Name() != c.node.Name() {
+			continue
+		}
+		c.streak = old.streak
+		if s, ok := s.(heir); ok {
+			s.inherit(old.sensor)
 		}
 	}
 	_ = c.update(e.Clock.Now()) // a key may yet be written; if not, the first tick reports it
@@ -115,14 +138,21 @@ func (c *condition) update(now time.Time) error {
 	if c.in.count == 0 || c.judged == c.in.count && !changed {
 		return nil
 	}
-	unbroken := c.holds && c.latest.usable() && (c.maxAge == 0 || c.in.at.Sub(c.lastAt) < c.maxAge)
-	c.judged, c.lastAt, c.latest = c.in.count, c.in.at, c.sensor.judge(c.in, c.holds)
+	// A gap in the data is a break, unless the condition had succeeded and went on doing so through it.
+	held := c.held(now)
+	unbroken := c.holds && !c.lastAt.IsZero() && (c.maxAge == 0 || c.in.at.Sub(c.lastAt) < c.maxAge) || held && c.onNoData != noDataFailure
+	c.judged, c.lastAt, c.latest = c.in.count, time.Time{}, c.sensor.judge(c.in, held)
 	if c.latest.usable() {
-		if c.holds = c.latest.holds; !unbroken {
+		if c.holds, c.lastAt = c.latest.holds, c.in.at; !unbroken {
 			c.since = now
 		}
 	}
 	return nil
+}
+
+// held reports whether the condition has been true for long enough. Until then it has no hysteresis.
+func (c *condition) held(now time.Time) bool {
+	return c.holds && (c.hold == 0 || now.Sub(c.since) >= c.hold)
 }
 
 func (c *condition) answer(now time.Time) answer {
@@ -136,7 +166,7 @@ func (c *condition) answer(now time.Time) answer {
 	if a.trouble != healthy && c.onNoData != noDataLast {
 		a.success = c.onNoData == noDataSuccess
 	} else if c.holds {
-		a.success = now.Sub(c.since) >= c.hold
+		a.success = c.held(now)
 		a.pending = !a.success
 	}
 	return a
@@ -198,7 +228,9 @@ func (c *condition) describe(a answer) string {
 // problem is an error if it decides the condition in favour of its branch, or the bytes are wrong.
 func (c *condition) problem(now time.Time) problem {
 	a := c.answer(now)
-	switch {
+	switch s, ok := c.sensor.(dependent); {
+	case a.trouble == healthy && ok && s.caveat() != "":
+		return problem{guessed, Warn, c.in.Name + ": " + s.caveat()}
 	case a.trouble == healthy:
 		return problem{}
 	case c.onNoData == noDataSuccess || a.reading.undecodable != nil:
@@ -214,9 +246,7 @@ func (c *condition) summary() string {
 	return c.sensor.summary(c.latest)
 }
 
-// skipHeader reads past a std_msgs/Header.
-func skipHeader(r *rosmsg.Reader) {
-	r.Int32()
-	r.Uint32()
-	r.RawString()
+func (c *condition) awaiting() bool {
+	s, ok := c.sensor.(dependent)
+	return ok && s.awaiting()
 }

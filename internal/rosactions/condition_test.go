@@ -48,7 +48,7 @@ func TestHysteresis(t *testing.T) {
 	} {
 		r := newRig(t)
 		r.load(c.xml)
-		feed := func(d float64) { r.scan(9, float32(d)) }
+		feed := func(d float64) { r.scan(float32(d), 9) }
 		if strings.Contains(c.xml, "Battery") {
 			feed = r.battery
 		}
@@ -82,12 +82,14 @@ func TestScanReadings(t *testing.T) {
 		reason string
 	}{
 		{"", []float32{inf, inf}, bt.Failure, "nothing in range"},
-		{"", []float32{5, -inf}, bt.Success, "too close to measure"},
-		{"", []float32{nan, 0, 0.05, 11, 3}, bt.Failure, "3 m >= 0.5 m"},
-		{"", []float32{3, nan, 0.3}, bt.Success, "0.3 m < "},
+		{"", []float32{-inf, 5}, bt.Success, "too close to measure"},
+		{"", []float32{3, nan, 0, 0.05, 11}, bt.Failure, "3 m >= 0.5 m"},
+		{"", []float32{0.3, nan, 3}, bt.Success, "0.3 m < "},
 		{"", []float32{nan, nan}, bt.Success, "no usable reading"},
 		{"", nil, bt.Success, "no usable reading"},
 		{`on_no_data="failure"`, []float32{nan}, bt.Failure, "no usable reading"},
+		{"", []float32{5, 0.2, 0.2, 0.2}, bt.Failure, "5 m"},
+		{`field_of_view="6.28"`, []float32{5, 5, 0.2, 5}, bt.Success, "0.2 m"},
 		// Eight beams, 45° apart.
 		{`field_of_view="1.6"`, []float32{5, 5, 0.2, 0.2, 0.2, 0.2, 0.2, 5}, bt.Failure, "5 m"},
 		{`field_of_view="1.6"`, []float32{5, 5, 5, 5, 5, 5, 5, 0.2}, bt.Success, "0.2 m"},
@@ -158,7 +160,7 @@ func TestAnEmergencyOutlivesItsPublisher(t *testing.T) {
 }
 
 func TestABadPercentageIsReportedAndChangesNothing(t *testing.T) {
-	for percentage, problem := range map[float64]string{85: "is 85, but BatteryState's must be between 0 and 1", -1: "is -1", math.Inf(1): "is +Inf", math.NaN(): "is NaN"} {
+	for percentage, problem := range map[float64]string{255: "is 255, which is not between 0 and 1", -1: "is -1", math.Inf(1): "is +Inf", math.NaN(): "is NaN"} {
 		for before, want := range map[float64]bt.Status{0.1: bt.Success, 0.9: bt.Failure} {
 			r := newRig(t)
 			r.load(`<CheckBattery/>`)

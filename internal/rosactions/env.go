@@ -11,6 +11,7 @@ import (
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/ros/tf"
 )
 
 // Env is what the leaves of one node share. Keep one for as long as the node lives, so that
@@ -31,12 +32,25 @@ type Env struct {
 	publishers pool[*publisher]
 	services   pool[*service]
 	actions    pool[action]
+	transforms pool[*tf.Listener]
+	footprints pool[*footprint]
+	odometries pool[*odometry]
+	gauges     map[string]gauge // by topic
+
+	// The leaves of the loaded trees that others look at.
+	senders   []*goalLeaf
+	movers    []*mover
+	lookouts  []*scanSensor
+	backAways []*backAway
+
 	lastUser   map[string]*goalLeaf // of each resource
+	departures uint64               // counts the goals that have set the direction of travel
+	arrival    arrival
 }
 
 // NewEnv returns an Env whose leaves can run.
 func NewEnv(node *ros.Node, dispatcher *goals.Dispatcher, clock bt.Clock, wake func()) *Env {
-	e := &Env{Node: node, Goals: dispatcher, Clock: clock, Stamp: clock.Now, Wake: wake, Types: node.Types, lastUser: map[string]*goalLeaf{}}
+	e := &Env{Node: node, Goals: dispatcher, Clock: clock, Stamp: clock.Now, Wake: wake, Types: node.Types, lastUser: map[string]*goalLeaf{}, gauges: map[string]gauge{}}
 	loop.Every(node.Loop, reviewPeriod, e.reviewInputs)
 	return e
 }
@@ -51,10 +65,10 @@ func (e *Env) Register(r *bt.Registry) error {
 	if err != nil {
 		return err
 	}
-	return r.Add(slices.Concat(nav2, e.navigationLeaves(), []bt.Spec{
+	return r.Add(slices.Concat(nav2, e.navigationLeaves(), e.batteryConditions(), []bt.Spec{
 		e.emergencyCondition("CheckEmergency"), e.emergencyCondition("IsEmergencyDetected"),
 		e.obstacleCondition("CheckObstacle"), e.obstacleCondition("IsObstacleNear"),
-		e.batteryCondition(), e.emergencyProtocol(),
+		e.backAwayCondition(), e.emergencyProtocol(),
 	})...)
 }
 

@@ -10,25 +10,36 @@ import (
 	"bt_executor/internal/ros/rosmsg"
 )
 
-// vetoPoll is how often a leaf that may not send asks again.
-const vetoPoll = 100 * time.Millisecond
+const (
+	// vetoPoll is how often a leaf asks its veto again.
+	vetoPoll = 100 * time.Millisecond
+	// activationPoll is how often a goal is offered to a Nav2 that is not active yet.
+	activationPoll = 500 * time.Millisecond
+)
+
+// veto gives a reason for a leaf of a tree not to drive a distance, or "". If the reason is final, the leaf fails; if not, it waits.
+type veto func(tree *bt.Tree, distance float64) (why string, final bool)
 
 // goalLeaf is every leaf that sends a goal. It only says which goal it wants; the ledger does the rest.
 type goalLeaf struct {
 	env                *Env
+	node               *bt.Node
+	mover              *mover // nil unless it moves this robot
 	request            goals.Request
 	draft              *draft
 	results, feedbacks outputs
 	successIf          *expression
 	reason             *bt.Writer
-	veto               func() string
+	veto               veto
 
 	retryDelay, retryRejected time.Duration
 	waitForGoal, replace      bool
 	resend                    resend
 
-	goal        *goals.Goal // nil while none is wanted
-	outdated    bool        // the ports have changed since it was made
+	goal        *goals.Goal    // nil while none is wanted
+	sent        rosmsg.Message // what that goal says
+	withheld    string         // why none has been sent, if the robot must not move yet
+	outdated    bool           // the ports have changed since it was made
 	feedbackErr error
 	patience    bt.Timer // with rejections
 
@@ -38,6 +49,11 @@ type goalLeaf struct {
 	pause       bt.Timer // from the start of the last try
 	reached     bool
 	reachedAt   uint64 // the draft's writes
+
+	// Nav2 rejects goals until it is active. So that the robot sets off as soon as it is, the goal is also
+	// sent during the pause, and a rejection then is no new failure.
+	inactive, polling bool
+	poll              bt.Timer
 }
 
 // backOff returns the time to leave between tries after some failures in a row.
@@ -64,13 +80,14 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	case g.goal == nil:
 		return g.send(n)
 	case g.goal.Outcome() == goals.Pending:
-		return bt.Running
+		return g.obeyVeto(n)
 	}
 	return g.conclude(n)
 }
 
 // send enters the goal, unless there is none, it has been reached, or it has to wait.
 func (g *goalLeaf) send(n *bt.Node) bt.Status {
+	pausing := g.failures > 0 && !g.pause.Expired(n)
 	switch err := g.draft.err; {
 	case g.waitForGoal && errors.Is(err, bt.ErrNoValue):
 		return bt.Running
@@ -78,11 +95,15 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		return verdict(n, g.reason, err.Error())
 	case g.stillReached():
 		return verdict(n, g.reason, "")
-	case g.failures > 0 && !g.pause.Expired(n):
+	case pausing && (!g.inactive || !g.poll.Expired(n)):
 		return bt.Running
-	case g.vetoed() != "":
-		n.WakeAt(n.Now().Add(vetoPoll))
+	case g.mover != nil && g.veto == nil && g.env.backsAwayFirst(n):
+		g.withheld = "waiting for the robot to back away"
 		return bt.Running
+	}
+	g.sent = g.draft.message
+	if status := g.obeyVeto(n); g.withheld != "" {
+		return status
 	}
 	var onFeedback func(rosmsg.Message)
 	if len(g.feedbacks) > 0 {
@@ -93,8 +114,30 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		return verdict(n, g.reason, err.Error())
 	}
 	g.goal, g.outdated, g.reached = goal, false, false
-	g.pause.Start(n, backOff(g.retryDelay, g.failures+1))
+	if g.polling = pausing; !pausing {
+		g.pause.Start(n, backOff(g.retryDelay, g.failures+1))
+	}
 	g.env.lastUser[g.resource()] = g
+	if g.mover != nil && g.mover.leg().direction != 0 {
+		g.env.departures++ // so that the obstacle conditions look that way before the goal leaves
+		g.env.Wake()
+	}
+	return bt.Running
+}
+
+// obeyVeto drops the goal, if any, while there is a reason not to drive.
+func (g *goalLeaf) obeyVeto(n *bt.Node) bt.Status {
+	if g.withheld = ""; g.veto == nil {
+		return bt.Running
+	}
+	n.WakeAt(n.Now().Add(vetoPoll))
+	var final bool
+	if g.withheld, final = g.veto(n.Tree(), g.mover.leg().remaining); g.withheld != "" {
+		g.drop(g.withheld)
+	}
+	if final {
+		return verdict(n, g.reason, g.withheld)
+	}
 	return bt.Running
 }
 
@@ -107,7 +150,19 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 			n.Abort(err)
 		}
 	}
+	if g.inactive && !goal.Rejected() { // its rejections say nothing of how it does now
+		g.failures = 0
+		g.pause.Start(n, g.retryDelay)
+	}
+	if g.inactive = goal.Rejected() && g.request.Nav2Server && g.retryDelay <= time.Second; g.inactive {
+		if g.poll.Start(n, activationPoll); g.polling {
+			return g.send(n)
+		}
+	}
 	if goal.Outcome() == goals.Succeeded {
+		if g.mover != nil {
+			g.env.arrival = arrival{n.Now(), g.mover.leg().direction < 0}
+		}
 		if result == nil && (len(g.results) > 0 || g.successIf != nil) {
 			why = "the goal on " + goal.Action + " succeeded, but its result was lost"
 		} else if why = g.successIf.refuses(result); why == "" {
@@ -133,19 +188,12 @@ func (g *goalLeaf) onFeedback(feedback rosmsg.Message) {
 
 func (g *goalLeaf) halt(_ *bt.Node, cause string) {
 	g.drop(cause)
-	g.failures, g.feedbackErr = 0, nil
+	g.failures, g.inactive, g.feedbackErr = 0, false, nil
 }
 
 func (g *goalLeaf) drop(why string) {
 	g.env.Goals.Abandon(g.goal, why)
 	g.goal = nil
-}
-
-func (g *goalLeaf) vetoed() string {
-	if g.veto == nil {
-		return ""
-	}
-	return g.veto()
 }
 
 func (g *goalLeaf) resource() string { return cmp.Or(g.request.Resource, g.request.Action) }
@@ -165,8 +213,8 @@ func (g *goalLeaf) explain(n *bt.Node) string {
 		return "waiting for " + g.goal.Waiting()
 	case g.draft.err != nil:
 		return "waiting for a goal: " + g.draft.err.Error()
-	case g.failures > 0:
+	case g.withheld == "" && g.failures > 0:
 		return "waiting to try again: " + g.lastFailure
 	}
-	return g.vetoed()
+	return g.withheld
 }

@@ -58,10 +58,11 @@ func (e *Env) Inputs() []Input {
 	return list
 }
 
-// InputsReady reports whether every input has had a message, or has been listened to for as long as patience.
+// InputsReady reports whether every input has had a message that its leaves can judge, or has been listened to for as long as patience.
 func (e *Env) InputsReady(patience time.Duration) bool {
 	return !slices.ContainsFunc(e.inputs.all(), func(in *input) bool {
-		return in.count == 0 && e.Node.Loop.Now().Sub(in.openedAt) < patience
+		awaiting := in.count == 0 || slices.ContainsFunc(in.watchers, watcher.awaiting)
+		return awaiting && e.Node.Loop.Now().Sub(in.openedAt) < patience
 	})
 }
 
@@ -90,6 +91,8 @@ type watcher interface {
 	problem(now time.Time) problem
 	// summary puts the last message in a few words.
 	summary() string
+	// awaiting reports whether the leaf has had a message, but cannot judge it yet.
+	awaiting() bool
 }
 
 // trouble is a kind of problem.
@@ -102,6 +105,7 @@ const (
 	unusable
 	mismatched
 	orphaned
+	guessed
 )
 
 type problem struct {
@@ -124,8 +128,7 @@ func (e *Env) watch(c *bt.Config, topic, typeName string, w watcher) (*input, er
 	if err != nil {
 		return nil, err
 	}
-	in.watchers = append(in.watchers, w)
-	c.OnClose(func() { in.watchers = without(in.watchers, w) })
+	enlist(c, &in.watchers, w)
 	return in, nil
 }
 
@@ -213,7 +216,7 @@ func (e *Env) reviewInputs() {
 func (in *input) review() {
 	node := in.env.Node
 	p := in.problem(in.env.Clock.Now())
-	if p.kind == in.logged || p.kind == silent && node.Loop.Now().Sub(in.openedAt) < discoveryGrace {
+	if p.kind == in.logged || (p.kind == silent || p.kind == guessed) && node.Loop.Now().Sub(in.openedAt) < discoveryGrace {
 		return
 	}
 	in.logged = p.kind

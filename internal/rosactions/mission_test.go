@@ -61,7 +61,7 @@ func bothMissions(t *testing.T, test func(t *testing.T, m *mission, xml string))
 func TestMissionsValidateWithoutWarnings(t *testing.T) {
 	_, registry := offline(t)
 	for _, xml := range []string{shipped, specA, specE} {
-		assert.Empty(t, validate(registry, xml, "goal", "base", "min_obstacle_dist", "target_position"))
+		assert.Empty(t, validate(registry, xml, "goal", "base", "patience", "min_obstacle_dist", "target_position"))
 	}
 }
 
@@ -156,10 +156,14 @@ func TestStartedBeforeNav2IsActive(t *testing.T) {
 		m.nav.decide = (*ros.ServerGoal).Reject
 		m.begin(xml).run(time.Minute)
 		m.expect(bt.Running, "waiting to try again: /navigate_to_pose rejected the goal")
-		assert.Len(t, m.nav.goals, 10, "at 0, 1, 3 and 7 s, and then every 8 s")
+		assert.InDelta(t, 120, len(m.nav.goals), 2)
 		m.nav.decide = (*ros.ServerGoal).Accept
-		m.run(8 * time.Second)
+		m.run(500 * time.Millisecond)
 		assert.Len(t, m.nav.Active(), 1)
+
+		m.nav.finish(ros.GoalAborted, nil)
+		m.run(time.Second)
+		assert.Len(t, m.nav.Active(), 1, "the rejections did not lengthen the pause")
 	})
 }
 

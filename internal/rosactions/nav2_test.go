@@ -100,11 +100,15 @@ func TestIsBatteryLow(t *testing.T) {
 		want         string
 	}{
 		{`min_battery="0.2"`, "percentage", []float32{0.21, 0.2, 0.21, nan, -1, 0}, "FSFFFS"},
+		{`min_battery="0.2"`, "percentage", []float32{21, 20, 1}, "FSS"},
+		{`min_battery="20"`, "percentage", []float32{21, 20, 1}, "FSS"},
 		{`min_battery="22" is_voltage="true"`, "voltage", []float32{24, 22, nan}, "FSF"},
 	} {
 		r := newRig(t)
 		r.load(`<IsBatteryLow ` + c.ports + `/>`)
-		feed := func(v float32) { r.publish("/battery_status", "sensor_msgs/BatteryState", msg{c.field: v}) }
+		feed := func(v float32) {
+			r.publish("/battery_status", "sensor_msgs/BatteryState", msg{c.field: v, "present": v == 0})
+		}
 		assert.Equal(t, c.want, letters(r, feed, c.values...), c.ports)
 	}
 }

@@ -23,7 +23,7 @@ func (e *Env) navigationLeaves() []bt.Spec {
 		})
 	}
 	sighted := e.rosAction()
-	sighted.New = e.online(func(c *bt.Config) (bt.Behavior, error) { return e.newGoalLeaf(c, e.blindness) })
+	sighted.New = e.online(func(c *bt.Config) (bt.Behavior, error) { return e.newGoalLeaf(c, e.reverseVeto) })
 	return []bt.Spec{
 		navigate("NavigateToGoal", "Drives to a pose with Nav2, and succeeds on arrival. A halt cancels the goal, and a changed pose replaces it.",
 			bt.Port{Name: "goal", Default: "{goal}", Doc: "Where to go: x;y;yaw, Nav2's nine fields, or a key that holds one of those, a PoseStamped or a Pose."}),
@@ -32,9 +32,10 @@ func (e *Env) navigationLeaves() []bt.Spec {
 		e.moveLeaf(sighted, "backup", "nav2_msgs/action/BackUp", &derived{
 			name: "AvoidObstacle",
 			doc: "Backs away with Nav2's BackUp. A halt cancels the goal. " +
-				"It waits while an obstacle condition has no good scan, since a dead sensor would otherwise have it reverse for ever.",
+				"It stops and waits while an obstacle condition has no good scan, or shows something behind the robot as well as ahead. " +
+				"With something behind it only, it fails.",
 			ports: []derivedPort{
-				{Port: bt.Port{Name: "distance", Default: "0.3", Doc: "Metres to back up."}, to: "goal.target.x"},
+				{Port: bt.Port{Name: "distance", Default: backAwayDistance, Doc: "Metres to back up."}, to: "goal.target.x"},
 				{Port: bt.Port{Name: "speed", Default: "0.1", Doc: "Metres a second."}, to: "goal.speed"},
 				{Port: bt.Port{Name: "time_allowance", Default: "10", Doc: "How long Nav2 may take."}, to: "goal.time_allowance"},
 			},

@@ -2,125 +2,186 @@ package rosactions
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"time"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/conditions/corridor"
 )
 
 const (
 	scanType = "sensor_msgs/msg/LaserScan"
 	// clearMargin is the default hysteresis in metres, above the noise of a small lidar.
 	clearMargin = 0.05
+	// defaultPatience stands in for a key that has no value.
+	defaultPatience = 30 * time.Second
 )
 
 func (e *Env) obstacleCondition(name string) bt.Spec {
 	return bt.Spec{
 		Name: name, Kind: bt.KindCondition,
-		Doc: "Succeeds while a laser scan shows something nearer than distance. " +
-			"As in REP 117, +Inf is clear and -Inf is too close; NaN, zero and readings outside the scan's own limits are ignored. " +
-			"By default a scan that is silent, stale or without a usable reading counts as an obstacle.",
-		Ports: append([]bt.Port{
+		Doc: "Succeeds while a laser scan shows something in the robot's way. " +
+			"It watches a corridor as wide as the robot, in the direction of travel, and no further than the goal. " +
+			"By default a lidar that is silent, stale, dead or blind counts as an obstacle.",
+		Ports: slices.Concat([]bt.Port{
 			{Name: "topic", Type: rosName, Default: "scan", Doc: "A sensor_msgs/LaserScan topic."},
-			{Name: "distance", Type: metres, Default: "0.5", Doc: "Metres from the sensor under which a reading is an obstacle."},
+			{Name: "distance", Type: metres, Default: "0.5",
+				Doc: "Metres from the sensor under which a thing is an obstacle. The corridor always reaches at least half of this past the robot's outline."},
 			{Name: "clear_distance", Type: metres, Doc: "Metres at which an obstacle is gone again. Left out, 0.05 more than distance."},
-			{Name: "field_of_view", Type: angle, Doc: "The full width in radians of the sector that counts, centred on the scan's angle 0. Left out, the whole scan."},
-		}, dataPorts("1", noDataSuccess)...),
-		Check: func(c *bt.Check) { checkOrder(c, "distance", "clear_distance") },
-		New: e.online(func(c *bt.Config) (bt.Behavior, error) {
-			return e.newCondition(c, scanType, &scanSensor{
-				distancePort: bt.Input[float64](c, "distance"),
-				clearPort:    bt.Input[float64](c, "clear_distance"),
-				viewPort:     bt.Input[float64](c, "field_of_view"),
-			})
-		}),
+			{Name: "patience", Type: seconds,
+				Doc: "How long to wait for an obstacle to go. The condition then fails for as long as the robot comes no nearer, so that Nav2 can plan round. " +
+					"Left out or 0, it waits for ever; a key with no value is 30."},
+			{Name: "field_of_view", Type: angle,
+				Doc: "Watches a fixed sector in place of the corridor: its full width in radians, centred on the robot's front. 6.28 is the whole circle."},
+			{Name: "odom_topic", Type: rosName, Default: "odom", Doc: "A nav_msgs/Odometry topic, which tells the direction of travel."},
+		}, bodyPorts, dataPorts("1", noDataSuccess)),
+		Check: func(c *bt.Check) {
+			checkOrder(c, "distance", "clear_distance")
+			checkBody(c)
+		},
+		New: e.online(e.newObstacleCondition),
 	}
 }
 
+// scanSensor is an obstacle condition's reading of its scans.
 type scanSensor struct {
+	env       *Env
+	condition *condition // nil until it has been made
+	body      *body
+	odometry  *odometry // nil if a sector is watched
+	tree      *bt.Tree
+
 	distancePort, clearPort, viewPort *bt.Reader[float64]
-	distance, clear, view             float64
-	ranges                            []float32 // kept for its memory
+	patiencePort                      *bt.Reader[time.Duration]
+	rule                              corridor.Rule
+	patience                          time.Duration
+	departures                        uint64 // the Env's count, at the last judgment
+
+	scan corridor.Scan
+	view corridor.View
+	stoppage
+}
+
+// stoppage is what an obstacle condition remembers from scan to scan.
+type stoppage struct {
+	watch     corridor.Watch
+	since     time.Time // when the present stop began
+	impatient bool      // it has stopped waiting for what is still ahead, and no goal has been sent since
+}
+
+func (e *Env) newObstacleCondition(c *bt.Config) (_ bt.Behavior, err error) {
+	s := &scanSensor{
+		env: e, tree: c.Node.Tree(), patiencePort: bt.Input[time.Duration](c, "patience"),
+		distancePort: bt.Input[float64](c, "distance"), clearPort: bt.Input[float64](c, "clear_distance"), viewPort: bt.Input[float64](c, "field_of_view"),
+	}
+	if s.body, err = e.newBody(c); err == nil && !s.viewPort.Bound() {
+		s.odometry, err = e.readOdometry(c)
+	}
+	if err == nil {
+		s.condition, err = e.newCondition(c, scanType, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	enlist(c, &e.lookouts, s)
+	return s.condition, nil
+}
+
+func (s *scanSensor) inherit(old sensor) {
+	if old, ok := old.(*scanSensor); ok {
+		s.stoppage = old.stoppage
+	}
 }
 
 func (s *scanSensor) configure() (changed bool, err error) {
-	changed = s.distancePort.Changed() || s.clearPort.Changed() || s.viewPort.Changed()
-	var clearErr, viewErr error
-	s.distance, err = s.distancePort.Get()
-	s.clear, clearErr = getOr(s.clearPort, s.distance+clearMargin)
-	s.view, viewErr = getOr(s.viewPort, 2*math.Pi)
-	return changed, cmp.Or(err, clearErr, viewErr)
+	changed = s.distancePort.Changed() || s.clearPort.Changed() || s.viewPort.Changed() || s.patiencePort.Changed() || s.departures != s.env.departures
+	s.departures = s.env.departures
+	var clearErr, viewErr, patienceErr error
+	s.rule.Distance, err = s.distancePort.Get()
+	s.rule.Clear, clearErr = getOr(s.clearPort, s.rule.Distance+clearMargin)
+	s.rule.FieldOfView, viewErr = getOr(s.viewPort, 0)
+	if s.patience, patienceErr = getOr(s.patiencePort, 0); errors.Is(patienceErr, bt.ErrNoValue) {
+		s.patience, patienceErr = defaultPatience, nil
+	}
+	return changed, cmp.Or(err, clearErr, viewErr, patienceErr)
 }
+
+// The remarks on a scan's reading.
+const (
+	remarkEmpty    = "nothing in range"
+	remarkClear    = "nothing in the way"
+	remarkTooClose = "something is too close to measure"
+	remarkBehind   = " behind"
+)
 
 func (s *scanSensor) judge(in *input, held bool) reading {
-	r := rosmsg.NewReader(in.data)
-	skipHeader(r)
-	first, _, step := r.Float32(), r.Float32(), r.Float32()
-	_, _, least, most := r.Float32(), r.Float32(), r.Float32(), r.Float32()
-	s.ranges = r.Float32s(s.ranges[:0])
-	if r.Err() != nil {
-		return reading{undecodable: r.Err()}
+	if err := s.scan.Decode(in.data); err != nil {
+		return reading{undecodable: err}
 	}
-	inf := float32(math.Inf(1))
-	nearest, usable := inf, false
-	for i, d := range s.ranges {
-		// A reading that is no nearer cannot matter, so most cost one comparison.
-		if usable && d >= nearest {
-			continue
-		}
-		valid := d >= least && d <= most && d > 0 || d == inf || d == -inf
-		if valid && s.inView(float64(first)+float64(i)*float64(step)) {
-			nearest, usable = d, true
-		}
+	s.body.see(&s.view, &s.scan)
+	course, now := s.env.course(s.odometry), s.env.Clock.Now()
+	if !held || now.Before(s.since) {
+		s.since = now
 	}
-	limit := float32(s.distance)
-	if held {
-		limit = max(limit, float32(s.clear))
+	v := s.watch.Judge(&s.view, s.rule, course, held)
+	outwaited := s.patience > 0 && now.Sub(s.since) >= s.patience
+	if v.Blocked && (outwaited || s.odometry != nil && s.watch.Idle() && s.env.turnsAway(s.tree, s.body)) {
+		s.watch.Excuse()
+		v, s.impatient = s.watch.Judge(&s.view, s.rule, course, false), outwaited
 	}
-	return reading{holds: nearest < limit, unusable: !usable, value: float64(nearest), limit: float64(limit)}
-}
+	s.impatient = s.impatient && s.watch.Excusing() && !v.Blocked && !course.Driven
 
-func (s *scanSensor) inView(bearing float64) bool {
-	const turn, rounding = 2 * math.Pi, 1e-5
-	return s.view >= turn || math.Abs(bearing-turn*math.Floor(bearing/turn+0.5)) <= s.view/2+rounding
+	r := reading{holds: v.Blocked, unusable: v.Blind, value: float64(float32(v.Distance)), limit: float64(float32(v.Limit))}
+	switch {
+	case v.TooClose:
+		r.remark = remarkTooClose
+	case s.view.Empty():
+		r.remark = remarkEmpty
+	case math.IsInf(v.Distance, 1):
+		r.remark = remarkClear
+	case v.Reversing:
+		r.remark = remarkBehind
+	}
+	return r
 }
 
 func (s *scanSensor) explain(r reading) string {
+	value, limit := apart(r.value, r.limit)
 	switch {
 	case r.unusable:
-		return "the scan has no usable reading in view: none is infinite or between its range_min and range_max"
-	case math.IsInf(r.value, 0):
-		return s.summary(r)
+		return "the scan has no usable reading in view: it shows only zeros, errors or the robot itself"
+	case r.remark != "" && r.remark != remarkBehind:
+		return r.remark
+	case r.holds:
+		return value + " m < " + limit + " m" + r.remark
+	case r.value < r.limit:
+		return "something is " + value + " m ahead, and the robot may go if it comes no nearer"
 	}
-	value, limit := apart(r.value, r.limit)
-	if r.holds {
-		return value + " m < " + limit + " m"
-	}
-	return value + " m >= " + limit + " m"
+	return value + " m >= " + limit + " m" + r.remark
 }
 
 func (*scanSensor) summary(r reading) string {
 	switch {
 	case r.unusable:
 		return "no usable reading"
-	case math.IsInf(r.value, 1):
-		return "nothing in range"
-	case math.IsInf(r.value, -1):
-		return "something is too close to measure"
+	case r.remark != "" && r.remark != remarkBehind:
+		return r.remark
 	}
-	return fmt.Sprintf("nearest %.2f m", r.value)
+	return fmt.Sprintf("nearest %.2f m%s", r.value, r.remark)
 }
 
-// blindness is a reason not to move if an obstacle condition holds for want of data, and otherwise "".
-func (e *Env) blindness() string {
-	for _, entry := range e.inputs.entries {
-		for _, w := range entry.value.watchers {
-			c, ok := w.(*condition)
-			if ok && c.in.Type.Name == scanType && c.onNoData == noDataSuccess && c.answer(e.Clock.Now()).trouble != healthy {
-				return "waiting for a good scan, so as not to move blind"
-			}
-		}
+// awaiting holds the first tick back while the lidar's place may still come.
+func (s *scanSensor) awaiting() bool { return s.body.unplaced != nil && s.body.tf.Published() }
+
+func (s *scanSensor) caveat() string {
+	switch b := s.body; {
+	case b.unplaced != nil && !b.yawGiven:
+		return b.unplaced.Error() + ", so the scan's frame is taken as the robot's; if the lidar is turned, publish its transform or set scan_yaw"
+	case s.odometry != nil && b.tf.Published(): // a real robot, which has odometry somewhere
+		return s.odometry.caveat()
 	}
 	return ""
 }

@@ -46,6 +46,12 @@ func (p *pool[T]) all() []T {
 	return values
 }
 
+// enlist keeps an item in a list until its tree is closed.
+func enlist[T comparable](c *bt.Config, list *[]T, item T) {
+	*list = append(*list, item)
+	c.OnClose(func() { *list = without(*list, item) })
+}
+
 func without[T comparable](list []T, item T) []T {
 	return slices.DeleteFunc(list, func(other T) bool { return other == item })
 }

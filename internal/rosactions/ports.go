@@ -21,8 +21,15 @@ var (
 	metres   = numberType("double", math.SmallestNonzeroFloat64, math.MaxFloat32, "a distance in metres, above 0")
 	fraction = numberType("double", 0, 1, "between 0 and 1; write 20% as 0.2")
 	// The upper bound lets 2π be rounded up.
-	angle = numberType("double", math.SmallestNonzeroFloat64, 6.3, "an angle in radians, above 0 and up to 6.28")
+	angle   = numberType("double", math.SmallestNonzeroFloat64, 6.3, "an angle in radians, above 0 and up to 6.28")
+	bearing = numberType("double", -6.3, 6.3, "an angle in radians, from -6.28 to 6.28")
 
+	frameName = bt.TextType("string", func(text string) (string, error) {
+		if text = strings.TrimPrefix(strings.TrimSpace(text), "/"); text == "" {
+			return "", errors.New("a frame needs a name")
+		}
+		return text, nil
+	})
 	rosName = bt.TextType("string", func(text string) (string, error) {
 		text = strings.TrimSpace(text)
 		return text, ros.CheckName(text)

@@ -45,6 +45,27 @@ func (r resend) at(n *bt.Node) resend {
 	return resendIfMoved
 }
 
+// KeepReached tells a tree that replaces another which of its goals have been reached: those that
+// a leaf of the same name had reached there, and would not have sent again.
+func (e *Env) KeepReached(old, tree *bt.Tree) {
+	for _, was := range e.senders {
+		if was.node.Tree() != old || was.draft.refresh() || !was.stillReached() {
+			continue
+		}
+		for _, g := range e.senders {
+			if g.node.Tree() != tree || g.node.Name() != was.node.Name() || g.request.Action != was.request.Action {
+				continue
+			}
+			if g.draft.refresh(); same(g.draft.message, was.draft.message) {
+				g.reached, g.reachedAt = true, g.draft.writes
+				if e.lastUser[g.resource()] == was {
+					e.lastUser[g.resource()] = g
+				}
+			}
+		}
+	}
+}
+
 func isSequence(n *bt.Node) bool {
 	return n.Kind() == bt.KindControl && strings.Contains(n.Type(), "Sequence")
 }

@@ -204,7 +204,7 @@ func (r *rig) emergency(values ...bool) {
 }
 
 func (r *rig) battery(charge float64) {
-	r.publish("battery_state", "sensor_msgs/BatteryState", msg{"percentage": charge, "header": msg{"frame_id": "odd"}})
+	r.publish("battery_state", "sensor_msgs/BatteryState", msg{"percentage": charge, "present": true, "header": msg{"frame_id": "odd"}})
 }
 
 // scanOf spreads ranges over a full turn from angle 0.

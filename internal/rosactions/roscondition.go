@@ -23,7 +23,6 @@ func (e *Env) rosCondition() bt.Spec {
 			topicPort, typePort,
 			{Name: "expression", Type: expressionType, Required: true, Doc: "A script over the message's fields and constants, the var.* ports and @keys, such as `wrench.force.z > 20`."},
 			{Name: "valid_if", Type: expressionType, Doc: "An expression that a message must satisfy to count as data."},
-			{Name: "hold", Type: seconds, Default: "0", Doc: "How long the expression must have been true without a break."},
 			varPort,
 		}, dataPorts("0", noDataFailure)),
 		Check: func(c *bt.Check) {

@@ -116,6 +116,8 @@ func (s *subscriber) problem(now time.Time) problem {
 	return problem{}
 }
 
+func (*subscriber) awaiting() bool { return false }
+
 func (s *subscriber) summary() string {
 	m, err := s.in.message()
 	if err != nil {

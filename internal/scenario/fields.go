@@ -75,7 +75,7 @@ func (r *reader) literal(path string, e entry, f *rosmsg.Field, typ *rosmsg.Type
 		switch name := f.Type.Name; {
 		case name == scanType:
 			return scan(path, r.number(e), 0)
-		case name == "sensor_msgs/msg/BatteryState":
+		case name == batteryType:
 			return r.fieldsAt(join(path, "percentage"), e, typ)
 		case name == "geometry_msgs/msg/PoseStamped":
 			return under(path, r.pose(e, text, ""))
@@ -121,17 +121,22 @@ func (r *reader) pose(e entry, text, prefix string) (all fields) {
 	return all
 }
 
-const scanType = "sensor_msgs/msg/LaserScan"
+const scanType, batteryType = "sensor_msgs/msg/LaserScan", "sensor_msgs/msg/BatteryState"
 
 // bearing reads a scan that is written as {nearest: 0.3, bearing: 1.57}.
 func (r *reader) bearing(path string, e entry, typ *rosmsg.Type) (_ fields, ok bool) {
+	const frameKey = "header.frame_id"
 	for _, inner := range r.Mapping(e) {
 		if typ.Name == scanType && (inner.Name == "nearest" || inner.Name == "bearing") {
-			keys := r.Record(e, "nearest", "bearing")
+			keys := r.Record(e, "nearest", "bearing", frameKey)
 			if !keys.Has("nearest") {
 				r.Errorf(e.Line, "%s needs nearest: with its bearing", e.Name)
 			}
-			return scan(path, r.number(keys["nearest"]), r.number(keys["bearing"])), true
+			all := scan(path, r.number(keys["nearest"]), r.number(keys["bearing"]))
+			if keys.Has(frameKey) {
+				all = append(all, field{path: join(path, frameKey), value: r.text(keys[frameKey])})
+			}
+			return all, true
 		}
 	}
 	return nil, false

@@ -110,8 +110,8 @@ func TestMistakesInAnExpectation(t *testing.T) {
 	}
 	assertRefused(t, one(head, "leaves: {CheckBattery: FAILURE}\npublish: {batery_state: 1}\nexpect: {goal: any}"), "", "s.yaml:9", "reads no topic")
 	assertRefused(t, one(head, "leaves: {NavigateToGoal: RUNNING, ReturnToBase: RUNNING}\nexpect: {goal: navigate_to_pose, count: 0}"), "", "s.yaml:9", "no action")
-	assertRefused(t, one(head, "servers: {navigate_to_pose: absent}\nexpect: {goal: any, count: 0}"), "", "s.yaml:9", "no server is there")
-	assertRefused(t, one(head, "steps: [{at: 1s, servers: {navigate_to_pose: dead}, expect: {cancel: any, count: 0}}]"), "", "s.yaml:8", "no server is there")
+	assertRefused(t, one(head, "servers: {navigate_to_pose: absent, backup: absent}\nexpect: {goal: any, count: 0}"), "", "s.yaml:9", "no server is there")
+	assertRefused(t, one(head, "steps: [{at: 1s, servers: {navigate_to_pose: dead, backup: dead}, expect: {cancel: any, count: 0}}]"), "", "s.yaml:8", "no server is there")
 }
 
 func TestMistakesInTheFile(t *testing.T) {

@@ -64,6 +64,8 @@ func TestTheShippedScenariosPassAndReachEveryNode(t *testing.T) {
 	assert.Empty(t, unreached)
 }
 
+func TestLidarsAndBatteriesAsRobotsHaveThem(t *testing.T) { passAll(t, "testdata/robots/*.yaml") }
+
 func TestVersion1StillPasses(t *testing.T) { passAll(t, "testdata/version1/every_key.yaml") }
 
 func TestTheManualsExamplePasses(t *testing.T) {

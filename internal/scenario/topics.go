@@ -38,7 +38,11 @@ func (r *run) readPublish(e entry) (apply func()) {
 	if t == nil {
 		return nil
 	}
-	_, data := r.message(e, t.Type, nil)
+	var base rosmsg.Message
+	if t.Type.Name == batteryType {
+		base = rosmsg.Message{"present": true}
+	}
+	_, data := r.message(e, t.Type, base)
 	t.published = true
 	return func() {
 		r.notef("published on %s: %s", t.Name, yamlfile.Flow(e.Value))

@@ -58,7 +58,7 @@ func scanAt(distance float32) rosmsg.Message {
 var readings = [...]reading{
 	newReading("/scan", "sensor_msgs/LaserScan", scanAt(5), scanAt(0.2)),
 	newReading("/emergency_stop", "std_msgs/Bool", rosmsg.Message{"data": false}, rosmsg.Message{"data": true}),
-	newReading("/battery_state", "sensor_msgs/BatteryState", rosmsg.Message{"percentage": 0.9}, rosmsg.Message{"percentage": 0.1}),
+	newReading("/battery_state", "sensor_msgs/BatteryState", rosmsg.Message{"percentage": 0.9, "present": true}, rosmsg.Message{"percentage": 0.1, "present": true}),
 }
 
 // sensors publishes the inputs from inside the executor's process, out of the faults' reach.

@@ -1,0 +1,114 @@
+package rosactions_test
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/bt"
+)
+
+func TestBatteryScales(t *testing.T) {
+	for name, c := range map[string]struct {
+		ports  string
+		values []float64
+		want   string
+	}{
+		"percent, down to nothing":        {"", []float64{80, 21, 20, 2, 1, 0.9, 0, 26}, "FFSSSSSF"},
+		"percent, with a sudden fall":     {"", []float64{80, 1}, "FS"},
+		"percent that overshoots":         {"", []float64{10, 111}, "SF"},
+		"a fraction that overshoots":      {"", []float64{1, 1.03, 0.9}, "FFF"},
+		"one wild sample among fractions": {"", []float64{0.9, 85, 0.89, 0.5}, "FFFF"},
+		"fixed as percent":                {`scale="percent"`, []float64{1, 0.9, 30}, "SSF"},
+		"fixed as a fraction":             {`scale="fraction"`, []float64{0.9, 12, 0.9}, "FFF"},
+	} {
+		r := newRig(t)
+		r.load(`<CheckBattery ` + c.ports + `/>`)
+		assert.Equal(t, c.want, letters(r, r.battery, c.values...), name)
+	}
+}
+
+func TestTheScaleOutlivesItsTree(t *testing.T) {
+	r := newRig(t)
+	r.load(`<CheckBattery/>`)
+	r.battery(50)
+	r.battery(1)
+	require.NoError(t, r.tree.Close())
+	r.load(`<CheckBattery/>`)
+	r.expectTick(bt.Success, "1% <= 20%")
+}
+
+func TestAnAbsentBatteryIsNoData(t *testing.T) {
+	for before, want := range map[float64]bt.Status{0.1: bt.Success, 0.9: bt.Failure} {
+		r := newRig(t)
+		r.load(`<CheckBattery/>`)
+		r.battery(before)
+		r.publish("battery_state", "sensor_msgs/BatteryState", msg{"percentage": 1 - before, "present": false})
+		r.expectTick(want, "present is false")
+	}
+}
+
+func TestEveryConditionTakesAHoldTime(t *testing.T) {
+	for xml, set := range map[string]func(r *rig, alarm bool){
+		`<CheckEmergency hold="2"/>`:             func(r *rig, alarm bool) { r.emergency(alarm) },
+		`<CheckObstacle hold="2" max_age="10"/>`: func(r *rig, alarm bool) { r.scan(map[bool]float32{true: 0.49, false: 0.52}[alarm]) },
+		`<CheckBattery hold="2"/>`:               func(r *rig, alarm bool) { r.battery(map[bool]float64{true: 0.19, false: 0.24}[alarm]) },
+		`<IsBatteryLow hold="2" min_battery="0.2" battery_topic="battery_state"/>`: func(r *rig, alarm bool) {
+			r.battery(map[bool]float64{true: 0.19, false: 0.24}[alarm])
+		},
+	} {
+		r := newRig(t)
+		r.load(xml)
+		eachSecond := func(alarm bool) {
+			set(r, alarm)
+			r.run(time.Second)
+		}
+		assert.Equal(t, "FFFFFS", letters(r, eachSecond, false, true, false, false, true, true), xml)
+	}
+}
+
+func TestAHoldThatHasPassedSurvivesAGapAndAReload(t *testing.T) {
+	r := newRig(t)
+	r.load(`<CheckBattery hold="2"/>`)
+	r.battery(0.1)
+	r.run(2 * time.Second)
+	assert.Equal(t, "SSS", letters(r, r.battery, 0.1, math.NaN(), 0.22))
+	r.load(`<CheckBattery hold="2"/>`)
+	r.expectTick(bt.Success, "22% <= 25%")
+}
+
+func TestCheckCharging(t *testing.T) {
+	const unknown, charging, discharging, full = 0, 1, 2, 4
+	type sample struct {
+		after  time.Duration
+		charge float64
+		status int
+	}
+	for name, c := range map[string]struct {
+		samples []sample
+		want    string
+	}{
+		"until it has enough":       {[]sample{{0, 0.1, discharging}, {0, 0.3, charging}, {time.Hour, 0.89, charging}, {0, 0.9, charging}, {0, 0.89, charging}}, "SSSFF"},
+		"until it says it is full":  {[]sample{{0, 0.1, charging}, {0, 0.8, full}}, "SF"},
+		"its contacts bounce":       {[]sample{{0, 0.1, charging}, {0, 0.4, charging}, {time.Second, 0.4, discharging}, {0, 0.4, charging}}, "SSSS"},
+		"it is taken off":           {[]sample{{0, 0.1, charging}, {0, 0.4, charging}, {10 * time.Second, 0.4, discharging}}, "SSF"},
+		"it never charged":          {[]sample{{0, 0.19, discharging}, {0, 0.26, discharging}}, "SF"},
+		"it regains when it brakes": {[]sample{{0, 0.4, discharging}, {0, 0.4, charging}}, "FF"},
+		"found charging, and low":   {[]sample{{0, 0.3, charging}, {0, 0.8, charging}}, "SS"},
+		"found charging, and fit":   {[]sample{{0, 0.7, charging}}, "F"},
+		"no status, rising":         {[]sample{{0, 0.19, unknown}, {0, 0.26, unknown}, {14 * time.Minute, 0.25, unknown}, {0, 0.4, unknown}, {0, 0.9, unknown}}, "SSSSF"},
+		"no status, stalled":        {[]sample{{0, 0.19, unknown}, {0, 0.3, unknown}, {15 * time.Minute, 0.3, unknown}}, "SSF"},
+		"no status, a new battery":  {[]sample{{0, 0.19, unknown}, {0, 0.6, unknown}}, "SF"},
+	} {
+		r := newRig(t)
+		r.load(`<Fallback><CheckBattery/><CheckCharging/></Fallback>`)
+		feed := func(s sample) {
+			r.run(s.after)
+			r.publish("battery_state", "sensor_msgs/BatteryState", msg{"percentage": s.charge, "power_supply_status": s.status, "present": true})
+		}
+		assert.Equal(t, c.want, letters(r, feed, c.samples...), name)
+	}
+}

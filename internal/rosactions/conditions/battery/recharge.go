@@ -1,0 +1,43 @@
+package battery
+
+import "time"
+
+const (
+	// contactGrace outlasts a charger's contacts bouncing.
+	contactGrace = 10 * time.Second
+	// stallGrace is how long a battery that reports no status may go without gaining, and still count as charging.
+	stallGrace = 15 * time.Minute
+	// leap is a gain that no charger gives between two messages: a new battery, or the end of a glitch.
+	leap = 0.25
+	// halfFull is the charge under which a robot that is found on its charger is taken to have gone there for need.
+	halfFull = 0.5
+)
+
+// Recharge follows a battery from the moment that it needs charging. The zero value is ready.
+type Recharge struct {
+	begun, needed bool
+	peak          float32
+	lastsUntil    time.Time // unless there is a further sign of charging
+}
+
+// Lasts takes the next message, and reports whether the battery needed charging, gets it, and is still under enough.
+func (r *Recharge) Lasts(now time.Time, s State, low bool, charge, enough float32) bool {
+	if r.needed = r.needed || low; !r.begun {
+		r.begun, r.peak = true, charge
+		r.needed = r.needed || s.status == statusCharging && charge < halfFull
+	}
+	gain := charge - r.peak
+	switch {
+	case charge >= enough, s.status == statusFull, s.status == statusUnknown && gain > leap:
+		r.lastsUntil = now
+	case s.status == statusCharging:
+		r.lastsUntil = now.Add(contactGrace)
+	case s.status == statusUnknown && gain > 0:
+		r.lastsUntil = now.Add(stallGrace)
+	}
+	lasts := r.needed && now.Before(r.lastsUntil)
+	if r.peak = max(r.peak, charge); !lasts {
+		r.needed, r.peak, r.lastsUntil = low, charge, now
+	}
+	return lasts
+}

@@ -1,0 +1,79 @@
+package rosactions
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+// odometryLife is how long a velocity counts.
+const odometryLife = time.Second
+
+// odometry is the last message of a nav_msgs/Odometry topic. It is read only when a scan comes, so it never wakes the loop.
+type odometry struct {
+	ros.Endpoint
+	env    *Env
+	name   string
+	latest atomic.Pointer[[]byte]
+
+	seen   *[]byte
+	seenAt time.Time // on the trees' clock; at first, when the topic was opened
+}
+
+func (e *Env) readOdometry(c *bt.Config) (*odometry, error) {
+	topic, err := bt.AtLoad[string](c, "odom_topic")
+	if err != nil {
+		return nil, err
+	}
+	name, err := e.Node.Resolve(topic)
+	if err != nil {
+		return nil, err
+	}
+	return e.odometries.take(c, name, func() (o *odometry, err error) {
+		o = &odometry{env: e, name: name, seenAt: e.Clock.Now()}
+		o.Endpoint, err = e.Node.SubscribeOffLoop(topic, "nav_msgs/msg/Odometry", ros.QoS{BestEffort: true, Depth: 1}, func(data []byte) { o.latest.Store(&data) })
+		return o, err
+	})
+}
+
+// twist returns the robot's velocity and its rate of turn, which are zero unless they are known.
+func (o *odometry) twist() (velocity r2.Vec, turn float64) {
+	if o == nil || o.silence() > odometryLife || o.seen == nil {
+		return velocity, 0
+	}
+	r := rosmsg.NewReader(*o.seen)
+	r.Int32()
+	r.Uint32()
+	r.RawString()
+	r.RawString()
+	for range 7 + 36 { // the pose and its covariance
+		r.Float64()
+	}
+	x, y, _, _, _, turn := r.Float64(), r.Float64(), r.Float64(), r.Float64(), r.Float64(), r.Float64()
+	if r.Err() != nil || !(math.Abs(x)+math.Abs(y)+math.Abs(turn) < math.MaxFloat32) {
+		return velocity, 0
+	}
+	return r2.Vec{X: x, Y: y}, turn
+}
+
+// silence is how long ago a new message was last found.
+func (o *odometry) silence() time.Duration {
+	now := o.env.Clock.Now()
+	if latest := o.latest.Load(); latest != o.seen || now.Before(o.seenAt) {
+		o.seen, o.seenAt = latest, now
+	}
+	return now.Sub(o.seenAt)
+}
+
+func (o *odometry) caveat() string {
+	if o.silence() <= discoveryGrace {
+		return ""
+	}
+	return o.name + " is silent, so the robot is taken to drive straight ahead; set odom_topic if its odometry has another name"
+}

@@ -1,0 +1,7 @@
+<ReactiveFallback>
+  <Sequence>
+    <CheckBattery hold="3"/>
+    <ReturnToBase/>
+  </Sequence>
+  <NavigateToGoal/>
+</ReactiveFallback>
