@@ -39,8 +39,8 @@ func (a *app) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Play the shipped mission against the simulated robot",
-		Long: "Play the shipped mission against the simulated robot: drive, obstacle, resume, low battery,\n" +
-			"emergency, docking. It stays on loopback, in a ROS domain and a namespace of its own,\nso it cannot move a real robot. It fails if a goal is still running at the end.",
+		Long: "Play the shipped mission in the simulated office: drive, stop for a person, pass a door,\n" +
+			"run low, stop in an emergency, dock at the wall. It stays on loopback, in a ROS domain and a namespace of its own,\nso it cannot move a real robot. It fails if a goal is still running at the end.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return d.run(a, cmd) },
 	}
@@ -76,7 +76,7 @@ func (d *demo) run(a *app, cmd *cobra.Command) error {
 
 	args := demoArgs("bt_executor")
 	args.Overrides = []params.Override{
-		{Name: "blackboard.goal", Value: "7;3;0"}, {Name: "blackboard.base", Value: "0;0;0"},
+		{Name: "blackboard.goal", Value: "7.2;1.6;0"}, {Name: "blackboard.base", Value: "0;0;3.14"},
 		{Name: "journal_dir", Value: journal}, {Name: "record_dir", Value: d.recordDir},
 	}
 	d.timeline = newTimeline(cmd.OutOrStdout(), args.Identity.Namespace)
@@ -126,7 +126,8 @@ func (d *demo) makeWorld(a *app, console io.Writer) (err error) {
 	if d.world, err = a.join(demoArgs("sim_robot"), console); err != nil {
 		return err
 	}
-	if d.robot, err = simrobot.New(d.world.node, simrobot.Options{Speed: 0.8, Observe: d.timeline.event}); err != nil {
+	office := simrobot.Office()
+	if d.robot, err = simrobot.New(d.world.node, simrobot.Options{Floor: &office, Start: office.Base, Speed: 0.8, Observe: d.timeline.event}); err != nil {
 		d.world.leave()
 		return err
 	}
@@ -149,7 +150,7 @@ func (d *demo) takeCommands(typed io.Reader, node *host, parameters *params.Set)
 		case words[0] == "help":
 			d.timeline.say(help)
 		case words[0] == "goal" && len(words) != 3 && len(words) != 4:
-			d.timeline.say("goal takes two or three numbers: goal 2 -1.5")
+			d.timeline.say("goal takes two or three numbers: goal 6 -0.5")
 		case words[0] == "goal":
 			pose := append(words[1:], "0")[:3]
 			node.loop.Post(func() { complain(parameters.Put("blackboard.goal", pose)) })
@@ -163,6 +164,9 @@ func mapOf(s simrobot.Snapshot) *story.Map {
 	m := &story.Map{Robot: story.Pose(s.Pose), Goal: (*story.Pose)(s.Goal), Base: (*story.Pose)(&s.Base)}
 	for _, obstacle := range s.Obstacles {
 		m.Obstacles = append(m.Obstacles, story.Obstacle(obstacle))
+	}
+	for _, wall := range s.Walls {
+		m.Walls = append(m.Walls, story.Wall(wall))
 	}
 	return m
 }

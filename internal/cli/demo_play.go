@@ -23,16 +23,21 @@ type act struct {
 }
 
 var acts = []act{
-	{"Drive to the goal", "", outward, 2 * time.Second},
-	{"An obstacle appears", "obstacle 0.32", standing, time.Second},
-	{"The way is clear again", "obstacle off", outward, 2 * time.Second},
-	{"The battery runs low", "battery 0.15", homeward, 2 * time.Second},
+	{"Leave the charger for the next room", "", past(1.5), 0},
+	{"Someone steps in", "person 0.32", standing, time.Second},
+	{"They walk on: go through the door", "person off", past(5), 0},
+	{"The battery runs low", "battery 0.15", homeward, 4 * time.Second},
 	{"Someone presses the emergency stop", "emergency on", standing, time.Second},
 	{"The emergency is over: go home and dock", "emergency off", docked, 300 * time.Millisecond},
 }
 
-func outward(s simrobot.Snapshot) bool  { return s.Moving && s.Goal != nil && *s.Goal != s.Base }
-func homeward(s simrobot.Snapshot) bool { return s.Moving && s.Goal != nil && *s.Goal == s.Base }
+func past(x float64) func(simrobot.Snapshot) bool {
+	return func(s simrobot.Snapshot) bool { return s.Pose.X > x }
+}
+
+func homeward(s simrobot.Snapshot) bool {
+	return s.Moving && s.Goal != nil && s.Goal.DistanceTo(s.Base) == 0
+}
 func standing(s simrobot.Snapshot) bool { return !s.Moving && s.Goal == nil }
 func docked(s simrobot.Snapshot) bool   { return s.Docked }
 

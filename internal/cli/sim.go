@@ -13,19 +13,28 @@ import (
 	"bt_executor/internal/simrobot"
 )
 
+var floors = map[string]func() simrobot.Floor{"open": simrobot.Open, "office": simrobot.Office}
+
 func (a *app) simCommand() *cobra.Command {
 	var opts simrobot.Options
 	var commands []string
+	var world string
 	cmd := &cobra.Command{
 		Use:   "sim [--ros-args ...]",
 		Short: "Run a simulated robot that behaves as Nav2 does",
 		Long: "Run a simulated robot. It serves navigate_to_pose and backup, and publishes scan,\nbattery_state, odom and emergency_stop. Its base is at 0;0, where it starts.\n\n" +
+			"The office has two rooms, a door at 3.55;1 and an aisle at 6;-0.5. There the robot plans its way,\nits lidar is off-centre and turned, and it publishes TF. Its base is 0;0;3.14, facing a wall.\n\n" +
 			"Type these while it runs, or publish them on ~/command:\n\n" + simrobot.Help(),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if opts.Speed == 0 || opts.Drain == 0 { // which the robot would take for its defaults
 				return errors.New("--speed and --drain must be above 0")
 			}
+			if floors[world] == nil {
+				return fmt.Errorf("--world is open or office, not %.40q", world)
+			}
+			opts.Floor = new(floors[world]())
+			opts.Start = opts.Floor.Base
 			args, err := a.parse("sim_robot")
 			if err != nil {
 				return err
@@ -67,6 +76,7 @@ func (a *app) simCommand() *cobra.Command {
 			return nil
 		},
 	}
+	cmd.Flags().StringVar(&world, "world", "open", "the floor: open or office")
 	cmd.Flags().Float64Var(&opts.Speed, "speed", 0.5, "metres a second")
 	cmd.Flags().Float64Var(&opts.Drain, "drain", 0.01, "the share of the battery that a metre uses")
 	cmd.Flags().StringArrayVar(&commands, "do", nil, "a `command` to obey at the start; may be repeated")

@@ -18,6 +18,8 @@ type command struct {
 
 var commands = []command{
 	{"obstacle", "METRES|off", "put an obstacle that far ahead, or clear the way", orOff(number((*Robot).SetObstacle))},
+	{"person", "METRES|off", "have someone step in that far ahead and stay, or leave", orOff(number((*Robot).SetPerson))},
+	{"passerby", "METRES", "have someone step in that far ahead, and leave after 3 s", number((*Robot).PassBy)},
 	{"battery", "CHARGE", "set the charge, from 0 to 1", number((*Robot).SetBattery)},
 	{"emergency", "on|off", "press or release the emergency stop", toggle((*Robot).SetEmergency)},
 	{"active", "on|off", "off aborts the goals and rejects new ones", toggle((*Robot).SetActive)},

@@ -15,18 +15,23 @@ const (
 	patience = 10 * time.Second
 	// tolerance is in metres and in radians.
 	tolerance = 1e-3
+	// lookahead is how far along its path, in metres, the robot aims.
+	lookahead = 0.35
+	// sharpTurn is the angle over which it turns on the spot.
+	sharpTurn = 0.6
 )
 
-// controller serves follow_path by driving straight to the path's end.
+// controller serves follow_path by pure pursuit, and drives straight over the last stretch.
 type controller struct {
 	server
 	movedAt time.Time
+	path    []Pose // what is left of the current goal's; nil for a bad one
 }
 
 func (c *controller) open(r *Robot) error {
 	return c.serve(r, "follow_path", followPathType, work{
 		period: controllerPeriod, inner: true,
-		begin: func() { c.movedAt = r.now() }, cycle: c.cycle, end: r.brake,
+		begin: func() { c.movedAt, c.path = r.now(), pathOf(c.current.Goal) }, cycle: c.cycle, end: r.brake,
 	})
 }
 
@@ -37,14 +42,18 @@ func (c *controller) cycle() {
 	}
 	if c.pending != nil {
 		c.adoptPending()
+		c.path = pathOf(c.current.Goal)
 	}
 	r := c.robot
-	target, ok := pathEnd(c.current.Goal)
-	if !ok {
-		c.conclude(ros.GoalAborted, nil, "its path does not end on the map")
+	if c.path == nil {
+		c.conclude(ros.GoalAborted, nil, "its path is not on the map")
 		return
 	}
-	v := c.steer(target)
+	for len(c.path) > 1 && r.world.pose.DistanceTo(c.path[0]) < lookahead {
+		c.path = c.path[1:]
+	}
+	target := c.path[len(c.path)-1]
+	v := c.steer(c.path[0], len(c.path) == 1)
 	switch {
 	case v == velocity{}:
 		c.conclude(ros.GoalSucceeded, nil, "")
@@ -58,8 +67,8 @@ func (c *controller) cycle() {
 	r.warn(c.current.Feedback(rosmsg.Message{"distance_to_goal": r.world.pose.DistanceTo(target), "speed": r.world.velocity.linear}))
 }
 
-// steer turns toward the target, drives there, and turns to its heading. It is zero on arrival.
-func (c *controller) steer(target Pose) velocity {
+// steer drives to a pose of the path, and at the last turns to its heading. It is zero on arrival.
+func (c *controller) steer(target Pose, last bool) velocity {
 	pose, opts, dt := c.robot.world.pose, &c.robot.opts, controllerPeriod.Seconds()
 	distance, heading := pose.DistanceTo(target), target.Yaw
 	if distance > tolerance {
@@ -67,7 +76,9 @@ func (c *controller) steer(target Pose) velocity {
 	}
 	turn := wrap(heading - pose.Yaw)
 	switch {
-	case math.Abs(turn) > opts.TurnRate*dt:
+	case !last && math.Abs(turn) < sharpTurn:
+		return velocity{linear: opts.Speed, angular: 2 * opts.Speed * math.Sin(turn) / distance}
+	case !last, math.Abs(turn) > opts.TurnRate*dt:
 		return velocity{angular: math.Copysign(opts.TurnRate, turn)}
 	case distance > tolerance:
 		return velocity{linear: min(opts.Speed, distance/dt), angular: turn / dt}
@@ -77,12 +88,15 @@ func (c *controller) steer(target Pose) velocity {
 	return velocity{}
 }
 
-func pathEnd(goal rosmsg.Message) (Pose, bool) {
-	poses := goal.List("path.poses")
-	if len(poses) == 0 {
-		return Pose{}, false
+func pathOf(goal rosmsg.Message) (path []Pose) {
+	for _, m := range goal.List("path.poses") {
+		p, ok := poseOf(m)
+		if !ok {
+			return nil
+		}
+		path = append(path, p)
 	}
-	return poseOf(poses[len(poses)-1])
+	return path
 }
 
 // drive commands a velocity for a time, and reports whether the robot moved.

@@ -34,6 +34,7 @@ type navigation struct {
 	beganAt   time.Time
 	planned   *ros.ServerGoal // the goal that the latest path leads to
 	plannedAt time.Time
+	changes   int            // the world's, at that time
 	path      ros.GoalStatus // of the latest follow_path goal
 	haltedAt  time.Time      // when a cancel was noticed
 	forget    []func()       // the calls to the controller
@@ -98,7 +99,8 @@ func (n *navigator) cycle() {
 
 // tick plans if a plan is due, and says how the navigation stands.
 func (n *navigator) tick() (state ros.GoalState, why string) {
-	now := n.robot.now()
+	now, w := n.robot.now(), &n.robot.world
+	outdated := n.changes != w.changes && len(w.Walls) > 0
 	switch {
 	case n.path.State == ros.GoalSucceeded:
 		return ros.GoalSucceeded, "at " + n.robot.world.pose.String()
@@ -106,21 +108,27 @@ func (n *navigator) tick() (state ros.GoalState, why string) {
 		return ros.GoalAborted, "its follow_path goal ended " + n.path.State.String()
 	case n.path.State == ros.GoalUnknown && now.Sub(latest(n.beganAt, n.plannedAt)) >= controllerTimeout:
 		return ros.GoalAborted, "follow_path does not answer"
-	case n.planned == n.current || now.Sub(n.plannedAt) < replanPeriod || !n.client.CanSend():
+	case n.planned == n.current && !outdated || now.Sub(n.plannedAt) < replanPeriod || !n.client.CanSend():
 		return ros.GoalExecuting, ""
 	}
-	if _, ok := poseOf(n.current.Goal.Sub("pose")); !ok {
+	target, ok := poseOf(n.current.Goal.Sub("pose"))
+	if !ok {
 		n.cancelPath()
 		return ros.GoalAborted, "its pose is not a place in the map frame"
 	}
+	var poses []rosmsg.Message
+	for _, p := range w.plan(w.pose, target) {
+		poses = append(poses, n.stamped(p))
+	}
+	if poses == nil {
+		n.cancelPath()
+		return ros.GoalAborted, "there is no way to " + target.String()
+	}
 	n.paths++
-	n.planned, n.plannedAt = n.current, now
+	n.planned, n.plannedAt, n.changes = n.current, now, w.changes
 	// Derived rather than random, so that a simulation repeats exactly.
 	n.path = ros.GoalStatus{ID: uuid.NewSHA1(n.current.ID, binary.BigEndian.AppendUint64(nil, n.paths))}
-	request, err := n.client.EncodeGoal(n.path.ID, rosmsg.Message{"path": rosmsg.Message{
-		"header": n.robot.header(mapFrame),
-		"poses":  []rosmsg.Message{n.stampedPose(), n.current.Goal.Sub("pose")},
-	}})
+	request, err := n.client.EncodeGoal(n.path.ID, rosmsg.Message{"path": rosmsg.Message{"header": header(now, mapFrame), "poses": poses}})
 	if err != nil {
 		return ros.GoalAborted, err.Error()
 	}
@@ -166,7 +174,7 @@ func (n *navigator) forgetCalls() {
 }
 
 func (n *navigator) sendFeedback() {
-	feedback := rosmsg.Message{"current_pose": n.stampedPose(), "navigation_time": rosmsg.Span(n.elapsed())}
+	feedback := rosmsg.Message{"current_pose": n.stamped(n.robot.world.pose), "navigation_time": rosmsg.Span(n.elapsed())}
 	if target, ok := poseOf(n.current.Goal.Sub("pose")); ok {
 		left := n.robot.world.pose.DistanceTo(target)
 		feedback["distance_remaining"] = left
@@ -175,8 +183,8 @@ func (n *navigator) sendFeedback() {
 	n.robot.warn(n.current.Feedback(feedback))
 }
 
-func (n *navigator) stampedPose() rosmsg.Message {
-	return rosmsg.Message{"header": n.robot.header(mapFrame), "pose": n.robot.world.pose.message()}
+func (n *navigator) stamped(p Pose) rosmsg.Message {
+	return rosmsg.Message{"header": header(n.robot.now(), mapFrame), "pose": p.message()}
 }
 
 func latest(a, b time.Time) time.Time {

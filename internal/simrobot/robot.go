@@ -14,20 +14,21 @@ import (
 	"slices"
 	"time"
 
+	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
-	"bt_executor/internal/ros/rosmsg"
 )
 
 // Options describes the robot. A zero field takes its default.
 type Options struct {
-	Start, Base Pose
-	Speed       float64 // m/s; default 0.5
-	TurnRate    float64 // rad/s; default 3
-	Battery     float64 // the charge at the start; default 1
-	Drain       float64 // charge used per metre; default 0.01
-	ChargeRate  float64 // charge gained per second at the base; default 0.05
-	Inactive    bool    // start as Nav2 does before it is activated, rejecting goals
-	Faults      Faults
+	Floor      *Floor // default Open
+	Start      Pose
+	Speed      float64 // m/s; default 0.5
+	TurnRate   float64 // rad/s; default 3
+	Battery    float64 // the charge at the start; default 1
+	Drain      float64 // charge used per metre; default 0.01
+	ChargeRate float64 // charge gained per second at the base; default 0.05
+	Inactive   bool    // start as Nav2 does before it is activated, rejecting goals
+	Faults     Faults
 	// Observe, if not nil, gets every Event.
 	Observe func(Event)
 }
@@ -59,11 +60,13 @@ type Robot struct {
 	topics     topics
 	owned      []io.Closer
 	stopSense  func()
+	leaving    *loop.Timer // of a passer-by
 }
 
 // New puts a robot on node. It serves navigate_to_pose, follow_path and backup, publishes
 // scan, battery_state, odom, emergency_stop, cmd_vel and ~/counts, and listens to
-// ~/obstacle, ~/battery, ~/emergency and ~/command.
+// ~/obstacle, ~/battery, ~/emergency and ~/command. If its lidar is not at its centre it also
+// publishes tf, tf_static and local_costmap/published_footprint.
 //
 // The navigator calls follow_path through the node's transport, as Nav2's does, so a
 // simulation should spare the packets that the node sends to itself.
@@ -78,7 +81,11 @@ func New(node *ros.Node, opts Options) (*Robot, error) {
 	if err := checkCharge(opts.Battery); err != nil {
 		return nil, err
 	}
-	r := &Robot{node: node, opts: opts, world: world{pose: opts.Start, base: opts.Base, battery: opts.Battery}}
+	r := &Robot{node: node, opts: opts, world: world{Floor: Open(), pose: opts.Start, battery: opts.Battery}}
+	if opts.Floor != nil {
+		r.world.Floor = *opts.Floor
+		r.world.Obstacles = slices.Clone(opts.Floor.Obstacles)
+	}
 	for _, open := range []func(*Robot) error{r.topics.open, r.controller.open, r.backup.open, r.navigator.open, (*Robot).listen} {
 		if err := open(r); err != nil {
 			return nil, errors.Join(err, r.Close())
@@ -95,28 +102,12 @@ func (r *Robot) Close() error {
 	if r.stopSense != nil {
 		r.stopSense()
 	}
+	r.leaving.Stop()
 	var err error
 	for _, c := range slices.Backward(r.owned) {
 		err = errors.Join(err, c.Close())
 	}
 	return err
-}
-
-// SetObstacle replaces the obstacles with one whose near side is distance metres ahead; 0 clears them.
-func (r *Robot) SetObstacle(distance float64) error {
-	switch {
-	case distance < 0 || !finite(distance):
-		return fmt.Errorf("an obstacle's distance is in metres, 0 or more, not %v", distance)
-	case distance == 0:
-		r.world.obstacles = nil
-		r.note("the way is clear")
-	default:
-		centre := r.world.pose.ahead(distance + obstacleRadius)
-		r.world.obstacles = []Obstacle{{X: centre.X, Y: centre.Y, Radius: obstacleRadius}}
-		r.note(fmt.Sprintf("an obstacle appears %.2f m ahead", distance))
-	}
-	r.publishScan()
-	return nil
 }
 
 // SetBattery sets the charge.
@@ -168,6 +159,7 @@ type Snapshot struct {
 	Goal      *Pose      `json:"goal"` // where it is driving to; nil if nowhere
 	Base      Pose       `json:"base"`
 	Obstacles []Obstacle `json:"obstacles"`
+	Walls     []Wall     `json:"walls,omitempty"`
 	Battery   float64    `json:"battery"`
 	Moving    bool       `json:"moving"`
 	Docked    bool       `json:"docked"` // standing at the base, where it charges
@@ -178,13 +170,11 @@ type Snapshot struct {
 func (r *Robot) Snapshot() Snapshot {
 	w := &r.world
 	s := Snapshot{
-		Pose: w.pose, Base: w.base, Obstacles: append([]Obstacle{}, w.obstacles...),
+		Pose: w.pose, Base: w.Base, Obstacles: append([]Obstacle{}, w.Obstacles...), Walls: w.Walls,
 		Battery: w.battery, Moving: w.velocity != velocity{}, Docked: w.docked(), Emergency: w.emergency,
 	}
-	if g := r.controller.current; g != nil {
-		if end, ok := pathEnd(g.Goal); ok {
-			s.Goal = &end
-		}
+	if c := &r.controller; c.current != nil && len(c.path) > 0 {
+		s.Goal = new(c.path[len(c.path)-1])
 	}
 	return s
 }
@@ -194,10 +184,6 @@ func (r *Robot) servers() []*server {
 }
 
 func (r *Robot) now() time.Time { return r.node.Loop.Now() }
-
-func (r *Robot) header(frame string) rosmsg.Message {
-	return rosmsg.Message{"stamp": rosmsg.Stamp(r.now()), "frame_id": frame}
-}
 
 // warn logs an error that the simulation carries on after.
 func (r *Robot) warn(err error) {

@@ -9,19 +9,7 @@ import (
 	"bt_executor/internal/ros/rosmsg"
 )
 
-// The map and odom frames coincide, and the scanner is at the robot's centre.
-const (
-	mapFrame  = "map"
-	odomFrame = "odom"
-	bodyFrame = "base_link"
-)
-
-const (
-	sensorPeriod       = 100 * time.Millisecond
-	scanRays           = 360
-	scanStep           = 2 * math.Pi / scanRays
-	rangeMin, rangeMax = 0.05, 8.0
-)
+const sensorPeriod = 100 * time.Millisecond
 
 // The values of sensor_msgs/BatteryState.power_supply_status.
 const (
@@ -34,26 +22,37 @@ const (
 // topics is what the robot publishes.
 type topics struct {
 	scan, battery, odom, emergency, cmdVel, counts *ros.TopicWriter
+	tf, staticTF, footprint                        *ros.TopicWriter // nil unless the lidar is mounted
 }
 
 func (t *topics) open(r *Robot) error {
-	for _, topic := range []struct {
+	type topic struct {
 		writer         **ros.TopicWriter
 		name, typeName string
 		qos            ros.QoS
-	}{
+	}
+	list := []topic{
 		{&t.scan, "scan", "sensor_msgs/msg/LaserScan", ros.SensorData},
 		{&t.battery, "battery_state", "sensor_msgs/msg/BatteryState", ros.Reliable},
 		{&t.odom, "odom", "nav_msgs/msg/Odometry", ros.Reliable},
 		{&t.emergency, "emergency_stop", "std_msgs/msg/Bool", ros.Latched},
 		{&t.cmdVel, "cmd_vel", "geometry_msgs/msg/Twist", ros.Reliable},
 		{&t.counts, "~/counts", "std_msgs/msg/String", ros.Latched},
-	} {
+	}
+	if r.world.mounted() {
+		list = append(list,
+			topic{&t.tf, "tf", "tf2_msgs/msg/TFMessage", ros.Reliable}, topic{&t.staticTF, "tf_static", "tf2_msgs/msg/TFMessage", ros.Latched},
+			topic{&t.footprint, "local_costmap/published_footprint", "geometry_msgs/msg/PolygonStamped", ros.Reliable})
+	}
+	for _, topic := range list {
 		writer, err := r.node.Advertise(topic.name, topic.typeName, topic.qos)
 		if err != nil {
 			return err
 		}
 		*topic.writer, r.owned = writer, append(r.owned, writer)
+	}
+	if r.world.mounted() {
+		return t.staticTF.Write(r.world.StaticFrames(r.now()))
 	}
 	return nil
 }
@@ -63,34 +62,19 @@ func (r *Robot) startSensing() {
 		if w := &r.world; w.docked() {
 			w.battery = min(1, w.battery+r.opts.ChargeRate*sensorPeriod.Seconds())
 		}
+		r.publishOdometry()
 		r.publishScan()
 		r.publishBattery()
-		r.publishOdometry()
 		if r.Counts() != r.published {
 			r.publishCounts() // a duplicate id raises no event
 		}
 	})
 }
 
-// publishScan follows REP 117: +Inf where nothing is in range, and -Inf where something is too near to measure.
 func (r *Robot) publishScan() {
-	if r.opts.Faults.SilentScan || r.topics.scan.Subscribers() == 0 {
-		return
+	if !r.opts.Faults.SilentScan && r.topics.scan.Subscribers() > 0 {
+		r.warn(r.topics.scan.Write(r.world.Scan(r.now(), r.world.pose)))
 	}
-	ranges := make([]float32, scanRays)
-	for i := range ranges {
-		distance := r.world.rangeAt(-math.Pi + float64(i)*scanStep)
-		if distance > rangeMax {
-			distance = math.Inf(1)
-		} else if distance < rangeMin {
-			distance = math.Inf(-1)
-		}
-		ranges[i] = float32(distance)
-	}
-	r.warn(r.topics.scan.Write(rosmsg.Message{
-		"header": r.header(bodyFrame), "angle_min": -math.Pi, "angle_max": math.Pi - scanStep, "angle_increment": scanStep,
-		"scan_time": sensorPeriod.Seconds(), "range_min": rangeMin, "range_max": rangeMax, "ranges": ranges,
-	}))
 }
 
 func (r *Robot) publishBattery() {
@@ -104,21 +88,21 @@ func (r *Robot) publishBattery() {
 		}
 	}
 	r.warn(r.topics.battery.Write(rosmsg.Message{
-		"header": r.header(bodyFrame), "present": true, "power_supply_status": status,
+		"header": header(r.now(), bodyFrame), "present": true, "power_supply_status": status,
 		"percentage": r.world.battery, "voltage": 21 + 4.2*r.world.battery,
 		"temperature": unmeasured, "current": unmeasured, "charge": unmeasured, "capacity": unmeasured, "design_capacity": unmeasured,
 	}))
 }
 
 func (r *Robot) publishOdometry() {
-	if r.topics.odom.Subscribers() == 0 {
-		return
+	w, now := &r.world, r.now()
+	if r.topics.odom.Subscribers() > 0 {
+		r.warn(r.topics.odom.Write(Odometry(now, w.pose, w.velocity.linear, w.velocity.angular)))
 	}
-	r.warn(r.topics.odom.Write(rosmsg.Message{
-		"header": r.header(odomFrame), "child_frame_id": bodyFrame,
-		"pose":  rosmsg.Message{"pose": r.world.pose.message()},
-		"twist": rosmsg.Message{"twist": r.world.velocity.message()},
-	}))
+	if w.mounted() {
+		r.warn(r.topics.tf.Write(MovingFrames(now, w.pose)))
+		r.warn(r.topics.footprint.Write(w.footprint(now, w.pose)))
+	}
 }
 
 func (r *Robot) publishEmergency() {

@@ -32,6 +32,7 @@ type Map struct {
 	Goal      *Pose      `json:"goal,omitempty"`
 	Base      *Pose      `json:"base,omitempty"`
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
+	Walls     []Wall     `json:"walls,omitempty"`
 }
 
 // Pose is a place and a heading on a Map.
@@ -46,6 +47,14 @@ type Obstacle struct {
 	X      float64 `json:"x"`
 	Y      float64 `json:"y"`
 	Radius float64 `json:"radius"`
+}
+
+// Wall is a solid rectangle on a Map.
+type Wall struct {
+	Left   float64 `json:"left"`
+	Bottom float64 `json:"bottom"`
+	Right  float64 `json:"right"`
+	Top    float64 `json:"top"`
 }
 
 // Value is a blackboard key's new value.

@@ -9,14 +9,16 @@ export function drawMap(model) {
   set(byId("world"), { hidden: !map });
   if (!map || map === drawn) return;
   drawn = map;
-  const { robot, goal, base, obstacles = [] } = map;
-  seen ??= { left: robot.x - 2, right: robot.x + 2, bottom: robot.y - 1, top: robot.y + 1 };
-  for (const { x, y } of [robot, goal, base, ...obstacles].filter(Boolean)) {
+  const { robot, goal, base, obstacles = [], walls = [] } = map;
+  seen ??= walls[0] ?? { left: robot.x - 2, right: robot.x + 2, bottom: robot.y - 1, top: robot.y + 1 };
+  const corners = (wall) => [{ x: wall.left, y: wall.top }, { x: wall.right, y: wall.bottom }];
+  for (const { x, y } of [robot, goal, base, ...obstacles, ...walls.flatMap(corners)].filter(Boolean)) {
     seen = { left: Math.min(seen.left, x), right: Math.max(seen.right, x), bottom: Math.min(seen.bottom, y), top: Math.max(seen.top, y) };
   }
 
   const { width, height } = byId("map").getBoundingClientRect();
-  const scale = Math.min((width - 56) / (seen.right - seen.left), (height - 56) / (seen.top - seen.bottom)); // pixels a metre
+  const margin = walls.length ? 12 : 56; // room for the labels, which walls enclose
+  const scale = Math.min((width - margin) / (seen.right - seen.left), (height - margin) / (seen.top - seen.bottom)); // pixels a metre
   const at = ({ x, y }) => [width / 2 + (x - (seen.left + seen.right) / 2) * scale, height / 2 - (y - (seen.bottom + seen.top) / 2) * scale];
   const put = (place, ...shapes) => shape("g", { transform: `translate(${at(place)})` }, ...shapes);
   const label = (text, y) => shape("text", { y, "font-size": 11 }, text);
@@ -24,6 +26,7 @@ export function drawMap(model) {
 
   const shapes = [
     shape("path", { class: "grid", d: grid(at({ x: 0, y: 0 }), square * scale, width, height) }),
+    ...walls.map((wall) => put(corners(wall)[0], shape("rect", { class: "wall", width: (wall.right - wall.left) * scale, height: (wall.top - wall.bottom) * scale }))),
     base && put(base, shape("rect", { class: "base", x: -10, y: -10, width: 20, height: 20, rx: 4 }), label("base", 23)),
     shape("polyline", { class: "trail", points: model.trail.map(at).join(" ") }),
     goal && shape("path", { class: "heading", d: `M${at(robot)}L${at(goal)}` }),
