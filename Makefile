@@ -62,7 +62,7 @@ lint: $(TOOLS)/golangci-lint $(RUFF) $(MYPY) ## Run golangci-lint (with go vet),
 	@! gofmt -l rclgo | grep .
 	CGO_ENABLED=0 go build -o /dev/null ./cmd/bt_executor
 	$(RUFF) check .
-	$(MYPY) --strict --ignore-missing-imports --no-namespace-packages launch internal/e2e/testdata/servers
+	$(MYPY) --strict --ignore-missing-imports --no-namespace-packages launch internal/e2e/testdata
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2

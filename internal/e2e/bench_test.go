@@ -18,6 +18,7 @@ import (
 
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/simrobot"
 )
 
 // guardedDrive is a tree that drives until the battery is low, or one of the conditions put before that holds.
@@ -52,6 +53,17 @@ func (s *stopwatch) loadedExecutor() *process {
 	return executor
 }
 
+// transformingExecutor also reads a 10 Hz scanner whose place comes from TF, and a moving frame at a rate.
+func (s *stopwatch) transformingExecutor(period time.Duration) *process {
+	floor := simrobot.Office()
+	floor.Walls = nil
+	s.stream(time.Second/10, "scan", "sensor_msgs/msg/LaserScan", ros.SensorData, floor.Scan(time.Now(), floor.Base))
+	s.stream(time.Second, "tf_static", "tf2_msgs/msg/TFMessage", ros.Latched, floor.StaticFrames(time.Now()))
+	s.streamAnew(period, "tf", "tf2_msgs/msg/TFMessage", ros.Reliable, func() rosmsg.Message { return simrobot.MovingFrames(time.Now(), floor.Base) })
+	s.write("drive.xml", fmt.Sprintf(guardedDrive, "<CheckObstacle/>"))
+	return s.executor("-p", "tree:=drive.xml")
+}
+
 func (s *stopwatch) floor() *process {
 	floor := filepath.Join(s.dir, "floor")
 	out, err := exec.Command("go", "build", "-o", floor, "./testdata/floor").CombinedOutput()
@@ -70,6 +82,8 @@ var (
 	floorCase  = clientCase{"floor", time.Second / 10, (*stopwatch).floor}
 	quietCase  = clientCase{"quiet", time.Second / 10, (*stopwatch).quietExecutor}
 	loadedCase = clientCase{"loaded", time.Second / 100, (*stopwatch).loadedExecutor}
+	slowTFCase = clientCase{"tf-10Hz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Second / 10) }}
+	fastTFCase = clientCase{"tf-1kHz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Millisecond) }}
 )
 
 // settle starts the client, and returns it once it has sent and cancelled one goal.
@@ -83,7 +97,7 @@ func (c clientCase) settle(b *testing.B) (*stopwatch, *process) {
 
 // BenchmarkReaction times a low-battery message from its publisher until the server has the cancel.
 func BenchmarkReaction(b *testing.B) {
-	for _, c := range []clientCase{floorCase, quietCase, loadedCase} {
+	for _, c := range []clientCase{floorCase, quietCase, loadedCase, slowTFCase, fastTFCase} {
 		b.Run(c.name, func(b *testing.B) {
 			s, _ := c.settle(b)
 			var took []time.Duration

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -13,34 +14,41 @@ import (
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/simrobot"
 )
 
 const (
 	basePeriod = 40 * time.Millisecond
-	clearRange = 6.0
+	// rangeNoise is the standard deviation of a small lidar, in metres.
+	rangeNoise = 0.01
 )
 
-// base is a robot on an empty floor, with no server of its own. It has no watchdog
-// either, so it keeps the last velocity that it was given.
+// base is a robot on a floor, with no server of its own. It has no watchdog
+// either, so it keeps the last velocity that it was given, and nothing keeps it out of a wall.
 type base struct {
 	h    *humble
 	node *ros.Node
 	loop *loop.Real
 
 	scan, battery, emergency *ros.TopicWriter
+	floor                    simrobot.Floor
+	obstacle                 simrobot.Obstacle
 	state                    baseState
 }
 
 type baseState struct {
-	x, y, yaw     float64
-	speed, turn   float64
-	ahead, charge float64
+	simrobot.Pose
+	speed, turn float64
+	charge      float64
+	charging    bool
+	leastRoom   float64 // between its edge and anything else, so far
 }
 
 func (s baseState) moving() bool { return s.speed != 0 || s.turn != 0 }
 
-func (h *humble) base() *base {
-	b := &base{h: h, state: baseState{ahead: clearRange, charge: 0.9}}
+// base puts a robot on its charger.
+func (h *humble) base(floor simrobot.Floor) *base {
+	b := &base{h: h, floor: floor, state: baseState{Pose: floor.Base, charge: 0.9, leastRoom: math.Inf(1)}}
 	b.node, b.loop = h.node("base")
 	b.scan = b.advertise("scan", "sensor_msgs/msg/LaserScan", ros.SensorData)
 	b.battery = b.advertise("battery_state", "sensor_msgs/msg/BatteryState", ros.Reliable)
@@ -68,40 +76,33 @@ func (b *base) subscribe(name, typeName string, qos ros.QoS, receive func(rosmsg
 
 func (b *base) write(topic *ros.TopicWriter, m rosmsg.Message) { assert.NoError(b.h.t, topic.Write(m)) }
 
-func header(frame string) rosmsg.Message {
-	return rosmsg.Message{"stamp": rosmsg.Stamp(time.Now()), "frame_id": frame}
-}
-
 func (b *base) sense() {
-	b.write(b.scan, rosmsg.Message{
-		"header": header("base_link"), "angle_min": -0.2, "angle_max": 0.2, "angle_increment": 0.1,
-		"range_min": 0.05, "range_max": 8.0, "ranges": slices.Repeat([]float32{float32(b.state.ahead)}, 5),
-	})
-	b.write(b.battery, rosmsg.Message{"percentage": b.state.charge, "present": true})
+	scan := b.floor.Scan(time.Now(), b.state.Pose)
+	ranges := scan["ranges"].([]float32)
+	for i := range ranges {
+		ranges[i] += float32(rand.NormFloat64() * rangeNoise)
+	}
+	b.write(b.scan, scan)
+	status := map[bool]uint8{true: 1, false: 2}[b.state.charging]
+	b.write(b.battery, rosmsg.Message{"percentage": b.state.charge, "present": true, "power_supply_status": status})
 }
 
-// localize sets the wheels rolling and says where they are.
+// localize sets the wheels rolling and says where they are. Among walls, the map frame is left to AMCL.
 func (b *base) localize() {
 	tf := b.advertise("/tf", "tf2_msgs/msg/TFMessage", ros.Reliable)
 	fixed := b.advertise("/tf_static", "tf2_msgs/msg/TFMessage", ros.Latched)
 	odom := b.advertise("odom", "nav_msgs/msg/Odometry", ros.Reliable)
 	b.loop.Do(func() {
-		b.write(fixed, rosmsg.Message{"transforms": []rosmsg.Message{
-			{"header": header("map"), "child_frame_id": "odom"},
-			{"header": header("base_link"), "child_frame_id": "base_footprint"},
-		}})
+		frames := slices.DeleteFunc(b.floor.StaticFrames(time.Now()).List("transforms"), func(m rosmsg.Message) bool {
+			return m.Text("header.frame_id") == "map" && len(b.floor.Walls) > 0
+		})
+		b.write(fixed, rosmsg.Message{"transforms": frames})
 		loop.Every(b.loop, basePeriod, func() {
 			s, dt := &b.state, basePeriod.Seconds()
-			s.x, s.y, s.yaw = s.x+s.speed*math.Cos(s.yaw)*dt, s.y+s.speed*math.Sin(s.yaw)*dt, s.yaw+s.turn*dt
-			at, facing := rosmsg.Message{"x": s.x, "y": s.y}, rosmsg.Message{"z": math.Sin(s.yaw / 2), "w": math.Cos(s.yaw / 2)}
-			b.write(tf, rosmsg.Message{"transforms": []rosmsg.Message{
-				{"header": header("odom"), "child_frame_id": "base_link", "transform": rosmsg.Message{"translation": at, "rotation": facing}},
-			}})
-			b.write(odom, rosmsg.Message{
-				"header": header("odom"), "child_frame_id": "base_link",
-				"pose":  rosmsg.Message{"pose": rosmsg.Message{"position": at, "orientation": facing}},
-				"twist": rosmsg.Message{"twist": rosmsg.Message{"linear": rosmsg.Message{"x": s.speed}, "angular": rosmsg.Message{"z": s.turn}}},
-			})
+			s.X, s.Y, s.Yaw = s.X+s.speed*math.Cos(s.Yaw)*dt, s.Y+s.speed*math.Sin(s.Yaw)*dt, s.Yaw+s.turn*dt
+			s.leastRoom = min(s.leastRoom, b.floor.Clearance(s.Pose)-b.floor.Radius)
+			b.write(tf, simrobot.MovingFrames(time.Now(), s.Pose))
+			b.write(odom, simrobot.Odometry(time.Now(), s.Pose, s.speed, s.turn))
 		})
 	})
 }
@@ -111,9 +112,19 @@ func (b *base) now() (s baseState) {
 	return s
 }
 
-func (b *base) setObstacle(metres float64) { b.loop.Do(func() { b.state.ahead = metres; b.sense() }) }
+// setObstacle has someone stand that far ahead of the lidar, or with 0 leave. The next scan shows it.
+func (b *base) setObstacle(metres float64) {
+	b.loop.Do(func() {
+		if b.floor.Remove(b.obstacle); metres > 0 {
+			b.obstacle = b.floor.Ahead(b.state.Pose, metres, 0.2)
+			b.floor.Obstacles = append(b.floor.Obstacles, b.obstacle)
+		}
+	})
+}
 
 func (b *base) setCharge(share float64) { b.loop.Do(func() { b.state.charge = share; b.sense() }) }
+
+func (b *base) setCharging(on bool) { b.loop.Do(func() { b.state.charging = on }) }
 
 func (b *base) setEmergency(on bool) {
 	b.loop.Do(func() { b.write(b.emergency, rosmsg.Message{"data": on}) })

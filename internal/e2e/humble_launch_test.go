@@ -3,12 +3,9 @@
 package e2e
 
 import (
-	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/simrobot"
 )
@@ -60,22 +57,5 @@ func TestHumbleLaunchWithTheSimulatedRobot(t *testing.T) {
 		launch.awaitOutput("ReturnToBase succeeded")
 		endsCleanly(launch)
 		assert.Contains(t, launch.output(), "0 aborted, 0 still running")
-	})
-}
-
-// Nav2 is composed, and has its stock parameters but for a controller that needs less CPU.
-func TestHumbleLaunchWithNav2(t *testing.T) {
-	need(t, "nav2_bringup", "nav2_amcl", "nav2_regulated_pure_pursuit_controller")
-	stock, err := os.ReadFile(installed("nav2_bringup") + "/share/nav2_bringup/params/nav2_params.yaml")
-	require.NoError(t, err)
-	asInstalled(t, func(t *testing.T, h *humble) {
-		const side = 100 // cells
-		h.write("map.pgm", "P5 100 100 255\n"+strings.Repeat("\xfe", side*side))
-		h.write("map.yaml", "{image: map.pgm, resolution: 0.1, origin: [-5, -5, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.25}")
-		h.write("nav2.yaml", strings.Replace(string(stock), "dwb_core::DWBLocalPlanner", "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController", 1))
-		nav := h.observeNav2()
-		launch := h.bringUp(2, "bt_executor", "nav2.launch.py", "map:="+h.dir+"/map.yaml", "nav2_params_file:=nav2.yaml", "goal:=4;0;0")
-		nav.awaitDriving()
-		endsCleanly(launch)
 	})
 }

@@ -14,6 +14,7 @@ import (
 
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/simrobot"
 )
 
 const (
@@ -33,8 +34,8 @@ type nav2 struct {
 	planned  float64                     // the x at which the latest plan ends
 }
 
-func (h *humble) observeNav2() *nav2 {
-	n := &nav2{t: h.t, base: h.base(), goals: map[string][]ros.GoalStatus{}, stopped: map[ros.GoalID]int64{}}
+func (h *humble) observeNav2(floor simrobot.Floor) *nav2 {
+	n := &nav2{t: h.t, base: h.base(floor), goals: map[string][]ros.GoalStatus{}, stopped: map[ros.GoalID]int64{}}
 	n.base.localize()
 	for _, action := range []string{navigation, control, "/spin", "/backup"} {
 		var err error
@@ -90,7 +91,7 @@ func withNav2(t *testing.T, serverTimeout string, body func(*testing.T, *humble,
 	require.NoError(t, err)
 	everyWay(t, func(t *testing.T, h *humble) {
 		h.write("nav2.yaml", strings.Replace(string(parameters), "SERVER_TIMEOUT", serverTimeout, 1))
-		n := h.observeNav2()
+		n := h.observeNav2(simrobot.Open())
 		h.bringUp(1, "nav2_bringup", "navigation_launch.py", "params_file:=nav2.yaml")
 		body(t, h, n)
 	})

@@ -31,18 +31,18 @@ func TestHumbleNav2Mission(t *testing.T) {
 		executor := h.executor(args...)
 		executor.awaitOutput("rejected the goal")
 		h.manage("/lifecycle_manager_navigation", resumeNodes)
-		until(t, "a metre's drive", func() bool { return nav.base.now().x > 1 })
+		until(t, "a metre's drive", func() bool { return nav.base.now().X > 1 })
 
 		nav.base.setObstacle(0.3)
 		nav.awaitStill(time.Second)
-		nav.base.setObstacle(clearRange)
+		nav.base.setObstacle(0)
 		nav.awaitDriving()
 
 		nav.base.setCharge(0.1)
 		executor.awaitOutput("ReturnToBase succeeded")
 		nav.awaitStill(time.Second)
 		home := nav.base.now()
-		assert.Less(t, math.Hypot(home.x, home.y), 0.5)
+		assert.Less(t, math.Hypot(home.X, home.Y), 0.5)
 
 		nav.base.setCharge(0.9)
 		nav.awaitDriving()

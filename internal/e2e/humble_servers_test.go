@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/simrobot"
 )
 
 // actionServers serve navigate_to_pose, and are the judges. Each says "asked", waits for a line on
@@ -49,7 +51,7 @@ func againstEachServer(t *testing.T, body func(*humble, *base, *actionServer) in
 				p := start(t, cmd)
 				t.Cleanup(func() { _ = gate.Close() })
 				p.awaitOutput("ready")
-				goals := body(h, h.base(), &actionServer{process: p, said: &follower{from: p}, gate: gate})
+				goals := body(h, h.base(simrobot.Open()), &actionServer{process: p, said: &follower{from: p}, gate: gate})
 
 				time.Sleep(time.Second) // for a stray goal to show, or the server to die of a client that left
 				for word, want := range map[string]int{"asked": goals, "started": goals, "cancelled": goals, "overlap": 0} {

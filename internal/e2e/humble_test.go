@@ -80,6 +80,21 @@ func everyWay(t *testing.T, body func(*testing.T, *humble)) {
 	under(t, []string{"fastdds", "rclgo"}, body)
 }
 
+// shadowInstall has the launch files start this world's build, by putting a copy of the package before the installed one.
+func (h *humble) shadowInstall() {
+	prefix := filepath.Join(h.dir, "install")
+	const marker = "share/ament_index/resource_index/packages/bt_executor"
+	for link, target := range map[string]string{
+		"lib/bt_executor/bt_executor": h.program,
+		"share/bt_executor":           filepath.Join(installed("bt_executor"), "share/bt_executor"),
+		marker:                        filepath.Join(installed("bt_executor"), marker),
+	} {
+		require.NoError(h.t, os.MkdirAll(filepath.Dir(filepath.Join(prefix, link)), 0o755))
+		require.NoError(h.t, os.Symlink(target, filepath.Join(prefix, link)))
+	}
+	h.env = append(h.env, "AMENT_PREFIX_PATH="+prefix+":"+os.Getenv("AMENT_PREFIX_PATH"))
+}
+
 // asInstalled runs body under both RMWs on the build that the launch files start.
 func asInstalled(t *testing.T, body func(*testing.T, *humble)) { under(t, []string{"rclgo"}, body) }
 

@@ -103,5 +103,5 @@ func TestWhatCannotRunSaysWhyAndFails(t *testing.T) {
 func TestTheDemo(t *testing.T) {
 	demo := newWorld(t).run("demo")
 	assert.Zero(t, demo.exitCode())
-	assert.Regexp(t, `(?s)Live page: http://127.0.0.1:.*CheckObstacle.*CheckBattery.*CheckEmergency.*ReturnToBase succeeded.*1 succeeded, 0 aborted, 0 still running`, demo.output())
+	assert.Regexp(t, `(?s)Live page: http://127.0.0.1:.*CheckObstacle.*CheckBattery.*CheckEmergency.*ReturnToBase succeeded.*4 accepted, 3 cancelled, 1 succeeded, 0 aborted, 0 still running`, demo.output())
 }

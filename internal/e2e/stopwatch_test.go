@@ -34,7 +34,8 @@ func (w *world) stopwatch(feedbackPeriod time.Duration) *stopwatch {
 	s := &stopwatch{world: w, goals: make(chan struct{}, 1), cancels: make(chan time.Time, 1)}
 	s.ros, s.loop = w.node("stopwatch")
 	s.battery = s.advertise("battery_status", "sensor_msgs/msg/BatteryState", ros.Reliable)
-	s.full, s.low = s.encode(s.battery, rosmsg.Message{"percentage": 1.0}), s.encode(s.battery, rosmsg.Message{"percentage": 0.05})
+	s.full = s.encode(s.battery, rosmsg.Message{"percentage": 1.0, "present": true})
+	s.low = s.encode(s.battery, rosmsg.Message{"percentage": 0.05, "present": true})
 	var err error
 	s.loop.Do(func() {
 		var stopFeedback func()
@@ -74,12 +75,23 @@ func (s *stopwatch) encode(writer *ros.TopicWriter, message rosmsg.Message) []by
 // stream publishes one message over and over.
 func (s *stopwatch) stream(period time.Duration, name, typeName string, qos ros.QoS, message rosmsg.Message) {
 	writer := s.advertise(name, typeName, qos)
-	data, ticker := s.encode(writer, message), time.NewTicker(period)
+	data := s.encode(writer, message)
+	s.repeat(period, func() error { return writer.Publish(data) })
+}
+
+// streamAnew makes each message afresh.
+func (s *stopwatch) streamAnew(period time.Duration, name, typeName string, qos ros.QoS, message func() rosmsg.Message) {
+	writer := s.advertise(name, typeName, qos)
+	s.repeat(period, func() error { return writer.Write(message()) })
+}
+
+func (s *stopwatch) repeat(period time.Duration, publish func() error) {
+	ticker := time.NewTicker(period)
 	var streaming sync.WaitGroup
 	s.t.Cleanup(streaming.Wait)
 	streaming.Go(func() {
 		for s.t.Context().Err() == nil {
-			assert.NoError(s.t, writer.Publish(data))
+			assert.NoError(s.t, publish())
 			<-ticker.C
 		}
 	})

@@ -1,0 +1,148 @@
+//go:build cgo && integration
+
+package e2e
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/simrobot"
+)
+
+var controllers = map[string][2]string{
+	"DWB": {"dwb_critics", "dwb_core::DWBLocalPlanner"},
+	"RPP": {"nav2_regulated_pure_pursuit_controller", "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"},
+}
+
+// office is the shipped mission and all of Nav2, launched together, with a robot on its charger.
+type office struct {
+	*nav2
+	launch *process
+	goals  *ros.TopicWriter
+}
+
+// inOffice leaves Nav2 its stock parameters, but for the controller, the robot's first pose and the navigator's patience.
+func inOffice(t *testing.T, floor simrobot.Floor, arguments []string, body func(*testing.T, *office)) {
+	need(t, "nav2_bringup", "nav2_amcl")
+	stock, err := os.ReadFile(installed("nav2_bringup") + "/share/nav2_bringup/params/nav2_params.yaml")
+	require.NoError(t, err)
+	everyWay(t, func(t *testing.T, outer *humble) {
+		for name, controller := range controllers {
+			t.Run(name, func(t *testing.T) {
+				need(t, controller[0])
+				h := &humble{world: soleWorld(t), program: outer.program}
+				h.env = outer.env
+				h.shadowInstall()
+				h.writeMap(simrobot.Floor{Walls: floor.Walls})
+				h.write("nav2.yaml", strings.NewReplacer(
+					controllers["DWB"][1], controller[1], "default_server_timeout: "+stockTimeout, "default_server_timeout: "+longTimeout,
+					"scan_topic: scan", fmt.Sprintf("scan_topic: scan\n    set_initial_pose: true\n    initial_pose: {yaw: %f}", floor.Base.Yaw),
+				).Replace(string(stock)))
+				o := &office{nav2: h.observeNav2(floor)}
+				o.goals = o.base.advertise("bt_executor/goal", "geometry_msgs/msg/PoseStamped", ros.Reliable)
+				o.launch = h.bringUp(2, append([]string{"bt_executor", "nav2.launch.py", "map:=" + h.dir + "/map.yaml", "nav2_params_file:=nav2.yaml"}, arguments...)...)
+				body(t, o)
+				room := o.base.now().leastRoom
+				t.Logf("navigations: %v; the robot came within %.2f m of something", o.outcomes(), room)
+				assert.Positive(t, room)
+				endsCleanly(o.launch)
+			})
+		}
+	})
+}
+
+func (h *humble) writeMap(floor simrobot.Floor) {
+	const resolution = 0.025
+	b := floor.Bounds()
+	width, height := int(math.Round((b.Right-b.Left)/resolution)), int(math.Round((b.Top-b.Bottom)/resolution))
+	image := fmt.Appendf(nil, "P5 %d %d 255\n", width, height)
+	for i := range width * height {
+		centre := simrobot.Pose{X: b.Left + (float64(i%width)+0.5)*resolution, Y: b.Top - (float64(i/width)+0.5)*resolution}
+		image = append(image, map[bool]byte{true: 254}[floor.Clearance(centre) > 0])
+	}
+	h.write("map.pgm", string(image))
+	h.write("map.yaml", fmt.Sprintf("{image: map.pgm, resolution: %v, origin: [%v, %v, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.25}", resolution, b.Left, b.Bottom))
+}
+
+func (o *office) sendTo(p simrobot.Pose) {
+	o.base.loop.Do(func() {
+		o.base.write(o.goals, rosmsg.Message{"pose": rosmsg.Message{
+			"position": rosmsg.Message{"x": p.X, "y": p.Y}, "orientation": rosmsg.Message{"z": math.Sin(p.Yaw / 2), "w": math.Cos(p.Yaw / 2)},
+		}})
+	})
+}
+
+// arrives waits for the nth navigation to succeed, which must be at a place.
+func (o *office) arrives(n int, p simrobot.Pose) {
+	o.t.Helper()
+	require.Eventually(o.t, func() bool { return o.outcomes()["succeeded"] >= n }, 6*patience, 50*time.Millisecond, "no arrival at %v", p)
+	o.awaitStill(500 * time.Millisecond)
+	require.Less(o.t, o.base.now().DistanceTo(p), 0.4)
+}
+
+var navigatorActive = regexp.MustCompile(`\[(\d+\.\d+)\] \[bt_navigator\]: Creating bond`)
+
+func TestHumbleOfficeErrands(t *testing.T) {
+	floor := simrobot.Office()
+	box := simrobot.Obstacle{X: 1.8, Y: 0.5, Radius: 0.25}
+	floor.Obstacles = []simrobot.Obstacle{box}
+	farRoom, aisle := simrobot.Pose{X: 5.5, Y: 1.5}, simrobot.Pose{X: 6, Y: -0.5}
+	inOffice(t, floor, []string{"goal:=5.5;1.5;0", "base:=0;0;3.14", "blackboard.patience:=3.0"}, func(t *testing.T, o *office) {
+		o.arrives(1, farRoom) // off the charger, round the box and through the door
+		var active float64
+		_, err := fmt.Sscan(navigatorActive.FindStringSubmatch(o.launch.output())[1], &active)
+		require.NoError(t, err)
+		t.Logf("the goal was accepted %.2f s after the navigator became active", float64(o.list(navigation)[0].Stamp)/1e9-active)
+
+		o.base.loop.Do(func() { o.base.floor.Remove(box) })
+		o.base.setCharge(0.1)
+		o.arrives(2, floor.Base)
+		t.Logf("it docked %.2f m from the wall", floor.Clearance(o.base.now().Pose))
+		o.base.setCharging(true)
+		o.base.setCharge(0.4)
+		o.sendTo(aisle)
+		time.Sleep(5 * time.Second)
+		assert.Equal(t, map[string]int{"succeeded": 2}, o.outcomes(), "it stopped on the way, or left the charger")
+		assert.Empty(t, o.list("/backup"))
+
+		o.base.setCharging(false)
+		o.base.setCharge(1)
+		until(t, "a metre's drive", func() bool { return o.base.now().X > 1 })
+		cancelled, stepped := o.outcomes()["canceled"], time.Now()
+		o.base.setObstacle(0.45)
+		until(t, "the cancel", func() bool { return o.outcomes()["canceled"] > cancelled })
+		t.Logf("the goal ended %v after someone stepped in", millis(time.Since(stepped)))
+		o.arrives(3, aisle)
+		assert.NotEmpty(t, o.list("/backup"))
+	})
+}
+
+// Walls alone must not stop the robot, wherever it is sent.
+func TestHumbleOfficeTour(t *testing.T) {
+	if !long {
+		t.Skip("NOT TESTED: the tour of the office takes long; set BT_STRESS=1")
+	}
+	floor := simrobot.Office()
+	inOffice(t, floor, nil, func(t *testing.T, o *office) {
+		random := rand.New(rand.NewPCG(1, 1))
+		for n := 1; n <= 10; {
+			if p := (simrobot.Pose{X: 7.8 * random.Float64(), Y: 4*random.Float64() - 1.5, Yaw: 2 * math.Pi * random.Float64()}); floor.Clearance(p) > 0.35 {
+				o.sendTo(p)
+				o.arrives(n, p)
+				n++
+			}
+		}
+		assert.Zero(t, o.outcomes()["canceled"])
+	})
+}
