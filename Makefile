@@ -73,7 +73,7 @@ $(TOOLS)/ruff $(TOOLS)/mypy:
 
 install: build ## Install the binary and the sample configuration under PREFIX
 	install -D bin/bt_executor "$(DESTDIR)$(PREFIX)/bin/bt_executor"
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/bt_executor" LICENSE README.md
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/bt_executor" CHANGELOG.md LICENSE README.md
 	tar -c --exclude='*.go' --exclude=testdata config docs | tar -x --no-same-owner -C "$(DESTDIR)$(PREFIX)/share/bt_executor"
 
 dist: ## Pack the same files as a tar.gz in dist/

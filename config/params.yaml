@@ -13,6 +13,7 @@
     # blackboard:
     #   goal: "3;1;0" # drive here as soon as Nav2 is active
     #   base: "0;0;0" # where to recharge; without it, a low battery stops the robot where it is
+    #   patience: 30.0 # seconds to wait for an obstacle to go before planning round it; 0 is for ever
 
     run_main_tree: true # false waits for ~/execute_tree or ~/resume
     until: stopped # done exits when the root completes, with status 0 for SUCCESS
