@@ -69,6 +69,15 @@ func (e *Env) backsAwayFirst(leaf *bt.Node) bool {
 	return false
 }
 
+// canBackAway reports whether a tree would back away, and has the room.
+func (e *Env) canBackAway(tree *bt.Tree) bool {
+	return slices.ContainsFunc(e.backAways, func(b *backAway) bool {
+		distance, err := b.distance.Get()
+		blocked, seen := e.behind(distance)
+		return b.node.Tree() == tree && err == nil && seen && !blocked
+	})
+}
+
 // behind reports whether any lidar shows something within a distance behind the robot, and whether any shows that floor at all.
 func (e *Env) behind(distance float64) (blocked, seen bool) {
 	for _, s := range e.lookouts {

@@ -48,7 +48,7 @@ func (e *Env) batteryConditions() []bt.Spec {
 
 	charging := spec("CheckCharging", "Succeeds while a battery that needed it is charging, until it has enough for a trip. "+
 		"It needed it if a CheckBattery found it low, or the first message shows it charging and under half. "+
-		"If the driver gives no status, a charge that has risen in the last 15 minutes counts as charging.",
+		"A charge that keeps rising counts as charging whatever the status, and one that has not risen for 30 minutes does not.",
 		append([]bt.Port{
 			batteryTopicPort,
 			{Name: "until", Type: fraction, Default: "0.9", Doc: "The charge, from 0 to 1, that is enough. A battery that says it is full has enough."},

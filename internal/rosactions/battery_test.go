@@ -19,6 +19,7 @@ func TestBatteryScales(t *testing.T) {
 	}{
 		"percent, down to nothing":        {"", []float64{80, 21, 20, 2, 1, 0.9, 0, 26}, "FFSSSSSF"},
 		"percent, with a sudden fall":     {"", []float64{80, 1}, "FS"},
+		"percent, from nothing":           {"", []float64{1, 2, 1}, "FSS"},
 		"percent that overshoots":         {"", []float64{10, 111}, "SF"},
 		"a fraction that overshoots":      {"", []float64{1, 1.03, 0.9}, "FFF"},
 		"one wild sample among fractions": {"", []float64{0.9, 85, 0.89, 0.5}, "FFFF"},
@@ -99,8 +100,10 @@ func TestCheckCharging(t *testing.T) {
 		"it regains when it brakes": {[]sample{{0, 0.4, discharging}, {0, 0.4, charging}}, "FF"},
 		"found charging, and low":   {[]sample{{0, 0.3, charging}, {0, 0.8, charging}}, "SS"},
 		"found charging, and fit":   {[]sample{{0, 0.7, charging}}, "F"},
-		"no status, rising":         {[]sample{{0, 0.19, unknown}, {0, 0.26, unknown}, {14 * time.Minute, 0.25, unknown}, {0, 0.4, unknown}, {0, 0.9, unknown}}, "SSSSF"},
-		"no status, stalled":        {[]sample{{0, 0.19, unknown}, {0, 0.3, unknown}, {15 * time.Minute, 0.3, unknown}}, "SSF"},
+		"no status, rising":         {[]sample{{0, 0.19, unknown}, {0, 0.26, unknown}, {29 * time.Minute, 0.25, unknown}, {0, 0.4, unknown}, {0, 0.9, unknown}}, "SSSSF"},
+		"no status, stalled":        {[]sample{{0, 0.19, unknown}, {0, 0.3, unknown}, {30 * time.Minute, 0.3, unknown}}, "SSF"},
+		"it levels off":             {[]sample{{0, 0.1, charging}, {0, 0.85, charging}, {30 * time.Minute, 0.85, charging}, {0, 0.85, charging}}, "SSFF"},
+		"its status is wrong":       {[]sample{{0, 0.2, discharging}, {0, 0.22, discharging}, {0, 0.24, discharging}, {0, 0.26, discharging}}, "SSSS"},
 		"no status, a new battery":  {[]sample{{0, 0.19, unknown}, {0, 0.6, unknown}}, "SF"},
 	} {
 		r := newRig(t)

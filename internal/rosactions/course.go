@@ -18,7 +18,7 @@ import (
 // This file tells the obstacle conditions where the leaves are taking the robot.
 
 const (
-	// coasting is how long a robot may roll on after its goal has succeeded, or its odometry say so.
+	// coasting is how long a robot may roll on after its goal has ended, or its odometry say so.
 	coasting = time.Second
 	// arrivalRadius is how near a pose the robot counts as being there: twice Nav2's stock tolerance.
 	arrivalRadius = 0.5
@@ -93,28 +93,26 @@ type mover struct {
 
 func (m *mover) leg() leg { return m.read(m.sent, m.env.Goals.Feedback(m.goal)) }
 
-// arrival is the last goal of a mover that succeeded.
-type arrival struct {
-	at       time.Time
-	reversed bool
-}
-
 // course says where the robot is going: by its goal if that settles it, and else by its odometry, which may be nil.
 func (e *Env) course(o *odometry) corridor.Course {
 	c := corridor.Course{Remaining: math.Inf(1), Driven: slices.ContainsFunc(e.Goals.Goals(), (*goals.Goal).Wanted)}
 	c.Velocity, c.Turn = o.twist()
-	rollsOn := e.Clock.Now().Sub(e.arrival.at).Abs() < coasting
-	if rollsOn && e.arrival.reversed && c.Reversing() {
+	now := e.Clock.Now()
+	rollsOn := now.Sub(e.lastLegAt).Abs() < coasting
+	i := slices.IndexFunc(e.movers, func(m *mover) bool { return m.goal != nil })
+	if rollsOn && e.lastLeg.direction < 0 && c.Reversing() { // which is over, and no course to take up again
 		c.Velocity, c.Turn = r2.Vec{}, 0
 	}
-	i := slices.IndexFunc(e.movers, func(m *mover) bool { return m.goal != nil })
 	if i < 0 {
-		if rollsOn && !c.Driven && !c.Standing() {
-			c.Remaining = 0
+		if rollsOn && !c.Standing() {
+			c.Remaining = e.lastLeg.remaining
 		}
 		return c
 	}
 	leg := e.movers[i].leg()
+	if !rollsOn || e.lastLeg.direction >= 0 || leg.direction != 0 { // or else the end of a reverse is still being waited out
+		e.lastLeg, e.lastLegAt = leg, now
+	}
 	if c.Remaining = leg.remaining; leg.direction != 0 || leg.turn != 0 {
 		c.Velocity, c.Turn = r2.Vec{X: leg.direction}, leg.turn
 	}

@@ -45,7 +45,8 @@ type Env struct {
 
 	lastUser   map[string]*goalLeaf // of each resource
 	departures uint64               // counts the goals that have set the direction of travel
-	arrival    arrival
+	lastLeg    leg                  // of the last goal that moved the robot
+	lastLegAt  time.Time
 }
 
 // NewEnv returns an Env whose leaves can run.

@@ -160,9 +160,6 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 		}
 	}
 	if goal.Outcome() == goals.Succeeded {
-		if g.mover != nil {
-			g.env.arrival = arrival{n.Now(), g.mover.leg().direction < 0}
-		}
 		if result == nil && (len(g.results) > 0 || g.successIf != nil) {
 			why = "the goal on " + goal.Action + " succeeded, but its result was lost"
 		} else if why = g.successIf.refuses(result); why == "" {

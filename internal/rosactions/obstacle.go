@@ -16,6 +16,8 @@ const (
 	scanType = "sensor_msgs/msg/LaserScan"
 	// clearMargin is the default hysteresis in metres, above the noise of a small lidar.
 	clearMargin = 0.05
+	// reverseWait is how long what is behind the robot holds it, before a new goal may lead it forward.
+	reverseWait = 5 * time.Second
 	// defaultPatience stands in for a key that has no value.
 	defaultPatience = 30 * time.Second
 )
@@ -127,10 +129,8 @@ func (s *scanSensor) judge(in *input, held bool) reading {
 		s.since = now
 	}
 	v := s.watch.Judge(&s.view, s.rule, course, held)
-	outwaited := s.patience > 0 && now.Sub(s.since) >= s.patience
-	if v.Blocked && (outwaited || s.odometry != nil && s.watch.Idle() && s.env.turnsAway(s.tree, s.body)) {
-		s.watch.Excuse()
-		v, s.impatient = s.watch.Judge(&s.view, s.rule, course, false), outwaited
+	if v.Blocked && s.letsGo(now.Sub(s.since)) {
+		v = s.watch.Judge(&s.view, s.rule, course, false)
 	}
 	s.impatient = s.impatient && s.watch.Excusing() && !v.Blocked && !course.Driven
 
@@ -146,6 +146,22 @@ func (s *scanSensor) judge(in *input, held bool) reading {
 		r.remark = remarkBehind
 	}
 	return r
+}
+
+// letsGo reports whether a robot that has been stopped for so long may set off, although the thing is still there.
+func (s *scanSensor) letsGo(waited time.Duration) bool {
+	outwaited := s.patience > 0 && waited >= s.patience
+	switch {
+	case outwaited && s.watch.Try(s.env.canBackAway(s.tree)):
+		s.impatient = true
+	case s.odometry == nil:
+		return false
+	case s.watch.Idle() && s.env.turnsAway(s.tree, s.body):
+		s.watch.Excuse()
+	default:
+		return (outwaited || waited >= reverseWait) && s.watch.Release()
+	}
+	return true
 }
 
 func (s *scanSensor) explain(r reading) string {

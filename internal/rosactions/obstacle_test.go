@@ -193,3 +193,69 @@ func TestAStopInMidDriveIsNotExcusedByWhereTheGoalLies(t *testing.T) {
 	assert.Len(t, nav.goals, 1)
 	assert.Empty(t, nav.Active())
 }
+
+func TestPatienceDoesNotCreepUpOnAnyone(t *testing.T) {
+	for name, c := range map[string]struct {
+		start surroundings
+		tries int
+	}{
+		"no room behind":              {surroundings{ahead: 0.45, behind: 0.3}, 1},
+		"no room, and close":          {surroundings{ahead: 0.24, behind: 0.3}, 0},
+		"backing up comes to nothing": {surroundings{ahead: 0.45, behind: 5}, 2},
+	} {
+		r := newRig(t)
+		nav, world := r.navigator(), r.surround(c.start)
+		r.serve("backup", "nav2_msgs/BackUp").ending(ros.GoalAborted, moment, nil)
+		r.keepRunning(`<ReactiveFallback><CheckObstacle patience="2"/>
+			<Sequence><ShouldBackAway/><AvoidObstacle/></Sequence><NavigateToGoal goal="5;0;0"/></ReactiveFallback>`)
+		for range 200 {
+			if r.run(scanGap); len(nav.Active()) > 0 {
+				world.ahead -= 0.02
+			}
+		}
+		assert.Len(t, nav.goals, c.tries, name)
+		assert.Empty(t, nav.Active(), name)
+	}
+}
+
+// odometry reports a speed at 20 Hz. The test changes it through the result.
+func (r *rig) odometry() *float64 {
+	speed, w := new(0.0), r.writer("odom", "nav_msgs/Odometry")
+	loop.Every(r.loop, 50*time.Millisecond, func() {
+		require.NoError(r, w.Write(msg{"twist": msg{"twist": msg{"linear": msg{"x": *speed}}}}))
+	})
+	return speed
+}
+
+func TestAWallThatNav2ReversedAtGivesOneMoreTry(t *testing.T) {
+	r := newRig(t)
+	nav, speed := r.navigator(), r.odometry()
+	r.surround(surroundings{ahead: 5, behind: 0.4})
+	r.keepRunning(`<ReactiveFallback><CheckObstacle/><NavigateToGoal goal="5;0;0"/></ReactiveFallback>`)
+	for _, active := range []int{1, 0} {
+		*speed = -0.05
+		r.run(2 * scanGap)
+		assert.Empty(t, nav.Active())
+		*speed = 0
+		r.run(time.Minute)
+		assert.Len(t, nav.Active(), active)
+	}
+}
+
+func TestDockingGoesOnAfterAnEmergency(t *testing.T) {
+	r := newRig(t)
+	nav, speed, world := r.navigator(), r.odometry(), r.surround(surroundings{ahead: 0.6, behind: 5})
+	r.emergency(false)
+	r.keepRunning(`<ReactiveFallback><CheckEmergency/><CheckObstacle/><NavigateToGoal goal="5;0;0"/></ReactiveFallback>`)
+	require.NoError(t, nav.last().Feedback(msg{"distance_remaining": 0.15}))
+	*speed, world.ahead = 0.2, 0.48
+	r.run(scanGap)
+	r.emergency(true)
+	world.ahead = 0.4 // it brakes
+	r.run(2 * scanGap)
+	*speed = 0
+	r.run(5 * time.Second)
+	r.emergency(false)
+	r.run(scanGap)
+	assert.Len(t, nav.Active(), 1)
+}

@@ -58,7 +58,7 @@ func Decode(data []byte) (s State, err error) {
 // Gauge learns one driver's scale. The zero value is ready.
 type Gauge struct {
 	last   float32 // the latest percentage that made sense; 0 for none
-	before float32 // the one before the first that showed Percent
+	before float32 // the one before the first that showed Percent, if that was a leap
 	proofs int     // how many have shown Percent
 }
 
@@ -68,11 +68,11 @@ func (g *Gauge) Note(s State) {
 	case !s.Present || !(p >= 0 && p <= 100*overfull):
 		return
 	case p > overfull:
-		if g.proofs++; g.proofs == 1 {
+		if g.proofs++; g.proofs == 1 && p-g.last > 100*drift {
 			g.before = g.last
 		}
 	case g.proofs == 1 && g.before > 0 && math.Abs(float64(p-g.before)) < drift:
-		g.proofs = 0 // one wild sample among fractions
+		g.proofs, g.before = 0, 0 // one wild sample among fractions
 	}
 	g.last = s.Percentage
 }

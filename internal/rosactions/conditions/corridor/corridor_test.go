@@ -96,6 +96,7 @@ func TestWhatIsInTheWay(t *testing.T) {
 		"standing":                      {round, standing, 0.45, 0, true},
 		"behind, in reverse":            {round, driving(-0.025, 0), -0.45, 0, true},
 		"ahead, in reverse":             {round, driving(-0.1, 0), 0.3, 0, false},
+		"behind, with jitter":           {round, driving(-0.015, 0), -0.3, 0, false},
 		"beside, going sideways":        {round, sideways, 0, 0.4, true},
 		"steered round":                 {round, driving(0.3, 0.8), 0.4, -0.12, false},
 		"steered into":                  {round, driving(0.3, 0.8), 0.4, 0.12, true},
@@ -169,7 +170,8 @@ func TestLidarsThatSeeNothing(t *testing.T) {
 		"under range_min":           {filled(0.01), true, false},
 		"zeros and its own mast":    {filled(0).fill(behind, 0.1, 0.1), true, false},
 		"a hand over its front":     {filled(3).fill(ahead, 0.7, 0.07), true, false},
-		"errors over its front":     {filled(3).fill(ahead, 0.7, nan), true, false},
+		"NaN for open space":        {filled(3).fill(ahead, 0.7, nan), false, false},
+		"a hand with a chink":       {filled(3).fill(ahead, 0.7, 0.07).fill(ahead, 0.02, 0), true, false},
 		"its body behind it":        {filled(3).fill(behind, 1.5, 0.07), false, false},
 		"a mast too near to see":    {filled(3).fill(0.8, 0.05, -inf), false, false},
 		"too near to see, in front": {filled(3).fill(ahead, 0.05, -inf), false, true},
@@ -232,6 +234,15 @@ func TestAStopKeepsWatchingTheCourseThatItStopped(t *testing.T) {
 	assert.False(t, r.among(standing, behind).Blocked, "it was backed onto its charger by hand")
 }
 
+func TestAMissingEchoDoesNotEndAStop(t *testing.T) {
+	r, there, lost := newRobot(round), filled(3).fill(0, 0.3, 0.4), filled(3).fill(0, 0.3, 0)
+	var blocked []bool
+	for _, scan := range []*Scan{there, lost, there, lost, lost, lost, lost, there, filled(3)} {
+		blocked = append(blocked, r.judge(scan, standing).Blocked)
+	}
+	assert.Equal(t, []bool{true, true, true, true, true, true, false, true, false}, blocked)
+}
+
 func TestRoomBehind(t *testing.T) {
 	frontOnly := filled(3)
 	frontOnly.first, frontOnly.ranges = -2.3, frontOnly.ranges[:530]
@@ -239,13 +250,14 @@ func TestRoomBehind(t *testing.T) {
 		scan          *Scan
 		blocked, seen bool
 	}{
-		"free":              {filled(3), false, true},
-		"a wall, far":       {filled(3).fill(math.Pi, 0.5, 0.7), false, true},
-		"a wall, near":      {filled(3).fill(math.Pi, 0.5, 0.5), true, true},
-		"a thin mast":       {filled(3).fill(math.Pi, 0.05, 0.1), false, true},
-		"its body":          {filled(3).fill(math.Pi, 0.4, 0.1), false, false},
-		"a lidar of 265°":   {frontOnly, false, false},
-		"a lidar that died": {filled(0), false, false},
+		"free":               {filled(3), false, true},
+		"a wall, far":        {filled(3).fill(math.Pi, 0.5, 0.7), false, true},
+		"a wall, near":       {filled(3).fill(math.Pi, 0.5, 0.5), true, true},
+		"a thin mast":        {filled(3).fill(math.Pi, 0.05, 0.1), false, true},
+		"its body":           {filled(3).fill(math.Pi, 0.4, 0.1), false, false},
+		"a lidar of 265°":    {frontOnly, false, false},
+		"cropped with zeros": {filled(3).fill(math.Pi, 1.5, 0), false, false},
+		"a lidar that died":  {filled(0), false, false},
 	} {
 		var v View
 		v.See(c.scan, tf.Identity, round, nil)

@@ -8,8 +8,9 @@ import (
 
 // Under these speeds, in m/s and rad/s, odometry is taken for noise.
 const (
-	leastSpeed = 0.01
-	leastTurn  = 0.1
+	leastSpeed    = 0.01
+	leastOddSpeed = 0.02 // for any direction but ahead
+	leastTurn     = 0.1
 )
 
 // maxSlack is how much nearer than expected a thing may be: more than a small lidar's noise.
@@ -34,7 +35,12 @@ func (c Course) Standing() bool { return !c.rolling() && !(math.Abs(c.Turn) >= l
 // Reversing reports whether it drives backward.
 func (c Course) Reversing() bool { return c.rolling() && c.Velocity.X < -math.Abs(c.Velocity.Y) }
 
-func (c Course) rolling() bool { return r2.Norm(c.Velocity) >= leastSpeed }
+func (c Course) rolling() bool {
+	return c.Velocity.X >= leastSpeed || r2.Norm(c.Velocity) >= leastOddSpeed
+}
+
+// goesAhead reports whether it drives more ahead than any other way, or would.
+func (c Course) goesAhead() bool { return c.heading().X > math.Sqrt2/2 }
 
 // heading is the direction of travel. A robot that stands is expected to set off forward.
 func (c Course) heading() r2.Vec {

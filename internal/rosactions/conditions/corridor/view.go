@@ -29,8 +29,10 @@ type ray struct {
 type finding uint8
 
 const (
-	nothing  finding = iota // it is an error, or met the robot itself
-	open                    // no echo came
+	hidden   finding = iota // it met the robot itself, or gave a length that cannot be
+	failed                  // it is NaN, which is how some lidars report no echo
+	mute                    // it is 0, which is how others do, and all that a dead one says
+	open                    // it says that nothing is in range
 	echo                    // it met something
 	tooClose                // it met something under range_min
 )
@@ -47,8 +49,10 @@ func (v *View) See(scan *Scan, mount tf.Transform, outline *Outline, mask Mask) 
 			continue
 		}
 		switch {
-		case d == 0: // which is also all that a dead lidar says
-			r.finding = open
+		case d == 0:
+			r.finding = mute
+		case math.IsNaN(r.length):
+			r.finding = failed
 		case math.IsInf(r.length, 1), d > scan.most && scan.most > 0:
 			r.finding, v.works = open, true
 		case math.IsInf(r.length, -1):
@@ -72,17 +76,17 @@ type Sighting struct {
 	// TooClose says that the thing is nearer than the lidar can measure.
 	TooClose bool
 
-	gap           float64 // how far the robot can go before it touches the thing
-	aimed, useful int     // how many rays look into that part, and how many of those tell something
+	gap   float64           // how far the robot can go before it touches the thing
+	found [tooClose + 1]int // of the rays that look into that part, how many had each finding
 }
 
 func none() Sighting { return Sighting{Distance: math.Inf(1), gap: math.Inf(1)} }
 
-func (s *Sighting) count(r ray) {
-	if s.aimed++; r.finding != nothing {
-		s.useful++
-	}
-}
+// sure counts the rays that vouch for what they report.
+func (s *Sighting) sure() int { return s.found[open] + s.found[echo] + s.found[tooClose] }
+
+// unsure counts those that may mean open space.
+func (s *Sighting) unsure() int { return s.found[failed] + s.found[mute] }
 
 // inSector looks within an angle of the robot's front, and measures from the sensor.
 func (v *View) inSector(width float64) Sighting {
@@ -91,7 +95,7 @@ func (v *View) inSector(width float64) Sighting {
 		if width < wholeCircle && r.direction.X < edge*r2.Norm(r.direction) {
 			continue
 		}
-		switch s.count(r); {
+		switch s.found[r.finding]++; {
 		case r.finding == tooClose:
 			s.Distance, s.TooClose = 0, true
 		case r.finding == echo:
@@ -128,7 +132,7 @@ func (v *View) inLane(l lane, counts func(p r2.Vec, gap float64) bool) Sighting 
 	for _, r := range v.rays {
 		aimed := r2.Cross(l.farRight, r.direction) >= 0 && r2.Cross(r.direction, l.farLeft) >= 0
 		if aimed {
-			s.count(r)
+			s.found[r.finding]++
 		}
 		p := v.end(r)
 		along, across := r2.Dot(l.heading, p), r2.Cross(l.heading, p)
@@ -172,8 +176,8 @@ func (v *View) Behind(distance float64) (blocked, seen bool) {
 	l := v.lane(backward, distance)
 	s := v.inLane(l, nil)
 	width := math.Atan2(r2.Cross(l.farRight, l.farLeft), r2.Dot(l.farRight, l.farLeft))
-	// A third of it may be hidden, as by the posts that carry a deck.
-	return s.gap < distance+maxSlack, v.works && float64(s.useful)*v.step >= width*2/3
+	// A third of it may be hidden, as by the posts that carry a deck. Zeros prove nothing, since drivers also put them where they crop a scan.
+	return s.gap < distance+maxSlack, v.works && float64(s.sure())*v.step >= width*2/3
 }
 
 func flat(v r3.Vec) r2.Vec { return r2.Vec{X: v.X, Y: v.Y} }

@@ -21,6 +21,13 @@ type Verdict struct {
 	Reversing bool
 }
 
+const (
+	// dropout is how many scans in a row a thing may give no echo, as dark cloth can, and still be taken to be there.
+	dropout = 3
+	// leastGap is how near to a thing a robot may be and still try to steer round it.
+	leastGap = 0.1
+)
+
 // Watch follows one robot from scan to scan. The zero value is ready.
 //
 // A robot that comes to rest often faces something that was never in its way: the wall behind its charger, or
@@ -29,6 +36,12 @@ type Watch struct {
 	course  Course   // during a stop, the one that was stopped
 	ahead   Sighting // in the latest view
 	excused Sighting // zero for nothing
+	last    Verdict
+	missed  int // scans in a row in which what stopped the robot gave no echo
+
+	// Each try can bring the robot a little nearer, so they are counted until the way has been clear.
+	tries    int
+	released bool
 }
 
 // Judge takes the next view. stopped says that the last verdict has stopped the robot.
@@ -38,27 +51,22 @@ func (w *Watch) Judge(v *View, rule Rule, course Course, stopped bool) Verdict {
 	if !stopped || !w.course.Driven && !w.course.Standing() {
 		w.course = course
 	}
-	verdict, clear := Verdict{Limit: rule.Distance}, max(rule.Distance, rule.Clear)
-	if stopped {
+	verdict, clear := w.look(v, rule), max(rule.Distance, rule.Clear)
+	if verdict.Limit = rule.Distance; stopped {
 		verdict.Limit = clear
 	}
-	if rule.FieldOfView > 0 {
-		w.ahead = v.inSector(rule.FieldOfView)
-		verdict.Sighting, verdict.Blind = w.ahead, w.ahead.useful == 0
-	} else {
-		w.ahead = v.inLane(v.lane(forward, rule.Distance), nil)
-		verdict.Sighting, verdict.Reversing = v.onCourse(w.course, rule.Distance), w.course.Reversing()
-		// A lidar that faces elsewhere is not blind: another may watch the front.
-		verdict.Blind = w.ahead.aimed > 0 && w.ahead.useful == 0 && !verdict.Reversing
-	}
-	if verdict.Blind = verdict.Blind || !v.works && !verdict.TooClose; verdict.Blind {
+	if verdict.Blind {
 		return verdict
 	}
-
 	near := under(verdict.Distance, verdict.Limit)
+	if stopped && !near && verdict.unsure() > w.last.unsure() && w.missed < dropout {
+		w.missed++
+		return w.last
+	}
+
 	switch {
 	case !under(w.ahead.Distance, clear):
-		w.excused = Sighting{}
+		w.excused, w.tries = Sighting{}, 0
 	case !near && w.ahead.Distance < verdict.Distance:
 		w.excused = w.ahead
 	}
@@ -66,16 +74,52 @@ func (w *Watch) Judge(v *View, rule Rule, course Course, stopped bool) Verdict {
 	if stopped {
 		allowed /= 2
 	}
-	goesAhead := rule.FieldOfView > 0 || w.course.heading().X > math.Sqrt2/2
-	verdict.Blocked = near && (!goesAhead || w.excused.gap == 0 || verdict.Distance < w.excused.Distance-allowed)
+	ahead := rule.FieldOfView > 0 || w.course.goesAhead()
+	verdict.Blocked = near && (!ahead || !w.Excusing() || verdict.Distance < w.excused.Distance-allowed)
+	if !near && (stopped || ahead && w.course.rolling()) {
+		w.released = false
+	}
+	w.last, w.missed = verdict, 0
+	return verdict
+}
+
+func (w *Watch) look(v *View, rule Rule) (verdict Verdict) {
+	if rule.FieldOfView > 0 {
+		w.ahead = v.inSector(rule.FieldOfView)
+		verdict.Sighting, verdict.Blind = w.ahead, w.ahead.sure()+w.ahead.found[mute] == 0
+	} else {
+		w.ahead = v.inLane(v.lane(forward, rule.Distance), nil)
+		verdict.Sighting, verdict.Reversing = v.onCourse(w.course, rule.Distance), w.course.Reversing()
+		// A lidar that faces elsewhere is not blind: another may watch the front.
+		verdict.Blind = w.ahead.found[hidden] > 2*(w.ahead.sure()+w.ahead.unsure()) && !verdict.Reversing
+	}
+	verdict.Blind = verdict.Blind || !v.works && !verdict.TooClose
 	return verdict
 }
 
 // Excuse lets the robot set off although something is ahead, provided that it comes no nearer.
 func (w *Watch) Excuse() {
-	if w.excused = w.ahead; math.IsInf(w.ahead.Distance, 1) {
-		w.excused = Sighting{}
+	if !math.IsInf(w.ahead.Distance, 1) {
+		w.excused = w.ahead
 	}
+}
+
+// Try is Excuse for a robot that has been stopped, and reports whether it may try. Unless it is to back away
+// first, it may only once, and not from close up.
+func (w *Watch) Try(backsAway bool) bool {
+	may := w.course.goesAhead() && (w.tries == 0 && w.ahead.gap >= leastGap || backsAway && w.tries < 2 && w.ahead.gap > 0)
+	if may {
+		w.Excuse()
+		w.tries++
+	}
+	return may
+}
+
+// Release reports, once, that the robot was stopped while not going ahead. Its next goal most likely leads forward.
+func (w *Watch) Release() bool {
+	release := !w.released && !w.course.goesAhead()
+	w.released = w.released || release
+	return release
 }
 
 // Excusing reports whether something ahead is being excused.
