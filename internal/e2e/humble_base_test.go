@@ -48,6 +48,7 @@ func (s baseState) moving() bool { return s.speed != 0 || s.turn != 0 }
 
 // base puts a robot on its charger.
 func (h *humble) base(floor simrobot.Floor) *base {
+	floor.Obstacles = slices.Clone(floor.Obstacles)
 	b := &base{h: h, floor: floor, state: baseState{Pose: floor.Base, charge: 0.9, leastRoom: math.Inf(1)}}
 	b.node, b.loop = h.node("base")
 	b.scan = b.advertise("scan", "sensor_msgs/msg/LaserScan", ros.SensorData)

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,11 +11,13 @@ import (
 	"bt_executor/internal/simrobot"
 )
 
+var cleanExit = regexp.MustCompile(`\[bt_executor-\d+\]: process has finished cleanly`)
+
 // endsCleanly presses Ctrl-C and waits for the launch to end.
 func endsCleanly(launch *process) {
 	launch.ctrlC()
 	assert.Zero(launch.t, launch.exitCode())
-	assert.Regexp(launch.t, `\[bt_executor-\d+\]: process has finished cleanly`, launch.output())
+	assert.Regexp(launch.t, cleanExit, launch.output())
 }
 
 func TestHumbleLaunchOfTheExecutor(t *testing.T) {

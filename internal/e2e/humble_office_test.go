@@ -56,7 +56,8 @@ func inOffice(t *testing.T, floor simrobot.Floor, arguments []string, body func(
 				room := o.base.now().leastRoom
 				t.Logf("navigations: %v; the robot came within %.2f m of something", o.outcomes(), room)
 				assert.Positive(t, room)
-				endsCleanly(o.launch)
+				o.launch.ctrlC() // Nav2's container can hang as it exits
+				until(t, "the executor's clean exit", func() bool { return cleanExit.MatchString(o.launch.output()) })
 			})
 		}
 	})
@@ -128,21 +129,40 @@ func TestHumbleOfficeErrands(t *testing.T) {
 	})
 }
 
-// Walls alone must not stop the robot, wherever it is sent.
-func TestHumbleOfficeTour(t *testing.T) {
+// tour sends the robot to random places. Walls must not stop it, unless one of Nav2's recoveries backs it at one.
+func tour(t *testing.T, floor simrobot.Floor) {
 	if !long {
-		t.Skip("NOT TESTED: the tour of the office takes long; set BT_STRESS=1")
+		t.Skip("NOT TESTED: a tour takes long; set BT_STRESS=1")
 	}
-	floor := simrobot.Office()
 	inOffice(t, floor, nil, func(t *testing.T, o *office) {
-		random := rand.New(rand.NewPCG(1, 1))
+		random, b := rand.New(rand.NewPCG(1, 1)), floor.Bounds()
 		for n := 1; n <= 10; {
-			if p := (simrobot.Pose{X: 7.8 * random.Float64(), Y: 4*random.Float64() - 1.5, Yaw: 2 * math.Pi * random.Float64()}); floor.Clearance(p) > 0.35 {
+			p := simrobot.Pose{X: b.Left + (b.Right-b.Left)*random.Float64(), Y: b.Bottom + (b.Top-b.Bottom)*random.Float64(), Yaw: 2 * math.Pi * random.Float64()}
+			if floor.Clearance(p) > 0.35 {
 				o.sendTo(p)
 				o.arrives(n, p)
 				n++
 			}
 		}
-		assert.Zero(t, o.outcomes()["canceled"])
+		for _, stop := range regexp.MustCompile(`.*halted.*later`).FindAllString(o.launch.output(), -1) {
+			t.Log(stop)
+			assert.Contains(t, stop, "m behind")
+		}
 	})
+}
+
+func TestHumbleTourOfTheOffice(t *testing.T) { tour(t, simrobot.Office()) }
+
+// Nine pillars stand as close as those of Nav2's demo world.
+func TestHumbleTourOfPillars(t *testing.T) {
+	floor := simrobot.Office()
+	floor.Walls = []simrobot.Wall{
+		{Left: -0.6, Bottom: -0.6, Right: -0.5, Top: 4.1}, {Left: 4, Bottom: -0.6, Right: 4.1, Top: 4.1},
+		{Left: -0.6, Bottom: -0.6, Right: 4.1, Top: -0.5}, {Left: -0.6, Bottom: 4, Right: 4.1, Top: 4.1},
+	}
+	for i := range 9 {
+		x, y := 0.5+1.1*float64(i%3), 0.5+1.1*float64(i/3)
+		floor.Walls = append(floor.Walls, simrobot.Wall{Left: x, Bottom: y, Right: x + 0.3, Top: y + 0.3})
+	}
+	tour(t, floor)
 }
