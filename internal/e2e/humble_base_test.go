@@ -41,6 +41,7 @@ type baseState struct {
 	speed, turn float64
 	charge      float64
 	charging    bool
+	mast        bool    // the lidar sees a part of the robot, 0.19 m ahead of its centre
 	leastRoom   float64 // between its edge and anything else, so far
 }
 
@@ -82,6 +83,9 @@ func (b *base) sense() {
 	ranges := scan["ranges"].([]float32)
 	for i := range ranges {
 		ranges[i] += float32(rand.NormFloat64() * rangeNoise)
+	}
+	if b.state.mast {
+		ranges[90] = 0.09
 	}
 	b.write(b.scan, scan)
 	status := map[bool]uint8{true: 1, false: 2}[b.state.charging]

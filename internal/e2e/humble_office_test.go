@@ -25,6 +25,9 @@ var controllers = map[string][2]string{
 	"RPP": {"nav2_regulated_pure_pursuit_controller", "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"},
 }
 
+// How many metres short of its goal the robot may stop. At the stock figure it would never come near the charger's wall.
+const stockTolerance, dockingTolerance = "0.25", "0.06"
+
 // office is the shipped mission and all of Nav2, launched together, with a robot on its charger.
 type office struct {
 	*nav2
@@ -32,8 +35,8 @@ type office struct {
 	goals  *ros.TopicWriter
 }
 
-// inOffice leaves Nav2 its stock parameters, but for the controller, the robot's first pose and the navigator's patience.
-func inOffice(t *testing.T, floor simrobot.Floor, arguments []string, body func(*testing.T, *office)) {
+// inOffice leaves Nav2 its stock parameters, but for the controller, its tolerance, the robot's first pose and the navigator's timeout.
+func inOffice(t *testing.T, floor simrobot.Floor, tolerance string, arguments []string, body func(*testing.T, *office)) {
 	need(t, "nav2_bringup", "nav2_amcl")
 	stock, err := os.ReadFile(installed("nav2_bringup") + "/share/nav2_bringup/params/nav2_params.yaml")
 	require.NoError(t, err)
@@ -47,6 +50,7 @@ func inOffice(t *testing.T, floor simrobot.Floor, arguments []string, body func(
 				h.writeMap(simrobot.Floor{Walls: floor.Walls})
 				h.write("nav2.yaml", strings.NewReplacer(
 					controllers["DWB"][1], controller[1], "default_server_timeout: "+stockTimeout, "default_server_timeout: "+longTimeout,
+					"xy_goal_tolerance: "+stockTolerance, "xy_goal_tolerance: "+tolerance,
 					"scan_topic: scan", fmt.Sprintf("scan_topic: scan\n    set_initial_pose: true\n    initial_pose: {yaw: %f}", floor.Base.Yaw),
 				).Replace(string(stock)))
 				o := &office{nav2: h.observeNav2(floor)}
@@ -99,7 +103,7 @@ func TestHumbleOfficeErrands(t *testing.T) {
 	box := simrobot.Obstacle{X: 1.8, Y: 0.5, Radius: 0.25}
 	floor.Obstacles = []simrobot.Obstacle{box}
 	farRoom, aisle := simrobot.Pose{X: 5.5, Y: 1.5}, simrobot.Pose{X: 6, Y: -0.5}
-	inOffice(t, floor, []string{"goal:=5.5;1.5;0", "base:=0;0;3.14", "blackboard.patience:=3.0"}, func(t *testing.T, o *office) {
+	inOffice(t, floor, dockingTolerance, []string{"goal:=5.5;1.5;0", "base:=0;0;3.14", "blackboard.patience:=3.0"}, func(t *testing.T, o *office) {
 		o.arrives(1, farRoom) // off the charger, round the box and through the door
 		var active float64
 		_, err := fmt.Sscan(navigatorActive.FindStringSubmatch(o.launch.output())[1], &active)
@@ -109,6 +113,7 @@ func TestHumbleOfficeErrands(t *testing.T) {
 		o.base.loop.Do(func() { o.base.floor.Remove(box) })
 		o.base.setCharge(0.1)
 		o.arrives(2, floor.Base)
+		assert.InDelta(t, 0.35, floor.Clearance(o.base.now().Pose), 0.12)
 		t.Logf("it docked %.2f m from the wall", floor.Clearance(o.base.now().Pose))
 		o.base.setCharging(true)
 		o.base.setCharge(0.4)
@@ -126,6 +131,12 @@ func TestHumbleOfficeErrands(t *testing.T) {
 		t.Logf("the goal ended %v after someone stepped in", millis(time.Since(stepped)))
 		o.arrives(3, aisle)
 		assert.NotEmpty(t, o.list("/backup"))
+
+		before := len(o.launch.output())
+		o.base.loop.Do(func() { o.base.state.mast = true })
+		o.sendTo(simrobot.Pose{X: 7.3, Y: -0.5})
+		o.arrives(4, simrobot.Pose{X: 7.3, Y: -0.5})
+		assert.NotContains(t, o.launch.output()[before:], "CheckObstacle succeeded", "the mast is inside Nav2's footprint")
 	})
 }
 
@@ -134,7 +145,7 @@ func tour(t *testing.T, floor simrobot.Floor) {
 	if !long {
 		t.Skip("NOT TESTED: a tour takes long; set BT_STRESS=1")
 	}
-	inOffice(t, floor, nil, func(t *testing.T, o *office) {
+	inOffice(t, floor, stockTolerance, nil, func(t *testing.T, o *office) {
 		random, b := rand.New(rand.NewPCG(1, 1)), floor.Bounds()
 		for n := 1; n <= 10; {
 			p := simrobot.Pose{X: b.Left + (b.Right-b.Left)*random.Float64(), Y: b.Bottom + (b.Top-b.Bottom)*random.Float64(), Yaw: 2 * math.Pi * random.Float64()}

@@ -21,7 +21,7 @@ var (
 	inf, nan = float32(math.Inf(1)), float32(math.NaN())
 	usual    = Rule{Distance: 0.5, Clear: 0.55}
 	round    = Circle(0.22)
-	long, _  = ParseOutline("[[0.6, 0.3], [0.6, -0.3], [-0.4, -0.3], [-0.4, 0.3]]")
+	long, _  = ParseOutline("[ [0.6, .3], [+0.6,-0.3], [-0.4, -0.3], [-0.4, 0.3], ]")
 )
 
 func filled(value float32) *Scan {

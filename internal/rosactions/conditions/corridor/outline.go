@@ -5,13 +5,13 @@
 package corridor
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"math"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
 	"gonum.org/v1/gonum/spatial/r2"
 )
 
@@ -52,7 +52,7 @@ func Polygon(corners []r2.Vec) (*Outline, error) {
 // ParseOutline reads corners as Nav2's footprint parameter has them.
 func ParseOutline(text string) (*Outline, error) {
 	var pairs [][]float64
-	if json.Unmarshal([]byte(text), &pairs) != nil || slices.ContainsFunc(pairs, func(p []float64) bool { return len(p) != 2 }) {
+	if yaml.Unmarshal([]byte(text), &pairs) != nil || slices.ContainsFunc(pairs, func(p []float64) bool { return len(p) != 2 }) {
 		return nil, fmt.Errorf("%.80q is not a list of corners, such as [[0.3, 0.2], [0.3, -0.2], [-0.3, -0.2], [-0.3, 0.2]]", text)
 	}
 	corners := make([]r2.Vec, len(pairs))
