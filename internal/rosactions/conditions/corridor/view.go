@@ -95,10 +95,10 @@ func (v *View) inSector(width float64) Sighting {
 		if width < wholeCircle && r.direction.X < edge*r2.Norm(r.direction) {
 			continue
 		}
-		switch s.found[r.finding]++; {
-		case r.finding == tooClose:
+		switch s.found[r.finding]++; r.finding {
+		case tooClose:
 			s.Distance, s.TooClose = 0, true
-		case r.finding == echo:
+		case echo:
 			s.Distance = min(s.Distance, r.length)
 		}
 	}
