@@ -173,7 +173,7 @@ func (c *ActionClient) onStatus(s Sample) {
 	list := make([]GoalStatus, r.Count(smallestEntry))
 	for i := range list {
 		copy(list[i].ID[:], r.Raw(len(GoalID{})))
-		list[i].Stamp = int64(r.Int32())*1e9 + int64(r.Uint32())
+		list[i].Stamp = int64(r.Time())
 		list[i].State, list[i].Listed = GoalState(r.Int8()), s.Stamp
 	}
 	if err := r.Err(); err != nil {

@@ -73,7 +73,11 @@ func (n *Node) SubscribeOffLoop(name, typeName string, qos QoS, receive func(dat
 	if err != nil {
 		return nil, err
 	}
-	source, err := n.transport.Subscribe(topic, func(s Sample) { receive(s.Data) })
+	return n.subscribeOffLoop(topic, func(s Sample) { receive(s.Data) })
+}
+
+func (n *Node) subscribeOffLoop(topic Topic, receive func(Sample)) (Endpoint, error) {
+	source, err := n.transport.Subscribe(topic, receive)
 	if err != nil {
 		return nil, fmt.Errorf("subscribe to %s: %w", topic.Name, err)
 	}
@@ -82,9 +86,9 @@ func (n *Node) SubscribeOffLoop(name, typeName string, qos QoS, receive func(dat
 
 func (n *Node) subscribe(topic Topic, receive func(Sample)) (Endpoint, error) {
 	in := newInbox(n.Loop, topic.QoS.Depth, receive)
-	source, err := n.transport.Subscribe(topic, in.put)
+	source, err := n.subscribeOffLoop(topic, in.put)
 	if err != nil {
-		return nil, fmt.Errorf("subscribe to %s: %w", topic.Name, err)
+		return nil, err
 	}
 	return in.feeding(source), nil
 }

@@ -2,8 +2,6 @@ package rosactions
 
 import (
 	"cmp"
-	"strings"
-	"time"
 
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
@@ -99,8 +97,8 @@ type footprint struct {
 func (b *body) trace(data []byte) *corridor.Outline {
 	const pointSize = 12
 	r := rosmsg.NewReader(data)
-	stamp := time.Duration(r.Int32())*time.Second + time.Duration(r.Uint32())
-	toBase, err := b.tf.Lookup(b.frame, cmp.Or(strings.TrimPrefix(r.String(), "/"), b.frame), stamp)
+	stamp, frame := r.Header()
+	toBase, err := b.tf.Lookup(b.frame, cmp.Or(string(frame), b.frame), stamp)
 	count := r.Count(pointSize)
 	if err != nil || count > corridor.MaxCorners {
 		return nil

@@ -48,10 +48,8 @@ func (o *odometry) twist() (velocity r2.Vec, turn float64) {
 		return velocity, 0
 	}
 	r := rosmsg.NewReader(*o.seen)
-	r.Int32()
-	r.Uint32()
-	r.RawString()
-	r.RawString()
+	r.Header()
+	r.Frame()
 	for range 7 + 36 { // the pose and its covariance
 		r.Float64()
 	}

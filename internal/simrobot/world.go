@@ -26,9 +26,7 @@ func (p Pose) String() string { return fmt.Sprintf("(%.2f, %.2f)", p.X, p.Y) }
 // DistanceTo is the straight-line distance to q.
 func (p Pose) DistanceTo(q Pose) float64 { return math.Hypot(q.X-p.X, q.Y-p.Y) }
 
-func (p Pose) ahead(distance float64) Pose {
-	return Pose{X: p.X + distance*math.Cos(p.Yaw), Y: p.Y + distance*math.Sin(p.Yaw), Yaw: p.Yaw}
-}
+func (p Pose) ahead(distance float64) Pose { return p.carrying(Pose{X: distance}) }
 
 // carrying returns where a part is that sits at q on something at p.
 func (p Pose) carrying(q Pose) Pose {

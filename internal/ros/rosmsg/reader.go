@@ -1,12 +1,14 @@
 package rosmsg
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"math/bits"
 	"slices"
+	"time"
 	"unicode/utf16"
 )
 
@@ -164,6 +166,17 @@ func (r *Reader) RawString() []byte {
 
 // String reads a string.
 func (r *Reader) String() string { return string(r.RawString()) }
+
+// Time reads a builtin_interfaces/Time, as the time since its epoch.
+func (r *Reader) Time() time.Duration {
+	return time.Duration(r.Int32())*time.Second + time.Duration(r.Uint32())
+}
+
+// Frame reads a frame's name as RawString does, less a leading slash, which TF ignores.
+func (r *Reader) Frame() []byte { return bytes.TrimPrefix(r.RawString(), []byte("/")) }
+
+// Header reads a std_msgs/Header.
+func (r *Reader) Header() (stamp time.Duration, frame []byte) { return r.Time(), r.Frame() }
 
 // WString reads a wstring, which has four bytes for each UTF-16 unit.
 func (r *Reader) WString() string {

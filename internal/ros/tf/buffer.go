@@ -41,8 +41,8 @@ type Buffer struct {
 func (b *Buffer) Add(message []byte, static bool) {
 	r := rosmsg.NewReader(message)
 	for range r.Count(smallestTransform) {
-		stamp := time.Duration(r.Int32())*time.Second + time.Duration(r.Uint32())
-		parent, child := unslash(r.RawString()), unslash(r.RawString())
+		stamp, parent := r.Header()
+		child := r.Frame()
 		t := Transform{
 			Translation: r3.Vec{X: r.Float64(), Y: r.Float64(), Z: r.Float64()},
 			Rotation:    quat.Number{Imag: r.Float64(), Jmag: r.Float64(), Kmag: r.Float64(), Real: r.Float64()},
@@ -60,8 +60,6 @@ func (b *Buffer) Add(message []byte, static bool) {
 		b.mu.Unlock()
 	}
 }
-
-func unslash(name []byte) []byte { return bytes.TrimPrefix(name, []byte("/")) }
 
 func (b *Buffer) enter(name []byte) *frame {
 	f := b.frames[string(name)]

@@ -44,9 +44,7 @@ type State struct {
 // Decode reads a serialized BatteryState.
 func Decode(data []byte) (s State, err error) {
 	r := rosmsg.NewReader(data)
-	r.Int32()
-	r.Uint32()
-	r.RawString()
+	r.Header()
 	s.Voltage = r.Float32()
 	for range 5 { // temperature to design_capacity
 		r.Float32()

@@ -1,7 +1,6 @@
 package corridor
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -23,9 +22,7 @@ type Scan struct {
 // Decode reads a serialized scan, into the memory of the last one.
 func (s *Scan) Decode(data []byte) error {
 	r := rosmsg.NewReader(data)
-	r.Int32()
-	r.Uint32()
-	if frame := bytes.TrimPrefix(r.RawString(), []byte("/")); string(frame) != s.Frame {
+	if _, frame := r.Header(); string(frame) != s.Frame {
 		s.Frame = string(frame)
 	}
 	s.first, _, s.step = float64(r.Float32()), r.Float32(), float64(r.Float32())
