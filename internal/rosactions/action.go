@@ -75,7 +75,7 @@ func (e *Env) newGoalLeaf(c *bt.Config, veto veto) (bt.Behavior, error) {
 	l := &loader{Config: c}
 	limit := func(port string) time.Duration { return cmp.Or(load[time.Duration](l, port), goals.Forever) }
 	g := &goalLeaf{
-		env: e, node: c.Node, veto: veto, reason: bt.Output(c, "reason"),
+		env: e, veto: veto, reason: bt.Output(c, "reason"),
 		request: goals.Request{
 			Owner: c.Node.Name(), Node: c.Node.UID(), Resource: load[string](l, "resource"),
 			SweepOnAbort: load[bool](l, "sweep_on_abort"), Nav2Server: load[bool](l, "nav2_server"),
@@ -111,12 +111,12 @@ func (e *Env) newGoalLeaf(c *bt.Config, veto veto) (bt.Behavior, error) {
 	g.successIf = loadExpression(l, "success_if", typ.Result)
 	var resultErr, feedbackErr error
 	g.draft, err = newDraft(c, "goal", typ.Goal)
-	enlist(c, &e.senders, g)
+	e.senders.add(c, g)
 	// A server with a full name may be another robot's.
 	if read := legReaders[typ.Name]; read != nil && err == nil && (g.request.Resource == baseResource || !strings.HasPrefix(name, "/")) {
 		g.mover = &mover{goalLeaf: g, read: read}
 		g.mover.next, err = newDraft(c, "goal", typ.Goal)
-		enlist(c, &e.movers, g.mover)
+		e.movers.add(c, g.mover)
 	}
 	g.results, resultErr = newOutputs(c, "result", typ.Result)
 	g.feedbacks, feedbackErr = newOutputs(c, "feedback", typ.Feedback)

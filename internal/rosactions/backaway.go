@@ -18,7 +18,7 @@ func (e *Env) backAwayCondition() bt.Spec {
 		Ports: []bt.Port{{Name: "distance", Type: metres, Default: backAwayDistance, Doc: "Metres that must be free behind the robot."}},
 		New: e.online(func(c *bt.Config) (bt.Behavior, error) {
 			b := &backAway{env: e, node: c.Node, distance: bt.Input[float64](c, "distance")}
-			enlist(c, &e.backAways, b)
+			e.backAways.add(c, b)
 			return b, nil
 		}),
 	}
@@ -36,7 +36,7 @@ type backAway struct {
 func (b *backAway) Tick(n *bt.Node) bt.Status {
 	accepted := b.accepted
 	b.offered, b.accepted = false, false
-	if !slices.ContainsFunc(b.env.lookouts, func(s *scanSensor) bool { return s.tree == n.Tree() && s.impatient }) {
+	if !slices.ContainsFunc(b.env.lookouts[n.Tree()], func(s *scanSensor) bool { return s.impatient }) {
 		return n.Fail("nothing has outlasted the robot's patience")
 	}
 	switch blocked, seen := b.env.behind(b.distance.Must(n)); {
@@ -48,7 +48,7 @@ func (b *backAway) Tick(n *bt.Node) bt.Status {
 		b.offered = true
 		return n.Fail("no leaf wants to drive")
 	}
-	for _, s := range b.env.lookouts {
+	for s := range b.env.lookouts.all {
 		s.impatient = false
 	}
 	n.Say("the way ahead has stayed blocked, and there is room behind")
@@ -59,8 +59,8 @@ func (*backAway) Halt(*bt.Node, string) {}
 
 // backsAwayFirst accepts an offer that was made in this tick, and reports whether there was one.
 func (e *Env) backsAwayFirst(leaf *bt.Node) bool {
-	for _, b := range e.backAways {
-		if b.offered && b.node.Tree() == leaf.Tree() && b.node.Visited() {
+	for _, b := range e.backAways[leaf.Tree()] {
+		if b.offered && b.node.Visited() {
 			b.accepted = true
 			leaf.WakeNow()
 			return true
@@ -71,16 +71,16 @@ func (e *Env) backsAwayFirst(leaf *bt.Node) bool {
 
 // canBackAway reports whether a tree would back away, and has the room.
 func (e *Env) canBackAway(tree *bt.Tree) bool {
-	return slices.ContainsFunc(e.backAways, func(b *backAway) bool {
+	return slices.ContainsFunc(e.backAways[tree], func(b *backAway) bool {
 		distance, err := b.distance.Get()
 		blocked, seen := e.behind(distance)
-		return b.node.Tree() == tree && err == nil && seen && !blocked
+		return err == nil && seen && !blocked
 	})
 }
 
 // behind reports whether any lidar shows something within a distance behind the robot, and whether any shows that floor at all.
 func (e *Env) behind(distance float64) (blocked, seen bool) {
-	for _, s := range e.lookouts {
+	for s := range e.lookouts.all {
 		if s.condition.answer(e.Clock.Now()).trouble == healthy && s.condition.judged > 0 {
 			b, sees := s.view.Behind(distance)
 			blocked, seen = blocked || b, seen || sees
@@ -92,7 +92,7 @@ func (e *Env) behind(distance float64) (blocked, seen bool) {
 // reverseVeto gives a reason not to back up by a distance, or "". If the reason is final, waiting is no use.
 func (e *Env) reverseVeto(tree *bt.Tree, distance float64) (why string, final bool) {
 	held := false
-	for _, s := range e.lookouts {
+	for s := range e.lookouts.all {
 		a := s.condition.answer(e.Clock.Now())
 		if s.condition.onNoData == noDataSuccess && a.trouble != healthy {
 			return "waiting for a good scan, so as not to move blind", false

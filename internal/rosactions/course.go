@@ -93,23 +93,33 @@ type mover struct {
 
 func (m *mover) leg() leg { return m.read(m.sent, m.env.Goals.Feedback(m.goal)) }
 
+// driver returns a mover that has a goal, or nil. Only one tree runs at a time.
+func (e *Env) driver() *mover {
+	for m := range e.movers.all {
+		if m.goal != nil {
+			return m
+		}
+	}
+	return nil
+}
+
 // course says where the robot is going: by its goal if that settles it, and else by its odometry, which may be nil.
 func (e *Env) course(o *odometry) corridor.Course {
 	c := corridor.Course{Remaining: math.Inf(1), Driven: slices.ContainsFunc(e.Goals.Goals(), (*goals.Goal).Wanted)}
 	c.Velocity, c.Turn = o.twist()
 	now := e.Clock.Now()
 	rollsOn := now.Sub(e.lastLegAt).Abs() < coasting
-	i := slices.IndexFunc(e.movers, func(m *mover) bool { return m.goal != nil })
+	driver := e.driver()
 	if rollsOn && e.lastLeg.direction < 0 && c.Reversing() { // which is over, and no course to take up again
 		c.Velocity, c.Turn = r2.Vec{}, 0
 	}
-	if i < 0 {
+	if driver == nil {
 		if rollsOn && !c.Standing() {
 			c.Remaining = e.lastLeg.remaining
 		}
 		return c
 	}
-	leg := e.movers[i].leg()
+	leg := driver.leg()
 	if !rollsOn || e.lastLeg.direction >= 0 || leg.direction != 0 { // or else the end of a reverse is still being waited out
 		e.lastLeg, e.lastLegAt = leg, now
 	}
@@ -121,8 +131,8 @@ func (e *Env) course(o *odometry) corridor.Course {
 
 // turnsAway reports whether the robot would not go ahead, whichever of a tree's leaves moved it next.
 func (e *Env) turnsAway(tree *bt.Tree, b *body) (away bool) {
-	for _, m := range e.movers {
-		if m.next.refresh(); m.node.Tree() != tree || m.next.err != nil || m.veto != nil { // which only makes room for the others
+	for _, m := range e.movers[tree] {
+		if m.next.refresh(); m.next.err != nil || m.veto != nil { // which only makes room for the others
 			continue
 		}
 		leg := m.read(m.next.message, nil)

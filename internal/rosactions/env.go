@@ -38,10 +38,10 @@ type Env struct {
 	gauges     map[string]gauge // by topic
 
 	// The leaves of the loaded trees that others look at.
-	senders   []*goalLeaf
-	movers    []*mover
-	lookouts  []*scanSensor
-	backAways []*backAway
+	senders   roster[*goalLeaf]
+	movers    roster[*mover]
+	lookouts  roster[*scanSensor]
+	backAways roster[*backAway]
 
 	lastUser   map[string]*goalLeaf // of each resource
 	departures uint64               // counts the goals that have set the direction of travel
@@ -51,7 +51,10 @@ type Env struct {
 
 // NewEnv returns an Env whose leaves can run.
 func NewEnv(node *ros.Node, dispatcher *goals.Dispatcher, clock bt.Clock, wake func()) *Env {
-	e := &Env{Node: node, Goals: dispatcher, Clock: clock, Stamp: clock.Now, Wake: wake, Types: node.Types, lastUser: map[string]*goalLeaf{}, gauges: map[string]gauge{}}
+	e := &Env{
+		Node: node, Goals: dispatcher, Clock: clock, Stamp: clock.Now, Wake: wake, Types: node.Types, lastUser: map[string]*goalLeaf{}, gauges: map[string]gauge{},
+		senders: roster[*goalLeaf]{}, movers: roster[*mover]{}, lookouts: roster[*scanSensor]{}, backAways: roster[*backAway]{},
+	}
 	loop.Every(node.Loop, reviewPeriod, e.reviewInputs)
 	return e
 }

@@ -23,7 +23,6 @@ type veto func(tree *bt.Tree, distance float64) (why string, final bool)
 // goalLeaf is every leaf that sends a goal. It only says which goal it wants; the ledger does the rest.
 type goalLeaf struct {
 	env                *Env
-	node               *bt.Node
 	mover              *mover // nil unless it moves this robot
 	request            goals.Request
 	draft              *draft

@@ -128,7 +128,8 @@ func (e *Env) watch(c *bt.Config, topic, typeName string, w watcher) (*input, er
 	if err != nil {
 		return nil, err
 	}
-	enlist(c, &in.watchers, w)
+	in.watchers = append(in.watchers, w)
+	c.OnClose(func() { in.watchers = without(in.watchers, w) })
 	return in, nil
 }
 

@@ -88,7 +88,7 @@ func (e *Env) newObstacleCondition(c *bt.Config) (_ bt.Behavior, err error) {
 	if err != nil {
 		return nil, err
 	}
-	enlist(c, &e.lookouts, s)
+	e.lookouts.add(c, s)
 	return s.condition, nil
 }
 

@@ -46,10 +46,27 @@ func (p *pool[T]) all() []T {
 	return values
 }
 
-// enlist keeps an item in a list until its tree is closed.
-func enlist[T comparable](c *bt.Config, list *[]T, item T) {
-	*list = append(*list, item)
-	c.OnClose(func() { *list = without(*list, item) })
+// roster lists some of the leaves of each loaded tree.
+type roster[T any] map[*bt.Tree][]T
+
+// add keeps a leaf until its tree is closed.
+func (r roster[T]) add(c *bt.Config, leaf T) {
+	tree := c.Node.Tree()
+	if r[tree] == nil {
+		c.OnClose(func() { delete(r, tree) })
+	}
+	r[tree] = append(r[tree], leaf)
+}
+
+// all yields the leaves of every tree. The trees come in no order.
+func (r roster[T]) all(yield func(T) bool) {
+	for _, leaves := range r {
+		for _, leaf := range leaves {
+			if !yield(leaf) {
+				return
+			}
+		}
+	}
 }
 
 func without[T comparable](list []T, item T) []T {

@@ -48,12 +48,12 @@ func (r resend) at(n *bt.Node) resend {
 // KeepReached tells a tree that replaces another which of its goals have been reached: those that
 // a leaf of the same name had reached there, and would not have sent again.
 func (e *Env) KeepReached(old, tree *bt.Tree) {
-	for _, was := range e.senders {
-		if was.node.Tree() != old || was.draft.refresh() || !was.stillReached() {
+	for _, was := range e.senders[old] {
+		if was.draft.refresh() || !was.stillReached() {
 			continue
 		}
-		for _, g := range e.senders {
-			if g.node.Tree() != tree || g.node.Name() != was.node.Name() || g.request.Action != was.request.Action {
+		for _, g := range e.senders[tree] {
+			if g.request.Owner != was.request.Owner || g.request.Action != was.request.Action {
 				continue
 			}
 			if g.draft.refresh(); same(g.draft.message, was.draft.message) {
