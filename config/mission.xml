@@ -9,7 +9,11 @@
 <root BTCPP_format="4" main_tree_to_execute="Mission">
   <BehaviorTree ID="Mission">
     <ReactiveFallback>
-      <CheckEmergency/>
+      <Sequence name="Emergency">
+        <CheckEmergency/>
+        <ExecuteEmergencyProtocol/>
+      </Sequence>
+      <CheckOperator/>
       <CheckObstacle patience="{patience}"/>
       <Sequence name="MakeRoom">
         <ShouldBackAway/>

@@ -23,6 +23,9 @@ func NewBlackboard() *Blackboard { return &Blackboard{cells: map[string]*script.
 
 // Enter returns the blackboard that the SubTree element e gives its tree, when b is the caller's.
 func (b *Blackboard) Enter(e *Element) *Blackboard {
+	if e.Call.Board != nil {
+		return e.Call.Board
+	}
 	if e.Call.Shared {
 		return b
 	}
@@ -131,47 +134,4 @@ func (b *Blackboard) Declare(e *Element) []error {
 		}
 	}
 	return errs
-}
-
-// RootKeys returns the root keys that the tree uses, and for each whether a node writes it.
-func (t *Tree) RootKeys() map[string]bool {
-	keys := map[string]bool{}
-	for _, n := range t.Nodes() {
-		use := func(key string, writes bool) {
-			if board, name := n.Blackboard().Owner(key); board == t.Blackboard() {
-				keys[name] = keys[name] || writes
-			}
-		}
-		element := n.Element()
-		for _, key := range slices.Concat(element.Reads, element.Writes) {
-			use(key, slices.Contains(element.Writes, key))
-		}
-		for _, b := range element.Bindings {
-			if b.Key != "" {
-				use(b.Key, b.Port.Dir != In)
-			}
-		}
-	}
-	return keys
-}
-
-// CheckKey reports why a root key could not take a value, or why a port that reads the key
-// could not read it. It writes nothing.
-func (t *Tree) CheckKey(key string, value any) error {
-	cell := t.Blackboard().Cell(key)
-	trial := *cell
-	if err := trial.Set(script.ValueOf(value)); err != nil {
-		return fmt.Errorf("cannot write {%s}: %w", key, err)
-	}
-	for _, n := range t.Nodes() {
-		for _, bound := range n.Element().Bindings {
-			if bound.Key == "" || bound.Port.Dir == Out || n.Blackboard().Cell(bound.Key) != cell {
-				continue
-			}
-			if err := bound.Port.Type.orAny().check(trial.Get()); err != nil {
-				return fmt.Errorf("%s: port %q of %s cannot read {%s}: %w", n.Location(), bound.Name, n.Name(), key, err)
-			}
-		}
-	}
-	return nil
 }

@@ -11,11 +11,22 @@ type Config struct {
 	*Element
 	// Node is the node being made. Its children are complete. The constructor may keep it.
 	Node *Node
+
+	scope *scope
+}
+
+// For returns the Config with another element, for a node that is another type's behavior behind its own ports.
+func (c *Config) For(e *Element) *Config { return &Config{e, c.Node, c.scope} }
+
+// Builds reports whether a node is being made together with this one, as part of the same tree or graft.
+func (c *Config) Builds(n *Node) bool {
+	i := n.UID() - c.scope.members[0].UID()
+	return i >= 0 && i < len(c.scope.members) && c.scope.members[i] == n
 }
 
 // OnClose registers a function that releases what the constructor took, such as a subscription.
-// It runs when the tree is closed, or at once if the tree cannot be built.
-func (c *Config) OnClose(f func()) { c.Node.tree.closers = append(c.Node.tree.closers, f) }
+// It runs when the tree or graft is closed, or at once if that cannot be built.
+func (c *Config) OnClose(f func()) { c.scope.closers = append(c.scope.closers, f) }
 
 // Build makes a tree from checked elements, and runs the constructor of each node.
 // A nil board is a new one, and a nil clock is the system's.
@@ -27,19 +38,14 @@ func Build(id string, root *Element, board *Blackboard, clock Clock) (*Tree, err
 	if clock == nil {
 		clock = ClockFunc(time.Now)
 	}
-	size := root.size()
-	b := builder{
-		tree:  &Tree{clock: clock, nodes: make([]*Node, 0, size)},
-		nodes: make([]Node, size),
-		links: make([]*Node, size),
-		paths: map[string]bool{},
-	}
+	t := &Tree{clock: clock}
+	b := newBuilder(t, &t.scope, root, board, 1)
 	b.instance(&Instance{ID: id, Blackboard: board}, root, nil)
-	if len(b.errs) > 0 {
-		b.tree.release()
-		return nil, errors.Join(b.errs...)
+	if err := b.finish(); err != nil {
+		return nil, err
 	}
-	return b.tree, nil
+	t.nodes, t.instances = t.members, b.instances
+	return t, nil
 }
 
 // size counts the nodes that e expands to.
@@ -56,26 +62,42 @@ func (e *Element) size() int {
 
 // builder lays the nodes out in one block, in the order in which a tick visits them.
 type builder struct {
-	tree  *Tree
-	nodes []Node
-	links []*Node // what is left for slices of children
-	paths map[string]bool
-	errs  []error
+	tree      *Tree
+	scope     *scope
+	firstUID  int
+	instances []*Instance
+	nodes     []Node
+	links     []*Node // what is left for slices of children
+	paths     map[string]bool
+	errs      []error
+}
+
+func newBuilder(t *Tree, s *scope, root *Element, board *Blackboard, firstUID int) *builder {
+	size := root.size()
+	*s = scope{members: make([]*Node, 0, size), board: board}
+	return &builder{tree: t, scope: s, firstUID: firstUID, nodes: make([]Node, size), links: make([]*Node, size), paths: map[string]bool{}}
+}
+
+func (b *builder) finish() error {
+	if len(b.errs) > 0 {
+		b.scope.release()
+	}
+	return errors.Join(b.errs...)
 }
 
 func (b *builder) instance(in *Instance, root *Element, parent *Node) *Node {
-	b.tree.instances = append(b.tree.instances, in)
+	b.instances = append(b.instances, in)
 	in.Root = b.node(root, parent, in)
 	return in.Root
 }
 
 func (b *builder) node(e *Element, parent *Node, in *Instance) *Node {
-	t := b.tree
-	n := &b.nodes[len(t.nodes)]
-	t.nodes = append(t.nodes, n)
-	*n = Node{tree: t, steady: unsteady, uid: int32(len(t.nodes)), element: e, parent: parent, instance: in}
+	s := b.scope
+	n := &b.nodes[len(s.members)]
+	*n = Node{tree: b.tree, steady: unsteady, uid: int32(b.firstUID + len(s.members)), element: e, parent: parent, instance: in}
+	s.members = append(s.members, n)
 	for _, err := range in.Blackboard.Declare(e) {
-		b.errs = append(b.errs, &Error{e, err})
+		b.errs = append(b.errs, &Error{Element: e, Err: err})
 	}
 
 	if e.Call != nil {
@@ -92,8 +114,8 @@ func (b *builder) node(e *Element, parent *Node, in *Instance) *Node {
 	var err error
 	if e.Defect != nil {
 		n.behavior = Func(func(n *Node) Status { n.Abort(e.Defect); return Failure })
-	} else if n.behavior, err = e.Spec.New(&Config{e, n}); err != nil {
-		b.errs = append(b.errs, &Error{e, err})
+	} else if n.behavior, err = e.Spec.New(&Config{e, n, s}); err != nil {
+		b.errs = append(b.errs, &Error{Element: e, Err: err})
 	}
 	if e.Guards != nil {
 		n.behavior = guard(n, e.Guards)

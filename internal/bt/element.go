@@ -45,6 +45,7 @@ type Call struct {
 	ID   string
 	Root *Element
 
+	Board     *Blackboard       // if set, the subtree has this root blackboard, and shares nothing
 	Shared    bool              // the subtree works on the caller's blackboard itself
 	Autoremap bool              // keys that are not named below are the caller's
 	Remaps    map[string]string // the subtree's key to the caller's

@@ -19,6 +19,8 @@ type Node struct {
 	parent   *Node
 	instance *Instance
 	note     note
+	// The values of ticked when its last run of several ticks began, and ended.
+	began, ended uint64
 }
 
 // Instance is one use of a BehaviorTree: the main tree, or what a SubTree node runs.
@@ -31,7 +33,12 @@ type Instance struct {
 	Root       *Node
 }
 
-// UID numbers the nodes of a tree from 1, depth first, as Groot2 expects.
+// IsRoot reports whether the node is the top of a tree that no file calls: the main tree, or one that was grafted on.
+func (n *Node) IsRoot() bool {
+	return n.parent == nil || n.parent.element.Call != nil && n.parent.element.Call.Board != nil
+}
+
+// UID numbers the nodes of a tree from 1, depth first, as Groot2 expects. A [Graft] renumbers those after it.
 func (n *Node) UID() int { return int(n.uid) }
 
 // Type returns the name of the node's type.
@@ -98,6 +105,9 @@ func (n *Node) Last() Status { return n.last }
 
 // Visited reports whether the tree's latest tick reached the node.
 func (n *Node) Visited() bool { return n.ticked > n.tree.tickBegan }
+
+// Attached reports whether the node is part of its tree now: a [Graft] may have taken its place, or may itself be waiting.
+func (n *Node) Attached() bool { return int(n.uid) <= len(n.tree.nodes) && n.tree.nodes[n.uid-1] == n }
 
 // Fresh reports whether the next tick, or the one under way, is the first since the node was reset.
 func (n *Node) Fresh() bool { return n.status == Idle || n.status == Skipped }

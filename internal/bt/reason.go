@@ -33,10 +33,15 @@ func (n *Node) Reason() string {
 	if own := n.ownReason(); own != "" {
 		return own
 	}
-	if child := n.decidingChild(); child != nil {
-		return child.Account()
+	child := n.decidingChild()
+	if child == nil {
+		return ""
 	}
-	return ""
+	// What a guard led to says little without the guard.
+	if guard := n.tickedBefore(child.ticked); guard != nil && guard.element.Spec.Guard && guard.last == Success && n.last == Success {
+		return guard.Account() + ", then " + child.Account()
+	}
+	return child.Account()
 }
 
 // Account returns a sentence on the node's last tick that names the leaf that decided it,

@@ -44,6 +44,12 @@ type Spec struct {
 	// Instant marks an action that always finishes in the tick that starts it,
 	// so that validation does not warn of it being restarted.
 	Instant bool
+	// Guard marks a condition that succeeds when the robot must not go on with its work. See [Node.Holder].
+	Guard bool
+	// Reactive marks a control that begins every tick at its first child, and halts a later one when an earlier one decides.
+	Reactive bool
+	// Slot marks a leaf that only keeps a place for a [Graft].
+	Slot bool
 
 	// Check, if set, reports what the declared ports cannot show. It runs once per element
 	// when a file is read, after the ports were checked, and must not need ROS.
@@ -52,6 +58,9 @@ type Spec struct {
 	// Resource, if set, names what an instance needs for itself while it runs, such as an action
 	// server, or returns "" if that is not known. Two parallel leaves on one resource get a warning.
 	Resource func(e *Element) string
+	// Prepare, if set, is called for each element of a file that is about to be run, also for those
+	// of trees that may only be built later. It is for what must be heard from now on.
+	Prepare func(e *Element)
 	// New makes the behavior of one node. Validation never calls it.
 	New func(c *Config) (Behavior, error)
 }
@@ -80,6 +89,8 @@ type Port struct {
 	Default string
 	// Required makes it an error to leave out a port that has no default.
 	Required bool
+	// Tolerant says that the node does without the port if its key has no value.
+	Tolerant bool
 	Doc      string
 
 	// Only restricts the port to one format.

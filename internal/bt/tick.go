@@ -29,6 +29,11 @@ func (n *Node) settle(result Status) {
 	}
 	status, last := n.status, n.last
 	n.last, n.steady = result, unsteady
+	if result == Running && last != Running {
+		n.began = n.ticked
+	} else if last == Running {
+		n.ended = n.ticked
+	}
 	if result != Skipped && n.tree.tracers == 0 {
 		n.steady = result
 	}
@@ -133,6 +138,7 @@ func (n *Node) MayLoop() bool {
 // Error is an error of one node, met while a tree was built, ticked or halted.
 type Error struct {
 	Element *Element
+	Node    *Node // nil if it was met while the node was built
 	Err     error
 }
 
@@ -169,7 +175,7 @@ func (t *Tree) recovered(n *Node, panicked any) {
 }
 
 func (t *Tree) fail(n *Node, err error) {
-	if err = (&Error{n.element, err}); t.err != nil {
+	if err = (&Error{n.element, n, err}); t.err != nil {
 		err = errors.Join(t.err, err)
 	}
 	t.err = err

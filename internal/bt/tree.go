@@ -9,10 +9,11 @@ import (
 
 // Tree is one runnable instance of a main tree, with all its subtrees.
 type Tree struct {
+	scope
+	graft     *Graft  // the one that is attached
 	nodes     []*Node // in UID order
 	instances []*Instance
 	clock     Clock
-	closers   []func()
 
 	observers []*subscription
 	tracers   int // how many of them hear Everything
@@ -88,10 +89,20 @@ func (t *Tree) Halt(cause string) error {
 	return t.haltAll(cause)
 }
 
+// Interrupt is [Tree.Halt] for one node and those under it. Its parent goes on, and finds it fresh.
+func (n *Node) Interrupt(cause string) error {
+	if n.tree.busy {
+		return errBusy
+	}
+	return n.tree.haltEach([]*Node{n}, cause)
+}
+
 // haltAll visits every node, because after an error a running node may have a parent that is not.
-func (t *Tree) haltAll(cause string) error {
+func (t *Tree) haltAll(cause string) error { return t.haltEach(t.nodes, cause) }
+
+func (t *Tree) haltEach(nodes []*Node, cause string) error {
 	t.busy, t.halting, t.cause = true, true, cause
-	for _, n := range t.nodes {
+	for _, n := range nodes {
 		if n.status == Running {
 			n.halt()
 		} else {
@@ -111,16 +122,9 @@ func (t *Tree) Close() error {
 		return errBusy
 	}
 	err := t.haltAll("the tree was closed")
+	t.closed = true
 	t.release()
 	return err
-}
-
-func (t *Tree) release() {
-	closers := t.closers
-	t.closed, t.closers = true, nil
-	for _, f := range slices.Backward(closers) {
-		f()
-	}
 }
 
 // ID returns the ID of the main tree.
@@ -128,9 +132,6 @@ func (t *Tree) ID() string { return t.instances[0].ID }
 
 // Root returns the top node.
 func (t *Tree) Root() *Node { return t.nodes[0] }
-
-// Blackboard returns the root blackboard.
-func (t *Tree) Blackboard() *Blackboard { return t.instances[0].Blackboard }
 
 // Nodes returns every node, depth first, so that the node with UID u is at u-1. The slice must not be changed.
 func (t *Tree) Nodes() []*Node { return t.nodes }

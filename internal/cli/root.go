@@ -29,6 +29,22 @@ type app struct {
 // errReported fails a command that has already said why.
 var errReported = errors.New("failed")
 
+// The exit statuses, which docs/ros.md lists. Only the node has more than the first.
+const (
+	exitFailed      = 1
+	exitCannotStart = 2
+	exitInterrupted = 3
+	exitGoalLeft    = 4
+)
+
+// exitError is an error with its exit status.
+type exitError struct {
+	error
+	status int
+}
+
+func (e exitError) Unwrap() error { return e.error }
+
 // Main runs the process's command line and returns its exit status.
 func Main(transport Transport) int {
 	return Run(transport, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
@@ -49,7 +65,10 @@ func Run(transport Transport, args []string, stdin io.Reader, stdout, stderr io.
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(stderr, "bt_executor:", err)
 	}
-	return 1
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.status
+	}
+	return exitFailed
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -63,7 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if cmd == root {
-			return fmt.Errorf("%w; the node's settings go after --ros-args, as in: bt_executor --ros-args -p tree:=patrol.xml", err)
+			return exitError{fmt.Errorf("%w; the node's settings go after --ros-args, as in: bt_executor --ros-args -p tree:=patrol.xml", err), exitCannotStart}
 		}
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})

@@ -18,7 +18,7 @@ func TestACommandLineThatWouldBeMisreadIsRefused(t *testing.T) {
 		"sim --drain 0":                          "must be above 0",
 	} {
 		out, status := withoutROS(t, strings.Fields(line)...)
-		assert.Equal(t, 1, status, line)
+		assert.Equal(t, map[bool]int{true: 2, false: 1}[line[0] == '-'], status, line)
 		assert.Contains(t, out, want, line)
 	}
 }

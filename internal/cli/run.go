@@ -25,7 +25,7 @@ func (a *app) runCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			args, err := a.parse("bt_executor")
 			if err != nil {
-				return err
+				return exitError{err, exitCannotStart}
 			}
 			ctx, release := interruptible(cmd.Context())
 			defer release()
@@ -47,56 +47,74 @@ func parameterHelp() string {
 	return strings.Join(lines, "\n")
 }
 
-// execute runs the executor node until ctx is done or its tree ends it. It fails if a goal
-// may still be running. started is called on the loop once the node is up.
+// execute runs the executor node until ctx is done or its tree ends it. Its error is an exitError.
+// started is called on the loop once the node is up.
 func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer, opts executor.Options, started func(*host, *executor.Executor)) error {
 	warnings, err := opts.Params.Apply(args.Overrides)
 	if err != nil {
-		return err
+		return exitError{err, exitCannotStart}
 	}
 	args.Warnings = append(args.Warnings, warnings...)
+	releaseName, err := reserveName(args.Identity)
+	if err != nil {
+		return exitError{err, exitCannotStart}
+	}
+	defer releaseName()
 	h, err := a.join(args, console)
 	if err != nil {
-		return err
+		return exitError{err, exitCannotStart}
 	}
 	defer h.leave()
 	guards := safeguard(h, args, &opts)
 	defer guards.close()
 
 	var e *executor.Executor
-	var failure, unsettled error
+	var failure exitError
+	var unsettled error
 	stopping := false
-	stop := func(why string, cause error) {
-		if !stopping {
-			stopping = true
-			e.Stop(why, func(err error) {
-				failure, unsettled = errors.Join(cause, err), err
-				h.loop.Stop()
-			})
+	stop := func(why string, cause error, status int) {
+		if stopping {
+			return
 		}
+		stopping = true
+		e.Stop(why, func(err error) {
+			if unsettled = err; unsettled != nil {
+				status = exitGoalLeft
+			}
+			failure = exitError{errors.Join(cause, unsettled), status}
+			h.loop.Stop()
+		})
 	}
 	opts.Offload = func(work func()) { go work() }
-	opts.Finished = func(err error) { h.loop.Post(func() { stop("the tree has ended", err) }) }
+	opts.Finished = func(err error) {
+		status := exitFailed
+		if errors.Is(err, executor.ErrNamesake) {
+			status = exitCannotStart
+		}
+		h.loop.Post(func() { stop("the run is over", err, status) })
+	}
 	if e, err = executor.New(h.node, opts); err != nil {
-		return err
+		return exitError{err, exitCannotStart}
 	}
 	e.Start(func(err error) {
 		if err != nil {
-			stop("the node could not start", err)
+			stop("the node could not start", err, exitCannotStart)
 			return
 		}
 		started(h, e)
 	})
-	defer context.AfterFunc(ctx, func() { h.loop.Post(func() { stop(context.Cause(ctx).Error(), nil) }) })()
+	defer context.AfterFunc(ctx, func() {
+		h.loop.Post(func() { stop(context.Cause(ctx).Error(), e.Unfinished(), exitInterrupted) })
+	})()
 	h.loop.Run()
 	guards.dismiss(unsettled)
 
 	if err := e.Close(); err != nil {
 		h.node.Log.Warn(err.Error())
 	}
-	if failure != nil {
+	if failure.error != nil {
 		h.node.Log.Log(ctx, rosout.LevelFatal, failure.Error())
-		return errReported
+		return exitError{errReported, failure.status}
 	}
 	return nil
 }

@@ -1,11 +1,13 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 	"log/slog"
+	"path/filepath"
 	"time"
 
 	"bt_executor/internal/executor"
+	"bt_executor/internal/executor/holds"
 	"bt_executor/internal/goals/guardian"
 	"bt_executor/internal/goals/journal"
 	"bt_executor/internal/ros/rosargs"
@@ -15,10 +17,11 @@ import (
 // guardianWait is how long an exit waits for the guardian's own.
 const guardianWait = 2 * time.Second
 
-// safeguards are what ends our goals if this process cannot: the guardian, and after it the journal.
+// safeguards are what outlives this process: the guardian and the journal, which end its goals, and the holds.
 type safeguards struct {
 	log     *slog.Logger
 	journal *journal.Journal
+	holds   *holds.Keeper
 	ward    *guardian.Ward // nil if the guardian is off
 }
 
@@ -31,7 +34,13 @@ func safeguard(h *host, args *rosargs.Args, opts *executor.Options) *safeguards 
 		s.ward = guardian.NewWard(h.loop, s.log, guardianLauncher(args, s.journal.Path()))
 		opts.Witnesses = append(opts.Witnesses, s.ward)
 	}
-	opts.Health = s.health
+	// Without a folder the journal has said so, and the holds' trouble says the rest.
+	path := ""
+	if dir, err := journal.Dir(opts.Params.Text("journal_dir"), args.Identity); err == nil {
+		path = filepath.Join(dir, args.Identity.Name+".holds.json")
+	}
+	s.holds = holds.NewKeeper(path)
+	opts.Holds, opts.KeepHolds, opts.Health = holds.Read(path), s.holds.Keep, s.health
 	return s
 }
 
@@ -46,7 +55,7 @@ func (s *safeguards) health() []executor.Finding {
 	if s.ward != nil {
 		watching = finding("guardian", s.ward.Trouble(), "watching")
 	}
-	return []executor.Finding{watching, finding("journal", s.journal.Trouble(), s.journal.Path())}
+	return []executor.Finding{watching, finding("journal", errors.Join(s.journal.Trouble(), s.holds.Trouble()), s.journal.Path())}
 }
 
 // dismiss sends the guardian home after an orderly stop, or leaves it the goals that did not end.
@@ -57,7 +66,7 @@ func (s *safeguards) dismiss(unsettled error) {
 		s.ward.Dismiss(guardianWait)
 	default:
 		s.ward.Release()
-		s.log.Warn(fmt.Sprintf("the guardian goes on cancelling for up to %v", guardian.Patience))
+		s.log.Warn("the guardian goes on cancelling, for as long as the server is there")
 	}
 }
 
@@ -66,6 +75,7 @@ func (s *safeguards) close() {
 	if s.ward != nil {
 		s.ward.Release()
 	}
+	s.holds.Flush(guardianWait)
 	if err := s.journal.Close(); err != nil {
 		s.log.Warn(err.Error())
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bt_executor/internal/executor"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
@@ -21,6 +22,7 @@ func (a *app) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "status [NODE]",
 		Short:   "Say what a running executor is doing, and why it last stopped",
+		Long:    "Say what a running executor is doing, and why it last stopped.\nThe exit status is 1 if it cannot be found, or its tree has met an error.",
 		Example: "  bt_executor status\n  bt_executor status /robot1/bt_executor",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
@@ -52,6 +54,9 @@ func (a *app) statusCommand() *cobra.Command {
 				return fmt.Errorf("nothing came on %s in ROS domain %d within %v; check that the executor runs, and its name, ROS_DOMAIN_ID and ROS_LOCALHOST_ONLY", topic, args.Identity.Domain, wait)
 			}
 			printStatus(cmd.OutOrStdout(), status, time.Now())
+			if status.Text("state") == string(executor.Faulted) {
+				return errReported
+			}
 			return nil
 		},
 	}

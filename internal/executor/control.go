@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 
+	"bt_executor/internal/executor/holds"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/lifecycle"
 	"bt_executor/internal/ros/rosmsg"
 )
 
-// This file takes orders: the lifecycle, ~/pause, ~/resume, ~/reload and ~/goal.
+// This file serves the lifecycle, ~/pause, ~/resume, ~/reload and ~/goal.
 
 func (e *Executor) serveControl() (err error) {
 	e.lifecycle, err = lifecycle.Serve(e.node, lifecycle.Options{
@@ -23,7 +24,8 @@ func (e *Executor) serveControl() (err error) {
 			})
 		},
 		Activate: func(done func(error)) {
-			e.active, e.mainWanted = true, e.main != nil && e.params.Bool("run_main_tree")
+			e.active, e.mainWanted = true, e.document.MainTree() != "" && e.params.Bool("run_main_tree")
+			e.mend()
 			e.proceed("")
 			done(nil)
 		},
@@ -49,8 +51,10 @@ func (e *Executor) serveControl() (err error) {
 func (e *Executor) deactivate(why string) {
 	if e.active {
 		e.active = false
+		e.ticker.stop()
 		e.halt(why)
-		e.endErrand(false, why)
+		e.endOrder(false, why)
+		e.proceed(why)
 		e.setState(Stopping, why)
 	}
 }
@@ -81,32 +85,58 @@ func (e *Executor) serveTrigger(name string, act func(answer func(string, error)
 	return err
 }
 
+// pause answers once the goals have ended, and a restart would find the node paused.
 func (e *Executor) pause(answer func(string, error)) {
-	e.paused = true
-	e.halt("~/pause was called")
+	e.paused = "~/pause was called"
 	e.proceed("")
-	e.awaitGoals(func(err error) {
-		if !e.paused {
-			err = errors.New("~/resume was called before the goals had ended")
-		}
-		answer("paused", err)
+	e.keepHolds(func(unkept error) {
+		e.awaitGoals(func(err error) {
+			if e.paused == "" {
+				err = errors.New("~/resume was called before the goals had ended")
+			}
+			if unkept != nil {
+				answer("paused, but "+unkept.Error(), err)
+				return
+			}
+			answer("paused", err)
+		})
 	})
 }
 
 func (e *Executor) resume(answer func(string, error)) {
+	held := e.paused != "" || e.leaves.LeftTo != ""
 	switch {
 	case !e.active:
 		answer("", fmt.Errorf("the node is %s; activate it with ros2 lifecycle", e.state))
-	case e.state == Running || e.state == Starting:
+	case !held && (e.state == Running || e.state == Starting):
 		answer("already running", nil)
-	case !e.paused && e.main == nil:
+	case !held && e.document.MainTree() == "":
 		answer("", errors.New("the file has no main tree; name one in main_tree, or use ~/execute_tree"))
 	default:
-		// A pause is only undone. Otherwise nothing was running, and the main tree is meant.
-		e.mainWanted, e.paused = e.mainWanted || !e.paused, false
+		// A hold is only undone. Otherwise nothing was running, and the main tree is meant.
+		if !held {
+			e.mainWanted = true
+			e.mend()
+		}
+		e.paused = ""
+		e.leaves.TakeBack()
 		e.proceed("~/resume was called")
-		answer(string(e.state), nil)
+		e.keepHolds(func(error) { answer(string(e.state), nil) })
 	}
+}
+
+// keepHolds notes for the next start what holds the robot, and then calls done.
+func (e *Executor) keepHolds(done func(error)) {
+	if e.opts.KeepHolds == nil {
+		done(nil)
+		return
+	}
+	e.opts.KeepHolds(holds.Holds{Paused: e.paused, LeftTo: e.leaves.LeftTo, Stops: e.leaves.Stops}, func(err error) {
+		e.node.Loop.Post(func() {
+			e.warn(err)
+			done(err)
+		})
+	})
 }
 
 func (e *Executor) reload(answer func(string, error)) {
@@ -117,6 +147,10 @@ func (e *Executor) reload(answer func(string, error)) {
 	e.load(func(err error) {
 		if err != nil {
 			err = fmt.Errorf("nothing was changed: %w", err)
+		}
+		if e.order != nil {
+			answer("reloaded; the order that is running keeps the old trees until it ends", err)
+			return
 		}
 		answer("reloaded", err)
 	})

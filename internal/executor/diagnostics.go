@@ -31,15 +31,8 @@ func verdict(name string, level rosactions.Level, problem, well string) Finding 
 // was raised is also seen to clear.
 func (e *Executor) findings() []Finding {
 	list := []Finding{e.treeFinding(), e.goalFinding(), e.tickFinding()}
-	for _, input := range e.leaves.Inputs() {
-		list = append(list, verdict("input "+input.Topic, input.Level, input.Problem, input.Value))
-	}
-	for _, server := range e.leaves.Servers() {
-		problem := ""
-		if !server.Available {
-			problem = fmt.Sprintf("no %s server of type %s is there", server.Kind, server.Type)
-		}
-		list = append(list, verdict("server "+server.Name, rosactions.Warn, problem, "available"))
+	if e.main != nil {
+		list = append(list, e.leafFindings()...)
 	}
 	if e.params.Bool("use_sim_time") {
 		problem := ""
@@ -57,9 +50,26 @@ func (e *Executor) findings() []Finding {
 	return list
 }
 
+func (e *Executor) leafFindings() []Finding {
+	list := []Finding{verdict("stop", rosactions.Error, e.leaves.UnheardStop(), "none has gone unheard")}
+	for _, input := range e.leaves.Inputs() {
+		list = append(list, verdict("input "+input.Topic, input.Level, input.Problem, input.Value))
+	}
+	for _, server := range e.leaves.Servers() {
+		level, problem := rosactions.Warn, ""
+		if server.Mismatch != nil {
+			level, problem = rosactions.Error, server.Mismatch.Error()
+		} else if !server.Available {
+			problem = fmt.Sprintf("no %s server of type %s is there", server.Kind, server.Type)
+		}
+		list = append(list, verdict("server "+server.Name, level, problem, "available"))
+	}
+	return list
+}
+
 func (e *Executor) treeFinding() Finding {
-	if e.state == Faulted {
-		return Finding{"tree", rosactions.Error, e.stateReason}
+	if e.fault != "" {
+		return Finding{"tree", rosactions.Error, e.fault}
 	}
 	return Finding{"tree", rosactions.OK, string(e.state)}
 }

@@ -12,6 +12,7 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/btxml"
+	"bt_executor/internal/executor/holds"
 	"bt_executor/internal/goals"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor"
@@ -29,7 +30,10 @@ type Options struct {
 	// Witnesses learn each goal before it is sent. Recovered are an earlier run's goals, to be ended first.
 	Witnesses []goals.Witness
 	Recovered []goals.Record
-	// Finished hears that the main tree has ended under until=done: with nil if it succeeded.
+	// Holds are an earlier run's. KeepHolds gets each change, must not block, and calls done, on any goroutine, once it is stored.
+	Holds     holds.Holds
+	KeepHolds func(h holds.Holds, done func(error))
+	// Finished hears that the node should end: with nil if the main tree did its work under until=done, and otherwise with why.
 	Finished func(error)
 	// Offload runs work, which may wait for the disk, away from the loop. nil runs it in place.
 	Offload func(work func())
@@ -37,7 +41,7 @@ type Options struct {
 	Health func() []Finding
 	// Leaves may add or replace node types before each load.
 	Leaves func(*bt.Registry) error
-	// TreeBuilt hears of each tree before its first tick.
+	// TreeBuilt hears of each main tree before its first tick.
 	TreeBuilt func(*bt.Tree)
 
 	// PageAddress, if set, is where the page listens whatever the parameters say.
@@ -62,20 +66,29 @@ type Executor struct {
 	ticker    *ticker
 	lifecycle *lifecycle.Machine
 	reporter  *reporter
+	claim     ros.Endpoint
 
 	document *btxml.Document // nil while unconfigured
-	main     *bt.Tree
-	errand   *errand        // the ~/execute_tree goal being run
-	shown    *bt.Tree       // the tree that the monitor watches
-	supplied map[string]any // root keys written from outside since the start
-	loads    int            // numbers the loads, so that only the latest counts
+	main     *mainTree       // likewise
+	retired  *mainTree       // the last one, while unconfigured
+	order    *order          // the ~/execute_tree goal being run
+	spent    []*order        // that have ended, and are still grafted on
+	idle     *bt.Graft       // what stands in for the work while there is none
+	shown    *bt.Tree        // the tree that the monitor watches
+	supplied map[string]any  // root keys written from outside since the start
+	loads    int             // numbers the loads, so that only the latest counts
 
 	state       State
 	stateReason string
 	active      bool // as the lifecycle has it
-	paused      bool
+	ticking     bool
+	paused      string // why, or ""
 	mainWanted  bool
 	inputPoll   *loop.Timer
+
+	fault       string   // the error that a tick met, or ""
+	broken      *bt.Node // the main tree's branch that met it, or nil
+	mainFaulted bool     // it was doing its own work then
 }
 
 // New puts an unconfigured executor on a node.
@@ -93,6 +106,8 @@ func New(node *ros.Node, opts Options) (*Executor, error) {
 	})
 	e.leaves = rosactions.NewEnv(node, e.goals, e.clock, e.ticker.wake)
 	e.leaves.Stamp = e.clock.ROS
+	e.paused, e.leaves.LeftTo, e.leaves.Stops = opts.Holds.Paused, opts.Holds.LeftTo, opts.Holds.Stops
+	e.leaves.HoldsChanged = func() { e.keepHolds(func(error) {}) }
 	e.hookParameters()
 
 	var err error
@@ -112,7 +127,7 @@ func New(node *ros.Node, opts Options) (*Executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(e.followClock(), e.params.Serve(node, e.clock.ROS), e.serveControl(), e.serveErrands()); err != nil {
+	if err := errors.Join(e.followClock(), e.params.Serve(node, e.clock.ROS), e.serveControl(), e.serveOrders(), e.claimName()); err != nil {
 		return nil, errors.Join(err, e.monitor.Close())
 	}
 	for _, record := range opts.Recovered {
@@ -139,7 +154,19 @@ func (e *Executor) Start(done func(error)) {
 // Stop halts the tree, waits for its goals and calls done: with an error that names them if some did not end.
 func (e *Executor) Stop(why string, done func(error)) {
 	e.deactivate(why)
-	e.lifecycle.Stop(func(error) { done(e.unsettled()) })
+	e.warn(e.claim.Close())
+	e.lifecycle.Stop(func(error) {
+		e.leaves.TakeBack() // whoever starts the node again wants its mission
+		done(e.unsettled(e.goals.Unanswered()))
+	})
+}
+
+// Unfinished says why to stop now would leave the node's work undone, or is nil. Only under until=done has that an end.
+func (e *Executor) Unfinished() error {
+	if !e.untilDone() {
+		return nil
+	}
+	return errors.New("interrupted before the tree had ended")
 }
 
 // Close ends the page and the recording. Call it after Stop, when the loop has stopped.

@@ -1,9 +1,8 @@
 package executor
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 
 	"bt_executor/config"
@@ -11,18 +10,14 @@ import (
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/bt/builtin"
 	"bt_executor/internal/rosactions"
-	"bt_executor/internal/spelling"
 	"bt_executor/internal/yamlfile"
 )
-
-// goalKey is the blackboard key that ~/goal writes.
-const goalKey = "goal"
 
 // Registry returns every node type: the built-in ones, the ROS leaves, Nav2's, and
 // those that the YAML files describe.
 func Registry(leaves *rosactions.Env, nodeFiles []string) (*bt.Registry, error) {
 	registry := builtin.Registry()
-	errs := []error{leaves.Register(registry)}
+	errs := []error{registry.Add(ordersSpec), leaves.Register(registry)}
 	for _, path := range nodeFiles {
 		text, err := yamlfile.ReadFile(path, yamlfile.MaxSize)
 		if err == nil {
@@ -83,119 +78,66 @@ func (e *Executor) load(done func(error)) {
 }
 
 func (e *Executor) install(document *btxml.Document) error {
-	var tree *bt.Tree
-	// A file of trees for ~/execute_tree need not have a main one.
-	if document.MainTree() != "" || e.params.Bool("run_main_tree") {
-		var err error
-		if tree, err = e.build(document, "", nil); err != nil {
-			return err
-		}
+	main, err := e.build(document)
+	if err != nil {
+		return err
 	}
-	old := e.main
-	e.leaves.KeepReached(old, tree)
-	mended := e.state == Faulted && e.shown == old // an errand's fault is no reason to start the main tree
-	e.document, e.main, e.mainWanted = document, tree, tree != nil && (e.mainWanted || mended)
-	if e.errand == nil { // which keeps the tree that it was given
-		e.halt("the tree was reloaded")
-		e.show(tree)
+	document.Prepare()
+	old := cmp.Or(e.main, e.retired)
+	if old != nil {
+		e.leaves.KeepReached(old.Tree, main.Tree)
+	}
+	// An order's fault is no reason to start the main tree.
+	e.mainWanted = document.MainTree() != "" && (e.mainWanted || e.mainFaulted)
+	e.document, e.main, e.retired = document, main, nil
+	e.mend()
+	if e.order == nil { // which keeps the trees that it was given
 		e.proceed("the tree was reloaded")
 	}
-	e.closeTree(old)
+	if e.order == nil || e.order.host != old {
+		e.closeTree(old)
+	}
 	return nil
 }
 
-// build makes a tree on a new blackboard that holds the parameters, then what was
-// supplied since the start, then extra.
-func (e *Executor) build(document *btxml.Document, id string, extra map[string]any) (*bt.Tree, error) {
-	values := map[string]any{}
-	for _, key := range e.params.Keys(blackboardFamily) {
-		values[key] = boardValue(e.params.Get(blackboardFamily + "." + key))
-	}
-	maps.Copy(values, e.supplied)
-	maps.Copy(values, extra)
-	board := bt.NewBlackboard()
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if err := board.Set(key, values[key]); err != nil {
-			return nil, fmt.Errorf("blackboard key %q: %w", key, err)
-		}
-	}
-	tree, err := document.Instantiate(id, board, e.clock)
+// build makes the main tree. A file of trees for ~/execute_tree need not have one, and then gets a bare Orders.
+func (e *Executor) build(document *btxml.Document) (*mainTree, error) {
+	board, values, err := e.newBoard(nil)
 	if err != nil {
 		return nil, err
 	}
-	errs := []error{misspelt(tree, extra)}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		err := tree.CheckKey(key, values[key])
-		if _, asked := extra[key]; asked {
-			errs = append(errs, err)
-		} else { // only a warning, since the tree may write the key before it reads it
-			e.warn(err)
-		}
+	var tree *bt.Tree
+	if document.MainTree() == "" && !e.params.Bool("run_main_tree") {
+		tree, err = bt.Build(ordersSpec.Name, &bt.Element{Spec: &ordersSpec, Name: ordersSpec.Name, File: document.Files()[0]}, board, e.clock)
+	} else if tree, err = document.Instantiate("", board, e.clock); err == nil {
+		e.warn(cmp.Or(e.checkKeys(tree, values, nil), misspelt(tree.ID(), tree, values)))
 	}
-	if err := errors.Join(errs...); err != nil {
-		e.closeTree(tree)
+	if err != nil {
 		return nil, err
 	}
-	if extra == nil { // an errand is not expected to use the main tree's keys
-		e.warn(misspelt(tree, values))
+	main, err := newMainTree(tree)
+	if err != nil {
+		return nil, errors.Join(err, tree.Close())
 	}
 	tree.OnWake(e.ticker.wake)
 	if e.opts.TreeBuilt != nil {
 		e.opts.TreeBuilt(tree)
 	}
-	return tree, nil
+	return main, nil
 }
 
-// misspelt reports each given key that the tree does not use, if it is nearly one that the tree uses and
-// that was not given. Any other may be meant for another tree.
-func misspelt(tree *bt.Tree, given map[string]any) error {
-	used := tree.RootKeys()
-	lacking := slices.DeleteFunc(slices.Sorted(maps.Keys(used)), func(key string) bool { return given[key] != nil })
-	var errs []error
-	for _, key := range slices.Sorted(maps.Keys(given)) {
-		_, known := used[key]
-		if hint := spelling.DidYouMean(key, lacking); !known && hint != "" {
-			errs = append(errs, fmt.Errorf("%s uses no blackboard key %q%s", tree.ID(), key, hint))
-		}
-	}
-	return errors.Join(errs...)
-}
-
+// unload retires the main tree. Its conditions go on listening, so that the next one takes over what they know.
 func (e *Executor) unload() {
 	e.loads++
-	e.show(nil)
-	e.closeTree(e.main)
-	e.document, e.main = nil, nil
+	e.show(nil, nil, "")
+	e.document, e.main, e.retired = nil, nil, cmp.Or(e.main, e.retired)
 }
 
-func (e *Executor) closeTree(tree *bt.Tree) {
+func (e *Executor) closeTree(tree *mainTree) {
 	if tree == nil {
 		return
 	}
 	if err := tree.Close(); err != nil {
 		e.log.Error(err.Error())
 	}
-}
-
-// supply writes a root key from outside, now and in every tree built later. nil removes it.
-func (e *Executor) supply(key string, value any) {
-	e.supplied[key] = value
-	if value == nil {
-		delete(e.supplied, key)
-	}
-	trees := []*bt.Tree{e.main}
-	if e.errand != nil {
-		trees = append(trees, e.errand.tree)
-	}
-	for _, tree := range trees {
-		if tree == nil {
-			continue
-		}
-		if value == nil {
-			tree.Blackboard().Unset(key)
-		} else if err := tree.Blackboard().Set(key, value); err != nil {
-			e.log.Error(fmt.Sprintf("blackboard key %q: %v", key, err))
-		}
-	}
-	e.ticker.wake()
 }

@@ -25,7 +25,7 @@ func Parameters() *params.Set {
 		params.Decl{Name: "nodes", Default: []string{}, Description: "YAML files that describe further leaves. A change takes effect at the next reload."},
 		params.Decl{Name: blackboardFamily, Family: true, Description: "A key of the root blackboard. An array is written as a;b;c. A change takes effect at once."},
 		params.Decl{Name: "tick_rate", Default: 10.0, Range: &params.Range{Min: 0.1, Max: 1000}, Description: "Ticks a second when nothing happens. Inputs, goals and timers cause a tick at once."},
-		params.Decl{Name: "until", Default: untilStopped, Choices: []string{untilStopped, untilDone}, Description: "stopped keeps ticking after the root completes; done exits with it, with status 0 for SUCCESS."},
+		params.Decl{Name: "until", Default: untilStopped, Choices: []string{untilStopped, untilDone}, Description: "stopped keeps ticking after the root completes; done exits with it, with status 0 for a SUCCESS that rests on no guard."},
 		params.Decl{Name: "run_main_tree", Default: true, Description: "Run the main tree once active. If false, wait for ~/execute_tree or ~/resume."},
 		params.Decl{Name: "input_timeout", Default: 3.0, Range: &params.Range{Max: 3600}, Description: "Seconds that the first tick waits for a first message on each input."},
 		params.Decl{Name: "stop_timeout", Default: 4.0, Range: &params.Range{Max: 3600}, Description: "Seconds that a shutdown, a deactivation or the end of ~/execute_tree waits for goals to end."},
@@ -33,7 +33,7 @@ func Parameters() *params.Set {
 		params.Decl{Name: "autostart", Default: true, ReadOnly: true, Description: "Configure and activate without a lifecycle manager."},
 		params.Decl{Name: "bond", Default: false, ReadOnly: true, Description: "Keep a bond with Nav2's lifecycle manager while active."},
 		params.Decl{Name: "guardian", Default: true, ReadOnly: true, Description: "Start the process that cancels our goals if we die or hang."},
-		params.Decl{Name: "journal_dir", Default: "", ReadOnly: true, Description: "Where open goals are noted for the next start; empty for bt_executor under $ROS_HOME or ~/.ros."},
+		params.Decl{Name: "journal_dir", Default: "", ReadOnly: true, Description: "Where open goals, a pause and a pressed stop are noted for the next start; empty for bt_executor under $ROS_HOME or ~/.ros."},
 		params.Decl{Name: "monitor_port", Default: 0, Range: ports, ReadOnly: true, Description: "The live page's port; 0 for none."},
 		params.Decl{Name: "groot2_port", Default: 0, Range: ports, ReadOnly: true, Description: "The port for Groot2, which also uses the next; 0 for none."},
 		params.Decl{Name: "monitor_address", Default: "127.0.0.1", ReadOnly: true, Description: "The address that the page and Groot2 listen on. Neither asks for a password."},
@@ -63,7 +63,7 @@ func (e *Executor) hookParameters() {
 		},
 		Changed: func(name string, value any) {
 			if e.main != nil && value != nil {
-				e.warn(misspelt(e.main, map[string]any{keyOf(name): value}))
+				e.warn(misspelt(e.main.ID(), e.main, map[string]any{keyOf(name): value}))
 			}
 			e.supply(keyOf(name), boardValue(value))
 		},

@@ -3,6 +3,7 @@ package executor
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"time"
 
 	"bt_executor/internal/loop"
@@ -36,7 +37,9 @@ func newReporter(e *Executor) (*reporter, error) {
 	r := &reporter{e: e, status: status, diagnostics: diagnostics}
 	r.changed()
 	loop.Every(e.node.Loop, reportPeriod, func() {
-		r.publish()
+		if !r.publish() {
+			r.feedBack() // a caller may have missed the last
+		}
 		if r.diagnostics.Subscribers() > 0 {
 			r.e.warn(r.diagnostics.Write(e.diagnosticArray()))
 		}
@@ -54,32 +57,53 @@ func (r *reporter) changed() {
 	}
 }
 
-func (r *reporter) publish() {
+func (r *reporter) publish() (changed bool) {
 	status := r.e.status()
 	data, err := r.status.Type.Encode(status)
 	if r.e.warn(err); bytes.Equal(data, r.last) {
-		return
+		return false
 	}
 	r.last = data
 	status["stamp"] = rosmsg.Stamp(r.e.clock.ROS())
 	r.e.warn(r.status.Write(status))
-	if errand := r.e.errand; errand != nil {
-		r.e.warn(errand.goal.Feedback(rosmsg.Message{"running": status["running"]}))
+	r.feedBack()
+	return true
+}
+
+func (r *reporter) feedBack() {
+	o := r.e.order
+	if o == nil {
+		return
 	}
+	running := r.e.running()
+	if hold := o.hold(); hold != nil {
+		running = slices.Insert(running, 0, hold)
+	}
+	r.e.warn(o.goal.Feedback(rosmsg.Message{"running": running}))
+}
+
+// running returns a bt_executor/Activity for each node that the tree waits for.
+func (e *Executor) running() (running []rosmsg.Message) {
+	if e.shown != nil {
+		for _, n := range first(e.shown.Running()) {
+			running = append(running, rosmsg.Message{"name": n.Name(), "waiting_for": n.Reason()})
+		}
+	}
+	return running
 }
 
 // status returns a bt_executor/Status with no stamp.
 func (e *Executor) status() rosmsg.Message {
-	var running, open []rosmsg.Message
+	var open []rosmsg.Message
 	var problems []string
 	status := rosmsg.Message{"state": string(e.state), "state_reason": e.stateReason}
 	if tree := e.shown; tree != nil {
 		status["tree"], status["tree_status"], status["tree_reason"] = tree.ID(), tree.Root().Last().String(), tree.Root().Reason()
-		for _, n := range first(tree.Running()) {
-			running = append(running, rosmsg.Message{"name": n.Name(), "waiting_for": n.Reason()})
-		}
 	}
-	for _, g := range first(e.goals.Goals()) {
+	if e.order != nil {
+		status["tree"] = e.order.id
+	}
+	for _, g := range first(slices.Concat(e.goals.Goals(), e.goals.Unanswered())) {
 		open = append(open, rosmsg.Message{"name": g.String(), "waiting_for": g.Waiting()})
 	}
 	for _, finding := range e.findings() {
@@ -90,7 +114,7 @@ func (e *Executor) status() rosmsg.Message {
 	if stop := e.monitor.LastStop(); stop.Text != "" {
 		status["last_stop"], status["last_stop_time"] = stop.Text, rosmsg.Stamp(stop.Time)
 	}
-	status["running"], status["goals"], status["problems"] = running, open, first(problems)
+	status["running"], status["goals"], status["problems"] = e.running(), open, first(problems)
 	return status
 }
 

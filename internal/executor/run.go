@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"bt_executor/internal/goals"
 )
 
-// This file starts, ticks and halts whichever tree is wanted.
+// This file decides what is to be ticked, and halts what is not.
 
 // State is what the executor is doing, as ~/status spells it.
 type State string
@@ -32,105 +31,129 @@ const (
 // pollGap is how often the rare waits, for first inputs and for goals to end, look again.
 const pollGap = 5 * time.Millisecond
 
+const awaitingInputs = "waiting for a first message on each input"
+
 func (e *Executor) setState(state State, why string) {
+	if state == e.state && why == e.stateReason {
+		return
+	}
 	e.state, e.stateReason = state, why
 	e.monitor.State(string(state), why)
 	e.reporter.changed()
 }
 
-func (e *Executor) show(tree *bt.Tree) {
-	if tree != e.shown {
+// proceed moves an active executor to the state that it has been asked for.
+func (e *Executor) proceed(why string) {
+	e.inputPoll.Stop()
+	paused := e.pausedFor()
+	if paused != "" && e.ticking {
+		e.halt(paused)
+	}
+	tree, graft, ticked := e.wanted()
+	if e.show(tree, graft, why); !e.active {
+		return
+	}
+	state := Running
+	switch {
+	case paused != "":
+		state, why, ticked = Paused, paused, false
+	case e.fault != "":
+		state, why = Faulted, e.fault
+	case e.order == nil && !e.mainWanted:
+		state = Idle
+	}
+	if !ticked && e.ticking {
+		e.halt(why)
+	}
+	e.ticker.start()
+	if ticked && !e.ticking && !e.leaves.InputsReady(e.seconds("input_timeout")) {
+		e.inputPoll = e.node.Loop.After(pollGap, func() { e.proceed(why) })
+		if state == Running {
+			e.setState(Starting, awaitingInputs)
+			return
+		}
+		ticked = false
+	}
+	e.ticking = ticked
+	e.setState(state, why)
+}
+
+// pausedFor says why nothing may run, or is "". A tree with a CheckOperator leaves the robot to an operator by itself.
+func (e *Executor) pausedFor() string {
+	if e.paused == "" && e.main != nil && !e.leaves.Defers(e.main.Tree) {
+		return e.leaves.LeftTo
+	}
+	return e.paused
+}
+
+// wanted returns the tree to show, what is to be grafted on to it, and whether it has anything to tick.
+func (e *Executor) wanted() (_ *bt.Tree, _ *bt.Graft, ticked bool) {
+	switch {
+	case e.main == nil:
+		return nil, nil, false
+	case e.order != nil:
+		return e.order.host.Tree, e.order.graft, true
+	case e.mainWanted || !e.active:
+		return e.main.Tree, nil, e.active
+	}
+	place, name, reason := e.main.place, ordersSpec.Name, "waiting for an order"
+	if e.broken != nil && (e.broken == e.main.top || under(place, e.broken) || slices.Contains(e.main.above(), e.broken)) {
+		place, name, reason = e.broken, e.broken.Name(), "left out after an error"
+	}
+	if place == e.main.top {
+		return e.main.Tree, nil, false
+	}
+	if e.idle == nil || e.idle.Place() != place || e.idle.Root().Name() != name {
+		e.idle = standIn(place, name, reason)
+	}
+	return e.main.Tree, e.idle, true
+}
+
+// show makes a tree, with a graft or none, the one that is ticked and watched. Only what has to make way is halted.
+func (e *Executor) show(tree *bt.Tree, graft *bt.Graft, why string) {
+	changed := tree != e.shown
+	if changed {
+		e.halt(why)
+	}
+	if tree != nil && tree.Graft() != graft {
+		if old := tree.Graft(); old != nil {
+			e.interrupt(old.Root(), why)
+		}
+		if graft != nil {
+			e.interrupt(graft.Place(), why)
+		}
+		tree.Attach(graft)
+		changed = true
+	}
+	if changed {
 		e.shown = tree
 		e.monitor.SetTree(tree)
 	}
-}
-
-// proceed moves an active executor to the state that its orders call for.
-func (e *Executor) proceed(why string) {
-	e.inputPoll.Stop()
-	if !e.active {
-		return
-	}
-	switch {
-	case e.errand != nil:
-		e.show(e.errand.tree)
-	case e.mainWanted:
-		e.show(e.main)
-	}
-	switch {
-	case e.paused:
-		e.setState(Paused, "~/pause was called")
-	case e.errand == nil && !e.mainWanted:
-		e.setState(Idle, why)
-	case !e.leaves.InputsReady(e.seconds("input_timeout")):
-		if e.state != Starting {
-			e.setState(Starting, "waiting for a first message on each input")
+	for _, o := range e.spent {
+		if o.graft.Close(); o.host != e.main {
+			e.closeTree(o.host)
 		}
-		e.inputPoll = e.node.Loop.After(pollGap, func() { e.proceed(why) })
-	default:
-		e.setState(Running, why)
-		e.ticker.start()
 	}
+	e.spent = nil
 }
 
 // halt stops the ticking and halts the tree. Its goals end in their own time.
 func (e *Executor) halt(cause string) {
-	e.ticker.stop()
+	e.ticking = false
 	e.inputPoll.Stop()
-	if e.shown == nil {
-		return
+	if e.shown != nil {
+		e.halted(e.shown.Halt(cause))
 	}
-	err := e.shown.Halt(cause)
+}
+
+// interrupt halts one branch of the tree.
+func (e *Executor) interrupt(n *bt.Node, cause string) { e.halted(n.Interrupt(cause)) }
+
+func (e *Executor) halted(err error) {
 	e.goals.Flush()
 	e.monitor.TickEnded()
 	if err != nil {
 		e.log.Error(err.Error())
-	}
-}
-
-func (e *Executor) tick() (next time.Time, asked bool) {
-	tree := e.shown
-	status, err := tree.Tick()
-	e.goals.Flush() // the cancels leave before anything is said about them
-	e.monitor.TickEnded()
-
-	untilDone := e.params.Text("until") == untilDone
-	if e.errand != nil {
-		untilDone = !e.errand.keepTicking
-	}
-	if err != nil || status != bt.Running && untilDone {
-		e.finish(status, err)
-		return time.Time{}, false
-	}
-	return tree.NextWake()
-}
-
-// finish ends the run of a tree whose root has completed, or whose tick met an error.
-func (e *Executor) finish(status bt.Status, fault error) {
-	outcome := fmt.Sprintf("%s ended with %v", e.shown.ID(), status)
-	if reason := e.shown.Root().Reason(); reason != "" {
-		outcome += ": " + reason
-	}
-	if fault != nil {
-		outcome = fault.Error()
-		e.log.Error(outcome)
-	}
-	succeeded := fault == nil && status == bt.Success
-	e.halt(outcome)
-	e.mainWanted = false
-	wasMain := e.errand == nil
-	e.endErrand(succeeded, outcome)
-	if fault != nil {
-		e.setState(Faulted, outcome)
-	} else {
-		e.proceed(outcome)
-	}
-	if wasMain && e.params.Text("until") == untilDone && e.opts.Finished != nil {
-		if succeeded {
-			e.opts.Finished(nil)
-		} else {
-			e.opts.Finished(errors.New(outcome))
-		}
 	}
 }
 
@@ -139,13 +162,13 @@ func (e *Executor) awaitGoals(done func(error)) {
 	deadline := e.node.Loop.Now().Add(e.seconds("stop_timeout"))
 	var poll func()
 	poll = func() {
-		// Once another tree runs, the ledger may never be empty.
-		over := e.goals.Settled() || e.state == Running && !slices.ContainsFunc(e.goals.Goals(), unwanted)
+		// While a tree runs, the ledger may never be empty.
+		over := e.goals.Settled() || e.ticking && slices.ContainsFunc(e.goals.Goals(), (*goals.Goal).Wanted) && !slices.ContainsFunc(e.goals.Goals(), unwanted)
 		switch {
 		case over:
 			done(nil)
 		case !e.node.Loop.Now().Before(deadline):
-			done(e.unsettled())
+			done(e.unsettled(nil))
 		default:
 			e.node.Loop.After(pollGap, poll)
 		}
@@ -155,16 +178,19 @@ func (e *Executor) awaitGoals(done func(error)) {
 
 func unwanted(g *goals.Goal) bool { return !g.Wanted() }
 
-// unsettled names the halted goals that are not known to have ended.
-func (e *Executor) unsettled() error {
+// unsettled names the halted goals that are not known to have ended, and any others given.
+func (e *Executor) unsettled(others []*goals.Goal) error {
 	var names []string
 	for _, g := range e.goals.Goals() {
-		if unwanted(g) {
-			names = append(names, g.String())
+		if unwanted(g) && !e.goals.Settled() {
+			names = append(names, g.String()+" did not end")
 		}
 	}
-	if len(names) == 0 || e.goals.Settled() {
+	for _, g := range others {
+		names = append(names, g.String()+" may yet be accepted")
+	}
+	if len(names) == 0 {
 		return nil
 	}
-	return fmt.Errorf("the robot may still be moving: %s did not end", strings.Join(names, ", "))
+	return fmt.Errorf("the robot may still be moving: %s", strings.Join(names, ", "))
 }

@@ -129,7 +129,7 @@ func TestStopWaitsForTheGoalToEnd(t *testing.T) {
 
 func TestAStuckGoalIsADiagnostic(t *testing.T) {
 	r := newRig(t, mission, simrobot.Options{Faults: simrobot.Faults{RefuseCancels: true}})
-	r.do("emergency on")
+	r.do("obstacle 0.45")
 	r.run(7 * time.Second)
 	assert.EqualValues(t, 2, r.diagnostics["bt_executor: goals"].Int("level"))
 	assert.Contains(t, r.diagnostics["bt_executor: goals"].Text("message"), "NavigateToGoal")

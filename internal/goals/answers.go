@@ -27,6 +27,8 @@ func (l *Ledger) GoalAnswered(now time.Time, g *Goal, yes bool) {
 		g.rejected = true
 		l.end(g, "rejected")
 		l.conclude(g, Failed, g.Action+" rejected the goal")
+	default:
+		l.writeOff(g, "rejected")
 	}
 }
 
@@ -128,6 +130,7 @@ func (l *Ledger) lookUp(g *Goal) bool {
 	case entry.State.Active():
 		if g.state != entry.State {
 			g.state, g.stateAt = entry.State, l.now
+			l.noticeCancel(g)
 		}
 		l.seenActive(g)
 	case entry.State.Over():
@@ -159,13 +162,15 @@ func (l *Ledger) revive(g *Goal) {
 	l.leaveSweep(g)
 	l.goals = append(l.goals, g)
 	g.phase, g.abandonedAt, g.ask, g.denials, g.reportedStuck = sent, l.now, retry{}, 0, false
-	l.event(Adopted, g, "it was presumed over, but is running")
+	if !l.unshelve(g) {
+		l.event(Adopted, g, "it was presumed over, but is running")
+	}
 }
 
 // seenOver takes a final state from the status topic, which carries no result.
 func (l *Ledger) seenOver(g *Goal, state ros.GoalState) {
 	g.state = state
-	if !g.wanted {
+	if l.noticeCancel(g); !g.wanted {
 		l.finish(g)
 		return
 	}
@@ -185,7 +190,7 @@ func (l *Ledger) denied(g *Goal) {
 	case g.phase == accepted && l.now.Sub(g.firstDenial) >= firstCancelGap:
 		l.presumeOver(g, "unknown to the server", g.Action+" no longer knows the goal: it must have restarted")
 	case g.phase == sent && l.now.Sub(g.firstDenial) >= silenceLimit && l.now.Sub(g.sentAt) >= min(g.Limits.Accept, longestAccept):
-		l.presumeOver(g, "never reached the server", "")
+		l.shelve(g)
 	}
 }
 
@@ -194,6 +199,7 @@ const longestAccept = time.Minute
 
 // finish closes a goal that the server has brought to a final state.
 func (l *Ledger) finish(g *Goal) {
+	l.noticeCancel(g)
 	l.end(g, g.state.String())
 	switch g.state {
 	case ros.GoalSucceeded:
@@ -222,7 +228,12 @@ func (l *Ledger) presumeOver(g *Goal, how, reason string) {
 	l.conclude(g, Failed, reason)
 	g.server.active = slices.DeleteFunc(g.server.active, func(a activeGoal) bool { return a.ID == g.ID })
 	l.close(g, how)
+	l.makeDormant(g)
+}
+
+func (l *Ledger) makeDormant(g *Goal) {
 	if len(l.dormant) == maxDormant {
+		l.writeOff(l.dormant[0], "too many later goals have gone unanswered")
 		l.command(Discard, l.dormant[0])
 		l.dormant = slices.Delete(l.dormant, 0, 1)
 	}
@@ -243,15 +254,18 @@ func (l *Ledger) close(g *Goal, how string) {
 		g.endedAt = l.now
 	}
 	ran := g.phase >= accepted || g.state != ros.GoalUnknown
-	g.phase = closed
-	if ran {
+	if l.unlist(g); ran {
 		g.server.last = g
 	}
-	l.goals = slices.DeleteFunc(l.goals, func(other *Goal) bool { return other == g })
-	l.command(Release, g)
 	if !ran || !l.joinSweep(g) {
 		l.forget(g)
 	}
+}
+
+func (l *Ledger) unlist(g *Goal) {
+	g.phase = closed
+	l.goals = slices.DeleteFunc(l.goals, func(other *Goal) bool { return other == g })
+	l.command(Release, g)
 }
 
 // conclude gives a wanted goal's leaf its answer.

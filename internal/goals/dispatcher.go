@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -36,6 +37,8 @@ type Dispatcher struct {
 	clients map[string]*client
 	calls   map[*Goal]*calls
 
+	intervened func(Intervention)
+
 	timer           *loop.Timer
 	timerDue        time.Time
 	posted, settled bool
@@ -64,6 +67,7 @@ func NewDispatcher(node *ros.Node, opts Options) *Dispatcher {
 		opts.Random = rand.Reader
 	}
 	d := &Dispatcher{node: node, opts: opts, clients: map[string]*client{}, calls: map[*Goal]*calls{}, settled: true}
+	d.ledger.sender, d.intervened = node.Identity().FullName(), func(Intervention) {}
 	d.timer = loop.NewTimer(node.Loop, d.Flush)
 	d.flushPosted = func() {
 		if d.posted {
@@ -123,6 +127,14 @@ func (d *Dispatcher) watch(name string) (err error) {
 			d.ledger.Link(d.now(), name, c.CanCancel(), c.CanSend())
 			d.Flush()
 		},
+		Servers: func(servers []ros.Peer) {
+			ids := make([]ros.GID, len(servers))
+			for i, server := range servers {
+				ids[i] = server.ID
+			}
+			d.ledger.Servers(name, ids)
+			d.Flush()
+		},
 		Status: func(list []ros.GoalStatus) {
 			d.ledger.Status(d.now(), name, list)
 			d.Flush()
@@ -143,7 +155,7 @@ func (d *Dispatcher) Start(request Request, goal rosmsg.Message, onFeedback func
 	if c == nil || c.Type == nil {
 		return nil, fmt.Errorf("the action %s has not been opened", request.Action)
 	}
-	id := d.newID()
+	id := sign(d.newID(), d.ledger.sender)
 	data, err := c.EncodeGoal(id, goal)
 	if err != nil {
 		return nil, fmt.Errorf("goal for %s: %w", request.Action, err)
@@ -193,6 +205,17 @@ func (d *Dispatcher) Goals() []*Goal { return d.ledger.Goals() }
 
 // Settled reports whether no server is working for us; see Ledger.Settled.
 func (d *Dispatcher) Settled() bool { return d.ledger.Settled() }
+
+// Unanswered lists the goals that a server may yet accept; see Ledger.Unanswered.
+func (d *Dispatcher) Unanswered() []*Goal { return d.ledger.Unanswered() }
+
+// InReach reports whether a server that may be working for us, now or later, can be reached.
+func (d *Dispatcher) InReach() bool {
+	return len(d.ledger.unanswered) > 0 || slices.ContainsFunc(d.ledger.goals, func(g *Goal) bool { return g.server.reachable && !g.server.silent })
+}
+
+// Mismatch names the type of a server that has an opened action's name but cannot take its goals, or is nil.
+func (d *Dispatcher) Mismatch(action string) error { return d.clients[action].Mismatch() }
 
 // Available reports whether the server of an opened action is there.
 func (d *Dispatcher) Available(action string) bool { return d.ledger.Available(action) }

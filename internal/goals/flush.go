@@ -23,6 +23,9 @@ func (d *Dispatcher) Flush() {
 			d.opts.Observe(event)
 		}
 	}
+	for _, intervention := range batch.Interventions {
+		d.intervened(intervention)
+	}
 	if !batch.Next.Equal(d.timerDue) {
 		d.timer.Stop()
 		if d.timerDue = batch.Next; !batch.Next.IsZero() {

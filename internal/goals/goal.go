@@ -102,9 +102,11 @@ type Goal struct {
 
 	sentAt, progressAt, abandonedAt, endedAt time.Time
 
+	sentTo     []ros.GID // the servers that were there
 	recordedAt time.Time // zero unless the witnesses hold it
 	witnessed  bool      // every one of them knows the id
 	rejected   bool
+	overruled  *Intervention
 	fedBack    bool
 	doubtedAt  time.Time // since when the server may be a new one that does not know it
 
@@ -148,6 +150,9 @@ func (g *Goal) Result() rosmsg.Message { return g.result }
 
 // Rejected reports whether the server refused the goal, which therefore never ran.
 func (g *Goal) Rejected() bool { return g.rejected }
+
+// Overruled returns another client's cancel of the goal, or its goal on the same server meanwhile; or nil.
+func (g *Goal) Overruled() *Intervention { return g.overruled }
 
 // Wanted reports whether a leaf is still waiting for the goal.
 func (g *Goal) Wanted() bool { return g.wanted }

@@ -2,6 +2,7 @@ package goals
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -37,7 +38,8 @@ func (l *Ledger) admit(g *Goal) {
 		return
 	}
 	l.waitFor(g, waitNothing, nil, Forever)
-	if g.recordedAt.IsZero() {
+	if g.recordedAt.IsZero() || !slices.Equal(g.sentTo, s.ids) {
+		g.sentTo = s.ids
 		l.remember(g)
 	}
 	if g.witnessed || l.due(g.recordedAt.Add(witnessWait)) {

@@ -17,23 +17,27 @@ const maxDormant = 256
 // is over. If instead the server denies having it, or leaves, the goal lies
 // dormant: it holds nobody up, and is cancelled should it ever show up as active.
 type Ledger struct {
-	goals   []*Goal // open, oldest first
-	dormant []*Goal // oldest first
-	servers []*server
+	goals      []*Goal // open, oldest first
+	dormant    []*Goal // oldest first
+	unanswered []*Goal // some of the dormant: see unanswered.go
+	servers    []*server
+	sender     string // the node whose goals these are
 
 	now       time.Time
 	pollAt    time.Time // the last batch's Next
 	resumedAt time.Time // when our own process last came out of a stall
+	hungAt    time.Time // likewise, if that was long enough for the guardian to act
 	tookOver  bool      // the sender of the entrusted goals has died
 	batch     Batch
 }
 
 // Batch is the work that Poll hands out.
 type Batch struct {
-	Commands []Command // in order, the cancels first
-	Events   []Event
-	Changed  bool      // some leaf's goal has a new outcome, or waits for something else
-	Next     time.Time // when to poll again if nothing happens; zero for never
+	Commands      []Command // in order, the cancels first
+	Events        []Event
+	Interventions []Intervention
+	Changed       bool      // some leaf's goal has a new outcome, or waits for something else
+	Next          time.Time // when to poll again if nothing happens; zero for never
 
 	cancels int // how many of the first commands are cancels
 }
@@ -95,6 +99,7 @@ func (l *Ledger) Recover(now time.Time, record Record) {
 func (l *Ledger) Dismiss(id ros.GoalID) {
 	same := func(g *Goal) bool { return g.ID == id }
 	l.goals, l.dormant = slices.DeleteFunc(l.goals, same), slices.DeleteFunc(l.dormant, same)
+	l.unanswered = slices.DeleteFunc(l.unanswered, same)
 	for _, s := range l.servers {
 		s.ended = slices.DeleteFunc(s.ended, same)
 	}
@@ -135,9 +140,11 @@ func (l *Ledger) Poll(now time.Time) Batch {
 	for _, g := range l.snapshot() {
 		l.supervise(g)
 	}
+	l.reviewUnanswered()
 	for _, s := range l.servers {
 		l.sweep(s)
 		l.sendCancels(s)
+		l.noticeGoals(s)
 	}
 	for _, g := range l.snapshot() {
 		if g.phase == queued {
@@ -158,6 +165,9 @@ func (l *Ledger) advance(now time.Time) {
 	l.now = now
 	if l.pollAt.IsZero() || now.Sub(l.pollAt) < probeGap {
 		return
+	}
+	if now.Sub(l.pollAt) >= guardianStall {
+		l.hungAt = now
 	}
 	l.pollAt, l.resumedAt = time.Time{}, now
 	for _, g := range l.goals {
@@ -232,9 +242,6 @@ func (l *Ledger) adopt(now time.Time, record Record, from origin, why string, no
 	}
 	if g == nil {
 		limits := Limits{Accept: record.AcceptTimeout}.withDefaults()
-		if from == entrusted { // no leaf is waiting, and once the guardian has left nobody is watching
-			limits.Accept = max(limits.Accept, DefaultAcceptTimeout)
-		}
 		g = &Goal{
 			ID: record.ID, server: s, phase: sent, origin: from, reason: why, abandonedAt: now,
 			Request: Request{Route: record.Route, Owner: record.Owner, Node: node, Resource: record.Resource, Limits: limits},
@@ -243,7 +250,7 @@ func (l *Ledger) adopt(now time.Time, record Record, from origin, why string, no
 		l.event(Adopted, g, why)
 	}
 	// The record's time is another process's wall clock, which may since have been set back.
-	g.sentAt = now.Add(-max(0, now.Sub(record.Time)))
+	g.sentAt, g.sentTo = now.Add(-max(0, now.Sub(record.Time))), record.Servers
 	if record.Accepted && g.phase == sent {
 		g.phase = accepted
 	}

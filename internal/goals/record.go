@@ -17,6 +17,8 @@ type Record struct {
 	Accepted bool      `json:"accepted,omitempty"`
 	// AcceptTimeout is how long after Time the server might still accept it.
 	AcceptTimeout time.Duration `json:"accept_timeout_ns"`
+	// Servers are those that were there to get it, if that is known.
+	Servers []ros.GID `json:"servers,omitempty"`
 }
 
 // Witness keeps the ledger's open goals somewhere that outlives this process.
@@ -38,6 +40,6 @@ func (g *Goal) record() Record {
 	}
 	return Record{
 		ID: g.ID, Route: g.Route, Owner: g.Owner, Resource: g.Resource,
-		Time: at, Accepted: g.phase >= accepted, AcceptTimeout: g.Limits.Accept,
+		Time: at, Accepted: g.phase >= accepted, AcceptTimeout: g.Limits.Accept, Servers: g.sentTo,
 	}
 }

@@ -165,6 +165,12 @@ func (s *stage) do(words []string) {
 			list = append(list, ros.GoalStatus{ID: idOf(name), Stamp: s.stamps[name], State: stateNamed(state), Listed: published.UnixNano()})
 		}
 		l.Status(s.now, arg, list)
+	case "servers": // servers ACTION NAME...
+		var ids []ros.GID
+		for _, name := range words[2:] {
+			ids = append(ids, ros.GID(idOf(name)))
+		}
+		l.Servers(arg, ids)
 	case "mute":
 		s.mute[arg] = true
 	case "unmute":

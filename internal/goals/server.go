@@ -28,6 +28,7 @@ const (
 // server is what the ledger knows of one action name.
 type server struct {
 	name string
+	ids  []ros.GID // of those who serve it
 
 	reachable bool // a cancel would reach it, says DDS
 	open      bool // so would a goal
@@ -58,6 +59,8 @@ type activeGoal struct {
 	ros.GoalStatus
 	seenAt  time.Time
 	adopted bool // the list may lag behind its end
+	noticed bool
+	cancel  retry // see CancelOthers
 }
 
 func (l *Ledger) server(name string) *server {

@@ -48,6 +48,16 @@ func (b *backlog) setTree(tree *bt.Tree) {
 	b.told, b.reached = make([]bt.Status, len(b.nodes)), make([]bool, len(b.nodes))
 }
 
+// standing returns the nodes that came with a result when the tree was set, which no change will tell of.
+func (b *backlog) standing() (nodes []*bt.Node) {
+	for i, n := range b.nodes {
+		if b.told[i], b.reached[i] = n.Last(), n.Visited(); n.Last() != bt.Idle {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
 func (b *backlog) hasTransitions() bool { return !b.now.IsZero() }
 
 func (b *backlog) transition(t bt.Transition) {

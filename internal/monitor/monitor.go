@@ -78,11 +78,11 @@ func New(node *ros.Node, opts Options) (*Monitor, error) {
 	return m, nil
 }
 
-// SetTree starts to watch a tree, or with nil none. Halt the tree before it first,
-// or its halts are not heard.
+// SetTree starts to watch a tree, or with nil none. Halt the tree before it first, or its
+// halts are not heard. Call it again for the same tree when a graft has changed that.
 func (m *Monitor) SetTree(tree *bt.Tree) {
 	m.catchUp()
-	if tree == m.tree || m.closed {
+	if tree == nil && m.tree == nil || m.closed {
 		return
 	}
 	if m.tree != nil {
@@ -96,7 +96,20 @@ func (m *Monitor) SetTree(tree *bt.Tree) {
 	m.sampler.setTree(tree)
 	loaded := m.narrator.setTree(tree)
 	m.outlets.setTree(tree, loaded.Tree)
-	m.tellNow(loaded)
+	m.tell(loaded)
+	for _, n := range m.backlog.standing() {
+		m.tell(change(&item{Transition: bt.Transition{Node: n, To: n.Last()}, time: loaded.Time, reason: n.Reason()}))
+	}
+	m.outlets.flush()
+}
+
+// Stopped tells of a stop that no node's result shows.
+func (m *Monitor) Stopped(text string) {
+	if m.catchUp(); !m.closed {
+		m.narrator.stop = Stop{m.node.Loop.Now(), clip(text)}
+		m.pass(&story.Entry{Time: m.narrator.stop.Time, Kind: story.KindNote, Level: story.Error, Stop: true, Text: m.narrator.stop.Text})
+		m.outlets.flush()
+	}
 }
 
 // TickEnded tells what the tick changed. Call it after every tick, once the cancels have left.

@@ -32,14 +32,20 @@ func newNarrator(l loop.Loop, tell, tellNow func(*story.Entry)) *narrator {
 // setTree returns the entry that tells of the new tree.
 func (r *narrator) setTree(tree *bt.Tree) *story.Entry {
 	r.stopWaits()
+	grafted := tree == r.tree
 	r.tree = tree
 	for _, g := range r.goals {
-		g.leaf = nil // its UID would name a stranger in the new tree
+		if g.leaf != nil && !(grafted && g.leaf.Attached()) {
+			g.leaf = nil // its UID would name a stranger in the new tree
+		}
 	}
 	e := &story.Entry{Time: r.loop.Now(), Kind: story.KindTree, Text: "no tree is loaded"}
 	if tree != nil {
 		e.Level, e.Tree = story.Info, story.Describe(tree)
 		e.Text = fmt.Sprintf("loaded the tree %s (%s) from %s", tree.ID(), count(len(tree.Nodes()), "node"), tree.Root().Element().File)
+	}
+	if grafted { // the executor's state tells why
+		e.Level, e.Text = story.Detail, fmt.Sprintf("the tree %s now has %s", tree.ID(), count(len(tree.Nodes()), "node"))
 	}
 	return e
 }
@@ -55,13 +61,18 @@ func (r *narrator) narrate(items []item) {
 	}
 }
 
-func (r *narrator) transition(it *item) {
+func change(it *item) *story.Entry {
 	n, reason := it.Node, clip(it.reason)
-	e := &story.Entry{
+	return &story.Entry{
 		Time: it.time, Kind: story.KindChange, UID: n.UID(), Text: sentence(n.Name(), it, reason),
 		Change: &story.Change{From: it.From.String(), To: it.To.String(), Halted: it.Halted, Reason: reason},
 	}
-	switch {
+}
+
+func (r *narrator) transition(it *item) {
+	n, e := it.Node, change(it)
+	switch reason := e.Change.Reason; {
+	case n.Element().Spec.Slot: // it does no work
 	case n.Kind() == bt.KindAction:
 		r.judgeAction(it, e)
 	case n.Parent() == nil && it.To.Done():

@@ -3,6 +3,7 @@ package ros
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"bt_executor/internal/ros/rosmsg"
 )
@@ -11,6 +12,8 @@ import (
 type ActionEvents struct {
 	// Link is called each time one of the server's services is found or lost.
 	Link func()
+	// Servers, if set, is called each time a server of any type has come or gone.
+	Servers func([]Peer)
 	// Status gets the server's whole list of goals.
 	Status func([]GoalStatus)
 	// Feedback gets the undecoded feedback message for any client's goal.
@@ -27,6 +30,7 @@ type ActionClient struct {
 	node                 *Node
 	events               ActionEvents
 	cancel, send, result *ServiceClient
+	servers              []Peer
 	owned                endpoints
 }
 
@@ -46,7 +50,24 @@ func (n *Node) WatchAction(name string, events ActionEvents) (*ActionClient, err
 		return nil, errors.Join(err, c.cancel.Close())
 	}
 	c.owned = endpoints{c.cancel, status}
+	watch, err := n.Watch(Servers, name+sendGoalSuffix, func(servers []Peer) {
+		if c.servers = servers; events.Servers != nil {
+			events.Servers(servers)
+		}
+	})
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	c.owned = append(c.owned, watch)
 	return c, nil
+}
+
+// Mismatch names the type of a server that has the action's name but cannot take its goals, or is nil.
+func (c *ActionClient) Mismatch() error {
+	if c.Type == nil {
+		return nil
+	}
+	return mismatch(c.Name, strings.TrimSuffix(otherType(c.servers, c.Type.SendGoal.Name), "_SendGoal"), c.Type.Name)
 }
 
 // SetType lets the client send goals and get their feedback and results.

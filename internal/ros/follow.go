@@ -3,6 +3,7 @@ package ros
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"bt_executor/internal/ros/rosmsg"
@@ -24,17 +25,25 @@ const readerOverlap = 3 * time.Second
 type Follower struct {
 	Name string // resolved
 	Type *rosmsg.Type
+	// Changed, if set, is called when a publisher has come or gone.
+	Changed func()
 
 	node       *Node
-	receive    func(data []byte)
+	receive    func(Received)
 	watch      Endpoint
-	publishers []Topic
+	publishers []Peer
 	problem    error
 
 	live, stored followed
-	readers      int   // how many have been opened; it numbers them
-	lastStamp    int64 // of the last message handed on
-	lastReader   int   // which reader brought it
+	readers      int // how many have been opened; it numbers them
+	streams      map[GID]*stream
+}
+
+// Received is a message of a followed topic.
+type Received struct {
+	Sample
+	// Delay is how much longer it took to get here than its publisher's messages do when nothing holds them up.
+	Delay time.Duration
 }
 
 type followed struct {
@@ -42,28 +51,24 @@ type followed struct {
 	qos    QoS
 }
 
-// Follow calls receive with the bytes of each message on a topic. Around the
-// moment that a publisher appears, a message may be handed on twice.
-func (n *Node) Follow(name, typeName string, receive func(data []byte)) (*Follower, error) {
+// Follow calls receive with each message on a topic.
+func (n *Node) Follow(name, typeName string, receive func(Received)) (*Follower, error) {
 	topic, typ, err := n.topic(name, typeName, QoS{})
 	if err != nil {
 		return nil, err
 	}
-	f := &Follower{Name: topic.Name, Type: typ, node: n, receive: receive}
+	f := &Follower{Name: topic.Name, Type: typ, node: n, receive: receive, streams: map[GID]*stream{}}
 	if err := f.open(&f.live, QoS{BestEffort: true}); err != nil {
 		return nil, err
 	}
-	in := newInbox(n.Loop, 1, f.adapt)
-	watch, err := n.transport.WatchPublishers(f.Name, in.put)
-	if err != nil {
+	if f.watch, err = n.Watch(Publishers, f.Name, f.adapt); err != nil {
 		return nil, errors.Join(err, f.live.close())
 	}
-	f.watch = in.feeding(watch)
 	return f, nil
 }
 
-// Publishers counts the topic's publishers, of any type.
-func (f *Follower) Publishers() int { return len(f.publishers) }
+// Publishers lists the topic's publishers, of any type.
+func (f *Follower) Publishers() []Peer { return f.publishers }
 
 // Problem says why a publisher's messages cannot arrive, or is nil.
 func (f *Follower) Problem() error { return f.problem }
@@ -73,9 +78,11 @@ func (f *Follower) Close() error {
 	return errors.Join(f.watch.Close(), f.live.close(), f.stored.close())
 }
 
-func (f *Follower) adapt(publishers []Topic) {
+func (f *Follower) adapt(publishers []Peer) {
 	f.publishers, f.problem = publishers, nil
-	f.lastStamp = 0 // it may have come from a publisher with another clock
+	maps.DeleteFunc(f.streams, func(id GID, s *stream) bool {
+		return !Lists(publishers, id) && f.node.Loop.Now().Sub(s.arrivedAt) > readerOverlap
+	})
 	var live QoS
 	stored := QoS{Latched: true}
 	matching, latched := false, false
@@ -98,6 +105,9 @@ func (f *Follower) adapt(publishers []Topic) {
 		f.problem = errors.Join(f.problem, f.open(&f.stored, stored))
 	} else {
 		f.problem = errors.Join(f.problem, f.stored.close())
+	}
+	if f.Changed != nil {
+		f.Changed()
 	}
 }
 
@@ -126,19 +136,16 @@ func (f *Follower) open(slot *followed, qos QoS) error {
 	return nil
 }
 
-// handOn passes a message on unless another reader already has. With one
-// publisher, a message older than the last is one that a slower reader is
-// catching up on. With several, stamps say nothing of order, since clocks differ,
-// so a repeat that is not the latest is passed on again: each reader then ends on
-// its publisher's last word.
+// handOn passes a message on unless another reader already has.
 func (f *Follower) handOn(reader int, s Sample) {
-	age := time.Duration(f.lastStamp - s.Stamp)
-	repeat := age == 0 || age > 0 && len(f.publishers) == 1
-	if repeat && reader != f.lastReader && s.Stamp != 0 {
-		return
+	from := f.streams[s.Publisher]
+	if from == nil {
+		from = &stream{}
+		f.streams[s.Publisher] = from
 	}
-	f.lastStamp, f.lastReader = s.Stamp, reader
-	f.receive(s.Data)
+	if delay, fresh := from.take(f.node.Loop.Now(), reader, s.Stamp); fresh {
+		f.receive(Received{s, delay})
+	}
 }
 
 func (s *followed) close() error {

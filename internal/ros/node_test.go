@@ -68,7 +68,7 @@ func TestNamesResolveAndRemap(t *testing.T) {
 
 func follow(n *ros.Node, got *[]string) *ros.Follower {
 	typ := must(n.Types.Message(textType))
-	return must(n.Follow("t", textType, func(data []byte) { *got = append(*got, must(typ.Decode(data)).Text("data")) }))
+	return must(n.Follow("t", textType, func(m ros.Received) { *got = append(*got, must(typ.Decode(m.Data)).Text("data")) }))
 }
 
 func TestFollowHearsEveryQoSOnce(t *testing.T) {

@@ -1,6 +1,7 @@
 package ros
 
 import (
+	"errors"
 	"fmt"
 
 	"bt_executor/internal/ros/rosmsg"
@@ -16,6 +17,8 @@ type ServiceClient struct {
 
 	node   *Node
 	client Client
+	owned  endpoints
+	served string // a server's type, if it is not ours
 	ready  bool
 	closed bool
 }
@@ -27,8 +30,20 @@ func (n *Node) Connect(name, typeName string, readiness func(ready bool)) (*Serv
 	if err != nil {
 		return nil, err
 	}
-	return n.connect(full, typ, readiness)
+	c, err := n.connect(full, typ, readiness)
+	if err != nil {
+		return nil, err
+	}
+	watch, err := n.Watch(Servers, full, func(servers []Peer) { c.served = otherType(servers, typ.Name) })
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	c.owned = append(c.owned, watch)
+	return c, nil
 }
+
+// Mismatch names the type of a server that has the service's name but cannot be called, or is nil.
+func (c *ServiceClient) Mismatch() error { return mismatch(c.Name, c.served, c.Type.Name) }
 
 func (n *Node) connect(name string, typ *rosmsg.Service, readiness func(bool)) (*ServiceClient, error) {
 	c := &ServiceClient{Name: name, Type: typ, node: n}
@@ -46,7 +61,7 @@ func (n *Node) connect(name string, typ *rosmsg.Service, readiness func(bool)) (
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", name, err)
 	}
-	c.client = client
+	c.client, c.owned = client, endpoints{client}
 	return c, nil
 }
 
@@ -101,7 +116,7 @@ func (c *ServiceClient) await(send func(answer func([]byte)) (func(), error), re
 // Close forgets every call.
 func (c *ServiceClient) Close() error {
 	c.closed = true
-	return c.client.Close()
+	return c.owned.Close()
 }
 
 // ServiceHandler answers a request by calling reply, at once or later.

@@ -1,5 +1,10 @@
 package ros
 
+import (
+	"encoding/hex"
+	"fmt"
+)
+
 // Transport moves serialized messages for one node. It is the only part that
 // differs between Fast DDS, rclgo and the in-memory bus; package transporttest
 // holds every implementation to this contract.
@@ -17,9 +22,12 @@ type Transport interface {
 	Advertise(topic Topic) (Publisher, error)
 	// Subscribe calls receive for each message.
 	Subscribe(topic Topic, receive func(Sample)) (Endpoint, error)
-	// WatchPublishers calls changed with everyone who publishes on a topic name,
-	// whatever their type and QoS: soon if there are any, and again at each change.
-	WatchPublishers(name string, changed func([]Topic)) (Endpoint, error)
+	// Watch calls changed with everyone who has a role under a name, whatever
+	// their type and QoS: soon if there are any, and again at each change.
+	Watch(role Role, name string, changed func([]Peer)) (Endpoint, error)
+	// Announcements calls receive with the list of its publishers' GIDs that a node
+	// sends, among other bytes, when it closes one. A killed node sends none.
+	Announcements(receive func(Sample)) (Endpoint, error)
 	// Connect creates a service client. It calls ready(true) when a request would
 	// reach a server, again for each further or rediscovered server, and
 	// ready(false) when the last one is lost. A killed server can look ready
@@ -59,7 +67,7 @@ type Topic struct {
 type QoS struct {
 	BestEffort bool
 	Latched    bool // transient local
-	Depth      int  // keep last; at least 1, and unknown (0) for a discovered publisher
+	Depth      int  // keep last; at least 1, and unknown (0) for a Peer
 }
 
 // Service names a service. Its QoS is ROS's default: reliable, volatile, keep last 10.
@@ -73,7 +81,44 @@ type Sample struct {
 	Data []byte
 	// Stamp is the publisher's clock when it sent the message, in nanoseconds.
 	// Every subscription that receives the message sees the same value.
-	Stamp int64
+	Stamp     int64
+	Publisher GID
+}
+
+// GID names an endpoint, alike on every node. Its first 12 bytes name its own node's participant.
+type GID [16]byte
+
+// SameNode reports whether two endpoints are of one participant.
+func (g GID) SameNode(other GID) bool { return [12]byte(g[:]) == [12]byte(other[:]) }
+
+// MarshalText gives hexadecimal digits, as stored files have it.
+func (g GID) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, g[:]), nil }
+
+// UnmarshalText undoes MarshalText.
+func (g *GID) UnmarshalText(text []byte) error {
+	if len(text) != hex.EncodedLen(len(g)) {
+		return fmt.Errorf("%.40q is not a GID", text)
+	}
+	_, err := hex.Decode(g[:], text)
+	return err
+}
+
+// Role is what an endpoint does with a name.
+type Role uint8
+
+// The roles that can be watched.
+const (
+	Publishers Role = iota
+	Subscribers
+	Servers // of a service
+)
+
+// Peer is an endpoint that has been discovered.
+type Peer struct {
+	ID   GID
+	Type string
+	QoS  QoS
+	Own  bool // it is this node's or, on some transports, a namesake's
 }
 
 // Endpoint is anything that a Transport created. Closing it twice is harmless.

@@ -75,9 +75,9 @@ func (e *Env) newGoalLeaf(c *bt.Config, veto veto) (bt.Behavior, error) {
 	l := &loader{Config: c}
 	limit := func(port string) time.Duration { return cmp.Or(load[time.Duration](l, port), goals.Forever) }
 	g := &goalLeaf{
-		env: e, veto: veto, reason: bt.Output(c, "reason"),
+		env: e, node: c.Node, veto: veto, reason: bt.Output(c, "reason"),
 		request: goals.Request{
-			Owner: c.Node.Name(), Node: c.Node.UID(), Resource: load[string](l, "resource"),
+			Owner: c.Node.Name(), Resource: load[string](l, "resource"),
 			SweepOnAbort: load[bool](l, "sweep_on_abort"), Nav2Server: load[bool](l, "nav2_server"),
 			Limits: goals.Limits{
 				Server: limit("wait_for_server"), Handover: limit("handover_timeout"),

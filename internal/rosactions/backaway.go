@@ -12,7 +12,7 @@ const backAwayDistance = "0.3"
 
 func (e *Env) backAwayCondition() bt.Spec {
 	return bt.Spec{
-		Name: "ShouldBackAway", Kind: bt.KindCondition,
+		Name: "ShouldBackAway", Kind: bt.KindCondition, Guard: true,
 		Doc: "Succeeds once when an obstacle condition's patience has run out, a later leaf wants to drive, and the lidar shows that there is room behind. " +
 			"That leaf's goal waits for it. Follow it with AvoidObstacle, so that Nav2 has room to plan round.",
 		Ports: []bt.Port{{Name: "distance", Type: metres, Default: backAwayDistance, Doc: "Metres that must be free behind the robot."}},
@@ -36,7 +36,10 @@ type backAway struct {
 func (b *backAway) Tick(n *bt.Node) bt.Status {
 	accepted := b.accepted
 	b.offered, b.accepted = false, false
-	if !slices.ContainsFunc(b.env.lookouts[n.Tree()], func(s *scanSensor) bool { return s.impatient }) {
+	impatient := func(e entry[*scanSensor]) bool {
+		return e.leaf.impatient && e.node.Tree() == n.Tree() && e.node.Attached()
+	}
+	if !slices.ContainsFunc(b.env.lookouts, impatient) {
 		return n.Fail("nothing has outlasted the robot's patience")
 	}
 	switch blocked, seen := b.env.behind(b.distance.Must(n)); {
@@ -59,7 +62,7 @@ func (*backAway) Halt(*bt.Node, string) {}
 
 // backsAwayFirst accepts an offer that was made in this tick, and reports whether there was one.
 func (e *Env) backsAwayFirst(leaf *bt.Node) bool {
-	for _, b := range e.backAways[leaf.Tree()] {
+	for _, b := range e.backAways.in(leaf.Tree()) {
 		if b.offered && b.node.Visited() {
 			b.accepted = true
 			leaf.WakeNow()
@@ -71,7 +74,7 @@ func (e *Env) backsAwayFirst(leaf *bt.Node) bool {
 
 // canBackAway reports whether a tree would back away, and has the room.
 func (e *Env) canBackAway(tree *bt.Tree) bool {
-	return slices.ContainsFunc(e.backAways[tree], func(b *backAway) bool {
+	return slices.ContainsFunc(e.backAways.in(tree), func(b *backAway) bool {
 		distance, err := b.distance.Get()
 		blocked, seen := e.behind(distance)
 		return err == nil && seen && !blocked

@@ -25,7 +25,7 @@ var (
 
 func (e *Env) batteryConditions() []bt.Spec {
 	spec := func(name, doc string, ports []bt.Port, sense func(*bt.Config, chargeSensor) sensor) bt.Spec {
-		return bt.Spec{Name: name, Kind: bt.KindCondition, Doc: doc, Ports: ports, New: e.online(func(c *bt.Config) (bt.Behavior, error) {
+		return bt.Spec{Name: name, Kind: bt.KindCondition, Guard: true, Doc: doc, Ports: ports, New: e.online(func(c *bt.Config) (bt.Behavior, error) {
 			scale, err := bt.AtLoad[battery.Scale](c, scalePort.Name)
 			if err != nil {
 				return nil, err

@@ -65,7 +65,7 @@ func (e *Env) newBody(c *bt.Config) (b *body, err error) {
 		b.outline = defaultOutline
 		b.footprint, err = e.footprints.take(c, topic, func() (f *footprint, err error) {
 			f = &footprint{}
-			f.Follower, err = e.Node.Follow(topic, "geometry_msgs/msg/PolygonStamped", func(data []byte) { f.data, f.count = data, f.count+1 })
+			f.Follower, err = e.Node.Follow(topic, "geometry_msgs/msg/PolygonStamped", func(m ros.Received) { f.data, f.count = m.Data, f.count+1 })
 			return f, err
 		})
 	}

@@ -69,7 +69,9 @@ func (c *call) send() {
 }
 
 func (c *call) limit(d time.Duration, format string) {
-	c.timer = c.service.loop.After(cmp.Or(d, goals.Forever), func() { c.finish(nil, fmt.Errorf(format, c.service.Name, d)) })
+	c.timer = c.service.loop.After(cmp.Or(d, goals.Forever), func() {
+		c.finish(nil, cmp.Or(c.service.Mismatch(), fmt.Errorf(format, c.service.Name, d)))
+	})
 }
 
 func (c *call) finish(response rosmsg.Message, err error) {

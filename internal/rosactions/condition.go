@@ -100,23 +100,27 @@ type answer struct {
 
 // newCondition reads the port topic, and those of dataPorts.
 func (e *Env) newCondition(config *bt.Config, typeName string, s sensor) (*condition, error) {
-	l := &loader{Config: config}
-	c := &condition{
-		env: e, node: config.Node, sensor: s,
-		maxAge: load[time.Duration](l, "max_age"), hold: load[time.Duration](l, "hold"), onNoData: load[noData](l, "on_no_data"),
-	}
-	topic := load[string](l, "topic")
-	err := l.err
-	if err == nil {
-		c.in, err = e.watch(config, topic, typeName, c)
-	}
+	in, err := e.openInput(config, typeName)
 	if err != nil {
 		return nil, err
 	}
+	return e.newConditionOn(config, in, s)
+}
+
+func (e *Env) newConditionOn(config *bt.Config, in *input, s sensor) (*condition, error) {
+	l := &loader{Config: config}
+	c := &condition{
+		env: e, node: config.Node, in: in, sensor: s,
+		maxAge: load[time.Duration](l, "max_age"), hold: load[time.Duration](l, "hold"), onNoData: load[noData](l, "on_no_data"),
+	}
+	if l.err != nil {
+		return nil, l.err
+	}
+	in.add(config, c)
 	// On a reload, a value inside the hysteresis band keeps the verdict that it had.
 	for _, w := range c.in.watchers {
 		old, ok := w.(*condition)
-		if !ok || c.holds || old.node.Tree() == c.node.Tree() || old.node.Name() != c.node.Name() {
+		if !ok || c.holds || config.Builds(old.node) || old.node.Name() != c.node.Name() {
 			continue
 		}
 		c.streak = old.streak

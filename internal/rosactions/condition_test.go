@@ -71,7 +71,29 @@ func TestAVerdictOutlivesAHaltAndAReload(t *testing.T) {
 
 	require.NoError(t, r.tree.Close())
 	assert.Empty(t, r.env.Inputs())
-	assert.Zero(t, r.writers["battery_state"].Subscribers())
+}
+
+func TestWhatAnInputSaidOutlivesItsTree(t *testing.T) {
+	r := newRig(t)
+	door, err := r.robot.Advertise("door", "std_msgs/Bool", ros.Reliable)
+	require.NoError(t, err)
+	const open, news = `<RosCondition topic="door" type="std_msgs/Bool" expression="data"/>`, `<RosSubscribe topic="door" type="std_msgs/Bool" only_new="true"/>`
+	r.load(open)
+	require.NoError(t, r.tree.Close())
+	require.NoError(t, door.Write(msg{"data": true}))
+	for _, c := range []struct {
+		xml  string
+		want bt.Status
+	}{{open, bt.Success}, {news, bt.Success}, {news, bt.Failure}, {open, bt.Success}} {
+		r.load(c.xml)
+		assert.Equal(t, c.want, r.tick(), c.xml)
+		require.NoError(t, r.tree.Close())
+	}
+
+	for i := range 40 {
+		require.NoError(t, r.build(fmt.Sprintf(`<CheckBattery topic="other%d"/>`, i)).Close())
+	}
+	assert.Zero(t, door.Subscribers(), "topics that nothing reads do not pile up")
 }
 
 func TestScanReadings(t *testing.T) {

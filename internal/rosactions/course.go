@@ -131,7 +131,7 @@ func (e *Env) course(o *odometry) corridor.Course {
 
 // turnsAway reports whether the robot would not go ahead, whichever of a tree's leaves moved it next.
 func (e *Env) turnsAway(tree *bt.Tree, b *body) (away bool) {
-	for _, m := range e.movers[tree] {
+	for _, m := range e.movers.in(tree) {
 		if m.next.refresh(); m.next.err != nil || m.veto != nil { // which only makes room for the others
 			continue
 		}

@@ -16,6 +16,7 @@ import (
 type derived struct {
 	name, doc string
 	base      *bt.Spec
+	guard     bool // even if its base is none
 	// set gives values to ports of the base. For a port that the leaf keeps, that is its default.
 	set   []bt.Attr
 	ports []derivedPort
@@ -33,7 +34,7 @@ type derivedPort struct {
 var hiddenPorts = []string{"type", "expression", "valid_if", "success_if", "goal", "result", "feedback", "request", "response", "message"}
 
 func (d *derived) spec() bt.Spec {
-	s := bt.Spec{Name: d.name, Kind: d.base.Kind, Doc: d.doc, Instant: d.base.Instant}
+	s := bt.Spec{Name: d.name, Kind: d.base.Kind, Doc: d.doc, Instant: d.base.Instant, Guard: d.guard || d.base.Guard}
 	for _, p := range d.ports {
 		s.Ports = append(s.Ports, d.declare(p))
 	}
@@ -55,8 +56,11 @@ func (d *derived) spec() bt.Spec {
 	if d.base.Resource != nil {
 		s.Resource = func(e *bt.Element) string { return d.base.Resource(d.expand(e)) }
 	}
+	if d.base.Prepare != nil {
+		s.Prepare = func(e *bt.Element) { d.base.Prepare(d.expand(e)) }
+	}
 	s.New = func(c *bt.Config) (bt.Behavior, error) {
-		return d.base.New(&bt.Config{Element: d.expand(c.Element), Node: c.Node})
+		return d.base.New(c.For(d.expand(c.Element)))
 	}
 	return s
 }
@@ -95,7 +99,7 @@ func (d *derived) declare(p derivedPort) bt.Port {
 	if f, _ := fieldOf(d.types, p.to); f != nil {
 		target.Type = fieldType(f)
 	}
-	port := bt.Port{Name: p.Name, Dir: target.Dir, Type: cmp.Or(p.Type, target.Type), Default: cmp.Or(p.Default, target.Default), Doc: cmp.Or(p.Doc, target.Doc)}
+	port := bt.Port{Name: p.Name, Dir: target.Dir, Type: cmp.Or(p.Type, target.Type), Default: cmp.Or(p.Default, target.Default), Tolerant: target.Tolerant, Doc: cmp.Or(p.Doc, target.Doc)}
 	port.Required = port.Default == "" && (p.Required || target.Required)
 	return port
 }

@@ -12,6 +12,7 @@ import (
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/ros/tf"
+	"bt_executor/internal/rosactions/conditions/estop"
 )
 
 // Env is what the leaves of one node share. Keep one for as long as the node lives, so that
@@ -28,21 +29,34 @@ type Env struct {
 	Wake  func()
 	Types *rosmsg.Registry
 
-	inputs     pool[*input]
-	publishers pool[*publisher]
-	services   pool[*service]
-	actions    pool[action]
-	transforms pool[*tf.Listener]
-	footprints pool[*footprint]
-	odometries pool[*odometry]
-	gauges     map[string]gauge // by topic
+	// Stops and LeftTo are what holds the robot and must outlive the process. Set them before a tree is built.
+	// Stops is by topic, and is replaced rather than changed. HoldsChanged is called when either has changed.
+	Stops        map[string]*estop.Memory
+	LeftTo       string // why the robot is left to an operator, or ""
+	HoldsChanged func()
+
+	inputs        []*input
+	circuits      map[string]*circuit // by topic
+	motionServers []motionServer      // nil until a leaf needs them
+	velocities    pool[*velocityTopic]
+	publishers    pool[*publisher]
+	services      pool[*service]
+	actions       pool[action]
+	transforms    pool[*tf.Listener]
+	footprints    pool[*footprint]
+	odometries    pool[*odometry]
+	gauges        map[string]gauge // by topic
 
 	// The leaves of the loaded trees that others look at.
-	senders   roster[*goalLeaf]
-	movers    roster[*mover]
-	lookouts  roster[*scanSensor]
-	backAways roster[*backAway]
+	senders     roster[*goalLeaf]
+	movers      roster[*mover]
+	lookouts    roster[*scanSensor]
+	backAways   roster[*backAway]
+	emergencies roster[*circuit]
+	stops       roster[*stop]
+	deferrers   roster[struct{}] // the CheckOperator leaves
 
+	overruled  string               // see Overruled
 	lastUser   map[string]*goalLeaf // of each resource
 	departures uint64               // counts the goals that have set the direction of travel
 	lastLeg    leg                  // of the last goal that moved the robot
@@ -53,8 +67,9 @@ type Env struct {
 func NewEnv(node *ros.Node, dispatcher *goals.Dispatcher, clock bt.Clock, wake func()) *Env {
 	e := &Env{
 		Node: node, Goals: dispatcher, Clock: clock, Stamp: clock.Now, Wake: wake, Types: node.Types, lastUser: map[string]*goalLeaf{}, gauges: map[string]gauge{},
-		senders: roster[*goalLeaf]{}, movers: roster[*mover]{}, lookouts: roster[*scanSensor]{}, backAways: roster[*backAway]{},
+		HoldsChanged: func() {}, circuits: map[string]*circuit{},
 	}
+	dispatcher.OnIntervention(e.intervened)
 	loop.Every(node.Loop, reviewPeriod, e.reviewInputs)
 	return e
 }
@@ -72,7 +87,7 @@ func (e *Env) Register(r *bt.Registry) error {
 	return r.Add(slices.Concat(nav2, e.navigationLeaves(), e.batteryConditions(), []bt.Spec{
 		e.emergencyCondition("CheckEmergency"), e.emergencyCondition("IsEmergencyDetected"),
 		e.obstacleCondition("CheckObstacle"), e.obstacleCondition("IsObstacleNear"),
-		e.backAwayCondition(), e.emergencyProtocol(),
+		e.backAwayCondition(), e.operatorCondition(), e.emergencyProtocol(),
 	})...)
 }
 
@@ -104,16 +119,17 @@ type Server struct {
 	Type      string
 	Kind      string // "action" or "service"
 	Available bool
+	Mismatch  error // names the type of a server that has only its name
 }
 
 // Servers lists the servers of the trees that are loaded, by name.
 func (e *Env) Servers() []Server {
 	var servers []Server
 	for _, a := range e.actions.all() {
-		servers = append(servers, Server{a.name, a.typeName, "action", e.Goals.Available(a.name)})
+		servers = append(servers, Server{a.name, a.typeName, "action", e.Goals.Available(a.name), e.Goals.Mismatch(a.name)})
 	}
 	for _, s := range e.services.all() {
-		servers = append(servers, Server{s.Name, s.Type.Name, "service", s.Ready()})
+		servers = append(servers, Server{s.Name, s.Type.Name, "service", s.Ready(), s.Mismatch()})
 	}
 	slices.SortStableFunc(servers, func(a, b Server) int { return cmp.Compare(a.Name, b.Name) })
 	return servers

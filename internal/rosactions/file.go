@@ -93,12 +93,15 @@ func (f *leafFile) leaf(leaf yamlfile.Entry) *derived {
 	} else if f.builtin.Lookup(leaf.Name) != nil || slices.Contains(genericLeaves, leaf.Name) {
 		f.Errorf(line, "%s is built in and cannot be replaced; choose another name", leaf.Name)
 	}
-	keys := f.Record(leaf, "extends", "doc", "set", "ports")
+	keys := f.Record(leaf, "extends", "doc", "guard", "set", "ports")
 	d := &derived{name: leaf.Name, base: f.base(leaf, keys["extends"])}
 	if d.base == nil {
 		return nil
 	}
 	d.doc = cmp.Or(strings.TrimSpace(textOf(keys["doc"])), d.base.Doc)
+	if d.guard = f.flag(keys["guard"]); d.guard && d.base.Kind != bt.KindCondition {
+		f.Errorf(keys["guard"].Line, "%s cannot be a guard, since it is no condition", leaf.Name)
+	}
 	set := f.Mapping(keys["set"])
 	if i := slices.IndexFunc(set, func(e yamlfile.Entry) bool { return e.Name == typePort.Name }); i >= 0 {
 		d.types = f.env.partsOf(d.base.Name, textOf(set[i]))

@@ -23,6 +23,7 @@ type veto func(tree *bt.Tree, distance float64) (why string, final bool)
 // goalLeaf is every leaf that sends a goal. It only says which goal it wants; the ledger does the rest.
 type goalLeaf struct {
 	env                *Env
+	node               *bt.Node
 	mover              *mover // nil unless it moves this robot
 	request            goals.Request
 	draft              *draft
@@ -108,6 +109,7 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 	if len(g.feedbacks) > 0 {
 		onFeedback = g.onFeedback
 	}
+	g.request.Node = n.UID()
 	goal, err := g.env.Goals.Start(g.request, g.draft.message, onFeedback)
 	if err != nil {
 		return verdict(n, g.reason, err.Error())
@@ -143,7 +145,7 @@ func (g *goalLeaf) obeyVeto(n *bt.Node) bt.Status {
 func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 	goal := g.goal
 	g.goal = nil
-	why, result := goal.Reason(), goal.Result()
+	why, result := g.withMismatch(goal.Reason()), goal.Result()
 	if result != nil {
 		if err := g.results.write(result); err != nil {
 			n.Abort(err)
@@ -165,6 +167,9 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 			g.failures, g.reached, g.reachedAt = 0, !g.outdated, g.draft.writes
 			return verdict(n, g.reason, "")
 		}
+	}
+	if i := goal.Overruled(); i != nil && g.request.Resource == baseResource {
+		g.env.overruled = i.String()
 	}
 	g.failures, g.lastFailure = g.failures+1, why
 	if goal.Rejected() && !g.patience.Expired(n) {
@@ -192,6 +197,13 @@ func (g *goalLeaf) drop(why string) {
 	g.goal = nil
 }
 
+func (g *goalLeaf) withMismatch(text string) string {
+	if err := g.env.Goals.Mismatch(g.request.Action); err != nil && text != "" {
+		return text + ": " + err.Error()
+	}
+	return text
+}
+
 func (g *goalLeaf) resource() string { return cmp.Or(g.request.Resource, g.request.Action) }
 
 func (g *goalLeaf) stillReached() bool {
@@ -204,9 +216,9 @@ func (g *goalLeaf) explain(n *bt.Node) string {
 	case n.Last() == bt.Success, g.goal != nil && g.goal.Outcome() == goals.Succeeded:
 		return "the goal on " + g.request.Action + " succeeded"
 	case g.goal != nil && g.goal.Outcome() == goals.Failed:
-		return g.goal.Reason()
+		return g.withMismatch(g.goal.Reason())
 	case g.goal != nil:
-		return "waiting for " + g.goal.Waiting()
+		return g.withMismatch("waiting for " + g.goal.Waiting())
 	case g.draft.err != nil:
 		return "waiting for a goal: " + g.draft.err.Error()
 	case g.withheld == "" && g.failures > 0:

@@ -17,6 +17,8 @@ const (
 	// discoveryGrace is how long a topic may lack its publisher before that is logged.
 	discoveryGrace = 2 * time.Second
 	maxValueText   = 100
+	// maxIdle is how many topics are listened to that no loaded tree reads any more.
+	maxIdle = 32
 )
 
 // Level says how bad an input's problem is. The numbers are diagnostic_msgs'.
@@ -45,7 +47,7 @@ type Input struct {
 // Inputs lists the topics that the loaded trees read, by name.
 func (e *Env) Inputs() []Input {
 	var list []Input
-	for _, in := range e.inputs.all() {
+	for _, in := range e.watched() {
 		now := e.Clock.Now()
 		p := in.problem(now)
 		state := Input{Topic: in.Name, Type: in.Type.Name, Received: in.count > 0, Level: p.level, Problem: p.text}
@@ -60,21 +62,28 @@ func (e *Env) Inputs() []Input {
 
 // InputsReady reports whether every input has had a message that its leaves can judge, or has been listened to for as long as patience.
 func (e *Env) InputsReady(patience time.Duration) bool {
-	return !slices.ContainsFunc(e.inputs.all(), func(in *input) bool {
+	return !slices.ContainsFunc(e.watched(), func(in *input) bool {
 		awaiting := in.count == 0 || slices.ContainsFunc(in.watchers, watcher.awaiting)
 		return awaiting && e.Node.Loop.Now().Sub(in.openedAt) < patience
 	})
 }
 
-// input is one subscription, shared by the leaves that watch it.
+// watched lists the inputs that a loaded tree reads.
+func (e *Env) watched() []*input {
+	return slices.DeleteFunc(slices.Clone(e.inputs), func(in *input) bool { return len(in.watchers) == 0 })
+}
+
+// input is one subscription. It is the node's, so what it last said outlives the leaves that watch it.
 type input struct {
 	*ros.Follower
 	env      *Env
 	watchers []watcher
+	lasting  bool // it is an emergency stop's: never closed, and not shared with other kinds of leaf
 
 	count uint64 // of messages
 	data  []byte // the last
 	at    time.Time
+	taken uint64 // the count for the last one that a leaf wanted only once
 
 	decodedCount uint64
 	decoded      rosmsg.Message
@@ -114,30 +123,61 @@ type problem struct {
 	text  string
 }
 
-// watch subscribes w to a topic until its tree is closed.
-func (e *Env) watch(c *bt.Config, topic, typeName string, w watcher) (*input, error) {
+// openInput returns the input for the port topic.
+func (e *Env) openInput(c *bt.Config, typeName string) (*input, error) {
+	topic, err := bt.AtLoad[string](c, "topic")
+	if err != nil {
+		return nil, err
+	}
 	name, err := e.Node.Resolve(topic)
 	if err != nil {
 		return nil, err
 	}
-	in, err := e.inputs.take(c, name+" "+typeName, func() (in *input, err error) {
-		in = &input{env: e, openedAt: e.Node.Loop.Now()}
-		in.Follower, err = e.Node.Follow(topic, typeName, in.receive)
-		return in, err
-	})
-	if err != nil {
+	idle := 0
+	for _, in := range slices.Backward(slices.Clone(e.inputs)) {
+		switch {
+		case in.lasting:
+		case in.Name == name && in.Type.Name == typeName:
+			return in, nil
+		case len(in.watchers) == 0:
+			// Some RMWs let a node use a name with one type only.
+			if idle++; idle >= maxIdle || in.Name == name {
+				e.inputs = without(e.inputs, in)
+				_ = in.Close() // nobody reads it
+			}
+		}
+	}
+	in := &input{env: e, openedAt: e.Node.Loop.Now()}
+	if in.Follower, err = e.Node.Follow(topic, typeName, in.receive); err != nil {
 		return nil, err
 	}
-	in.watchers = append(in.watchers, w)
-	c.OnClose(func() { in.watchers = without(in.watchers, w) })
+	e.inputs = append(e.inputs, in)
 	return in, nil
 }
 
-func (in *input) receive(data []byte) {
-	in.count++
-	in.data, in.at = data, in.env.Clock.Now()
+// add tells w of each message until its tree is closed.
+func (in *input) add(c *bt.Config, w watcher) {
+	in.watchers = append(in.watchers, w)
+	c.OnClose(func() { in.watchers = without(in.watchers, w) })
+}
+
+func (in *input) receive(m ros.Received) {
+	// Of two publishers, the one that was held up must not make the other's word look old.
+	if at := in.env.Clock.Now().Add(-m.Delay); m.Delay == 0 || at.After(in.at) {
+		in.at = at
+	}
+	in.data = m.Data
+	in.revise()
+}
+
+// revise has the watchers judge the input anew.
+func (in *input) revise() {
+	now := in.env.Clock.Now()
+	if in.count++; in.at.IsZero() {
+		in.at = now
+	}
 	for _, w := range in.watchers {
-		w.arrived(in.at)
+		w.arrived(now)
 	}
 	if in.count == 1 {
 		in.env.Wake()
@@ -153,7 +193,7 @@ func (in *input) message() (rosmsg.Message, error) {
 	return in.decoded, in.decodeErr
 }
 
-// age counts from the arrival, since a publisher's clock need not be ours.
+// age counts from when the message would have arrived had nothing held it up, since a publisher's clock need not be ours.
 // After a jump back it counts from the jump.
 func (in *input) age(now time.Time) time.Duration {
 	if now.Before(in.at) {
@@ -180,7 +220,7 @@ func (in *input) absence(kind trouble, maxAge time.Duration) string {
 		return in.Problem().Error()
 	case kind == stale:
 		return fmt.Sprintf("%s is stale: no message for more than %v", in.Name, maxAge)
-	case in.Publishers() == 0:
+	case len(in.Publishers()) == 0:
 		return in.Name + " is silent: nothing publishes it"
 	}
 	return in.Name + " is silent: it has a publisher, but no message has come"
@@ -200,7 +240,7 @@ func (in *input) problem(now time.Time) (worst problem) {
 			worst = p
 		}
 	}
-	if worst.level == OK && in.Publishers() == 0 && in.age(now) > discoveryGrace {
+	if worst.level == OK && len(in.Publishers()) == 0 && in.age(now) > discoveryGrace {
 		return problem{orphaned, Warn, in.Name + " has lost its publisher; its last message still counts"}
 	}
 	return worst
@@ -208,7 +248,7 @@ func (in *input) problem(now time.Time) (worst problem) {
 
 // reviewInputs has one timer for all, since each waking of the process costs more than the review.
 func (e *Env) reviewInputs() {
-	for _, in := range e.inputs.all() {
+	for _, in := range e.watched() {
 		in.review()
 	}
 }

@@ -24,7 +24,7 @@ const (
 
 func (e *Env) obstacleCondition(name string) bt.Spec {
 	return bt.Spec{
-		Name: name, Kind: bt.KindCondition,
+		Name: name, Kind: bt.KindCondition, Guard: true,
 		Doc: "Succeeds while a laser scan shows something in the robot's way. " +
 			"It watches a corridor as wide as the robot, in the direction of travel, and no further than the goal. " +
 			"By default a lidar that is silent, stale, dead or blind counts as an obstacle.",
@@ -33,7 +33,7 @@ func (e *Env) obstacleCondition(name string) bt.Spec {
 			{Name: "distance", Type: metres, Default: "0.5",
 				Doc: "Metres from the sensor under which a thing is an obstacle. The corridor always reaches at least half of this past the robot's outline."},
 			{Name: "clear_distance", Type: metres, Doc: "Metres at which an obstacle is gone again. Left out, 0.05 more than distance."},
-			{Name: "patience", Type: seconds,
+			{Name: "patience", Type: seconds, Tolerant: true,
 				Doc: "How long to wait for an obstacle to go. The condition then fails for as long as the robot comes no nearer, so that Nav2 can plan round. " +
 					"Left out or 0, it waits for ever; a key with no value is 30."},
 			{Name: "field_of_view", Type: angle,

@@ -46,27 +46,46 @@ func (p *pool[T]) all() []T {
 	return values
 }
 
-// roster lists some of the leaves of each loaded tree.
-type roster[T any] map[*bt.Tree][]T
+// roster lists some of the leaves that are loaded, oldest first.
+type roster[T any] []entry[T]
 
-// add keeps a leaf until its tree is closed.
-func (r roster[T]) add(c *bt.Config, leaf T) {
-	tree := c.Node.Tree()
-	if r[tree] == nil {
-		c.OnClose(func() { delete(r, tree) })
-	}
-	r[tree] = append(r[tree], leaf)
+type entry[T any] struct {
+	node *bt.Node
+	leaf T
 }
 
-// all yields the leaves of every tree. The trees come in no order.
+// add keeps a leaf until it is closed.
+func (r *roster[T]) add(c *bt.Config, leaf T) {
+	*r = append(*r, entry[T]{c.Node, leaf})
+	c.OnClose(func() {
+		i := len(*r) - 1 // leaves are closed last first
+		for (*r)[i].node != c.Node {
+			i--
+		}
+		*r = slices.Delete(*r, i, i+1)
+	})
+}
+
 func (r roster[T]) all(yield func(T) bool) {
-	for _, leaves := range r {
-		for _, leaf := range leaves {
-			if !yield(leaf) {
-				return
-			}
+	for _, e := range r {
+		if !yield(e.leaf) {
+			return
 		}
 	}
+}
+
+// in returns the leaves that are part of a tree now.
+func (r roster[T]) in(tree *bt.Tree) []T {
+	return r.where(func(n *bt.Node) bool { return n.Tree() == tree && n.Attached() })
+}
+
+func (r roster[T]) where(wanted func(*bt.Node) bool) (leaves []T) {
+	for _, e := range r {
+		if wanted(e.node) {
+			leaves = append(leaves, e.leaf)
+		}
+	}
+	return leaves
 }
 
 func without[T comparable](list []T, item T) []T {

@@ -31,7 +31,7 @@ func (r resend) at(n *bt.Node) resend {
 	if r != resendAuto {
 		return r
 	}
-	for ; n.Parent() != nil; n = n.Parent() {
+	for ; !n.IsRoot(); n = n.Parent() {
 		p := n.Parent()
 		otherWork := func(e *bt.Element) bool { return e != n.Element() && acts(e) }
 		switch {
@@ -48,11 +48,12 @@ func (r resend) at(n *bt.Node) resend {
 // KeepReached tells a tree that replaces another which of its goals have been reached: those that
 // a leaf of the same name had reached there, and would not have sent again.
 func (e *Env) KeepReached(old, tree *bt.Tree) {
-	for _, was := range e.senders[old] {
+	heirs := e.senders.in(tree)
+	for _, was := range e.senders.where(func(n *bt.Node) bool { return n.Tree() == old }) {
 		if was.draft.refresh() || !was.stillReached() {
 			continue
 		}
-		for _, g := range e.senders[tree] {
+		for _, g := range heirs {
 			if g.request.Owner != was.request.Owner || g.request.Action != was.request.Action {
 				continue
 			}
@@ -68,6 +69,16 @@ func (e *Env) KeepReached(old, tree *bt.Tree) {
 
 func isSequence(n *bt.Node) bool {
 	return n.Kind() == bt.KindControl && strings.Contains(n.Type(), "Sequence")
+}
+
+// before returns the nodes that stand before n, or before a node above it, in a sequence.
+func before(n *bt.Node) (earlier []*bt.Node) {
+	for ; n.Parent() != nil; n = n.Parent() {
+		if siblings := n.Parent().Children(); isSequence(n.Parent()) {
+			earlier = append(earlier, siblings[:max(0, slices.Index(siblings, n))]...)
+		}
+	}
+	return earlier
 }
 
 // acts reports whether e is, or may lead to, an action.

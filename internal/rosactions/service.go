@@ -104,6 +104,8 @@ func (s *serviceLeaf) explain(*bt.Node) string {
 	switch {
 	case s.call == nil:
 		return s.service.Name + " answered"
+	case s.service.Mismatch() != nil:
+		return "waiting for the service " + s.service.Name + ": " + s.service.Mismatch().Error()
 	case s.call.forget == nil:
 		return "waiting for the service " + s.service.Name
 	}

@@ -1,29 +1,36 @@
 package rosactions
 
 import (
+	"errors"
+	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
 	"bt_executor/internal/loop"
-	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/conditions/estop"
 )
 
 const (
 	// emergencyGap is how long the leaf must go unticked for its next tick to be a new emergency.
 	emergencyGap   = time.Second
 	triggerTimeout = 2 * time.Second
+	// innerGrace is how long a server is given to end its own inner goal. Nav2's navigator
+	// reports success if someone else cancels that first.
+	innerGrace = 150 * time.Millisecond
 )
 
 func (e *Env) emergencyProtocol() bt.Spec {
 	return bt.Spec{
 		Name: "ExecuteEmergencyProtocol", Kind: bt.KindAction, Instant: true,
-		Doc: "Commands zero velocity and succeeds at once, without waiting for any goal to end. " +
-			"For as long as it keeps being ticked it repeats the command. It is no substitute for a hardware emergency stop.",
+		Doc: "Commands zero velocity, cancels everyone else's goals on Nav2's motion servers, and succeeds at once. " +
+			"For as long as it keeps being ticked it goes on doing so, and answers each command to move with a zero. " +
+			"It is no substitute for a hardware emergency stop.",
 		Ports: []bt.Port{
-			{Name: "topic", Type: rosName, Default: "cmd_vel", Doc: "The velocity topic."},
-			{Name: "stamped", Type: bt.Bool, Default: "false", Doc: "Whether the topic takes geometry_msgs/TwistStamped rather than Twist."},
+			{Name: "topic", Type: rosName, Default: "cmd_vel", Doc: "The base's velocity topic. It gets Twist or TwistStamped, whichever its subscribers take."},
+			{Name: "stamped", Type: bt.Bool, Default: "false", Doc: "Whether the topic is advertised as TwistStamped until it has a subscriber."},
+			{Name: "smoother_topic", Type: rosName, Default: "cmd_vel_nav", Doc: "The input of Nav2's velocity smoother. If it has a subscriber, it gets the zeros too."},
 			{Name: "period", Type: seconds, Default: "0.05", Doc: "The time between two commands."},
 			{Name: "service", Type: rosName,
 				Doc: "A std_srvs/Trigger service to call once for each emergency. If it fails, that is logged and it is tried again, with back-off, while the emergency lasts."},
@@ -34,13 +41,14 @@ func (e *Env) emergencyProtocol() bt.Spec {
 
 // stop keeps real time throughout, since a paused simulator's robot must be stopped too.
 type stop struct {
-	env      *Env
-	velocity *publisher
-	zero     rosmsg.Message
-	period   time.Duration
-	said     string
-	pause    *loop.Timer // nil when the next command is due
-	tickedAt time.Time   // zero between emergencies
+	env            *Env
+	node           *bt.Node
+	base, smoother *velocityTopic
+	period         time.Duration
+	pause          *loop.Timer            // nil when the next command is due
+	tickedAt       time.Time              // zero between emergencies
+	calmAt         [drivers + 1]time.Time // when each tier last had no goal
+	reported       bool                   // that nobody hears it
 
 	trigger   *service // may be nil
 	call      *call
@@ -51,14 +59,17 @@ type stop struct {
 
 func (e *Env) newStop(c *bt.Config) (bt.Behavior, error) {
 	l := &loader{Config: c}
-	s := &stop{env: e, period: max(load[time.Duration](l, "period"), time.Millisecond)}
-	topic, trigger, typeName := load[string](l, "topic"), load[string](l, "service"), "geometry_msgs/msg/Twist"
+	s := &stop{env: e, node: c.Node, period: max(load[time.Duration](l, "period"), time.Millisecond)}
+	topic, smoother, trigger, usual := load[string](l, "topic"), load[string](l, "smoother_topic"), load[string](l, "service"), twistType
 	if load[bool](l, "stamped") {
-		typeName += "Stamped"
+		usual = stampedTwistType
 	}
-	err := l.err
+	err := errors.Join(l.err, e.observeMotion())
 	if err == nil {
-		s.velocity, err = e.advertise(c, topic, typeName, ros.Reliable)
+		s.base, err = e.openVelocity(c, topic, usual)
+	}
+	if err == nil {
+		s.smoother, err = e.openVelocity(c, smoother, "")
 	}
 	if err == nil && trigger != "" {
 		s.trigger, err = e.connect(c, trigger, "std_srvs/srv/Trigger")
@@ -66,39 +77,105 @@ func (e *Env) newStop(c *bt.Config) (bt.Behavior, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.zero, s.said = s.velocity.Type.Zero(), "commanded zero velocity on "+s.velocity.Name
-	onGuardFailure(c, func() { s.tickedAt = time.Time{} })
+	e.stops.add(c, s)
+	onGuardFailure(c, s.standDown)
 	c.OnClose(func() {
-		s.pause.Stop()
+		s.standDown()
 		s.call.drop()
 	})
-	return bt.Func(s.tick), nil
+	return s, nil
 }
 
-func (s *stop) tick(n *bt.Node) bt.Status {
+func (s *stop) Tick(n *bt.Node) bt.Status {
+	// Failing would hand the tick to a branch that drives, so an error ends it and halts everything.
+	if err := s.enforce(); err != nil {
+		n.Abort(err)
+	}
+	return bt.Success
+}
+
+func (*stop) Halt(*bt.Node, string) {}
+
+func (s *stop) Explain(*bt.Node) string {
+	if why := s.base.unheard(); why != "" {
+		return "commanded zero velocity, but " + why
+	}
+	return "commanded zero velocity on " + s.base.name
+}
+
+func (s *stop) enforce() error {
 	now := s.env.Node.Loop.Now()
-	if now.Sub(s.tickedAt) > s.period+emergencyGap {
-		s.pause.Stop()
-		s.pause, s.triggered, s.failures, s.retryAt = nil, false, 0, now
+	if !s.lasts(now) {
+		s.standDown()
+		s.triggered, s.reported, s.failures, s.retryAt, s.calmAt = false, false, 0, now, [...]time.Time{now, now, now}
 	}
 	s.tickedAt = now
-	if s.pause == nil {
-		// Failing would hand the tick to a branch that drives, so an error ends it and halts everything.
-		if err := s.velocity.write(s.zero, s.env.Stamp()); err != nil {
-			n.Abort(err)
-		}
-		s.pause = s.env.Node.Loop.After(s.period, s.due)
-	}
+	s.cancelGoals(now)
 	if s.trigger != nil && !s.triggered && s.call == nil && !now.Before(s.retryAt) {
 		s.call = s.trigger.start(rosmsg.Message{}, goals.DefaultServerTimeout, triggerTimeout, s.answered)
 	}
-	n.Say(s.said)
-	return bt.Success
+	if problem := s.problem(now); problem != "" && !s.reported {
+		s.reported = true
+		s.env.Node.Log.Error(problem)
+	}
+	if s.pause != nil {
+		return nil
+	}
+	s.pause = s.env.Node.Loop.After(s.period, s.due)
+	s.base.overruling.Store(true)
+	if s.smoother == s.base {
+		return s.base.command()
+	}
+	return errors.Join(s.base.command(), s.smoother.command())
 }
+
+func (s *stop) lasts(now time.Time) bool { return now.Sub(s.tickedAt) <= s.period+emergencyGap }
 
 func (s *stop) due() {
 	s.pause = nil
 	s.env.Wake()
+	// After the tick, which may carry on.
+	s.env.Node.Loop.Post(func() {
+		if s.pause == nil {
+			s.base.overruling.Store(false)
+		}
+	})
+}
+
+func (s *stop) standDown() {
+	if s.pause != nil {
+		s.pause.Stop()
+		s.base.overruling.Store(false)
+	}
+	s.pause, s.tickedAt = nil, time.Time{}
+}
+
+// cancelGoals is the one place where goals are cancelled that are not ours.
+func (s *stop) cancelGoals(now time.Time) {
+	e := s.env
+	busy := [len(s.calmAt)]bool{}
+	for _, server := range e.motionServers {
+		if !e.Goals.Busy(server.action) {
+			continue
+		}
+		busy[server.tier] = true
+		owned := e.busyAbove(server.tier) || server.tier == drivers && !e.Goals.Settled()
+		if (!owned || now.Sub(s.calmAt[server.tier]) >= innerGrace) && e.Goals.CancelOthers(server.action) > 0 {
+			e.Node.Log.Warn("emergency stop: cancelling a goal on " + server.action + " that no leaf has sent")
+		}
+	}
+	for t := range busy {
+		if !busy[t] {
+			s.calmAt[t] = now
+		}
+	}
+}
+
+func (s *stop) problem(now time.Time) string {
+	if why := s.base.unheard(); why != "" && s.lasts(now) && now.Sub(s.base.openedAt) >= discoveryGrace {
+		return "the base may not have heard the emergency stop: " + why
+	}
+	return ""
 }
 
 func (s *stop) answered(response rosmsg.Message, err error) {
@@ -110,5 +187,31 @@ func (s *stop) answered(response rosmsg.Message, err error) {
 		s.failures++
 		s.retryAt = s.env.Node.Loop.Now().Add(backOff(time.Second, s.failures))
 		s.env.Node.Log.Error("ExecuteEmergencyProtocol: " + why)
+	}
+}
+
+// UnheardStop says why the emergency stop that is under way may not reach the base, or is "".
+func (e *Env) UnheardStop() string {
+	for s := range e.stops.all {
+		if problem := s.problem(e.Node.Loop.Now()); problem != "" {
+			return problem
+		}
+	}
+	return ""
+}
+
+// EnforceStop is for while a tree is not ticked, or not all of it. Each of its ExecuteEmergencyProtocol
+// leaves that follows an emergency condition acts as if it were ticked, while that emergency lasts.
+func (e *Env) EnforceStop(tree *bt.Tree) {
+	for _, s := range e.stops.where(func(n *bt.Node) bool { return n.Tree() == tree }) {
+		set := func(c entry[*circuit]) bool {
+			return c.leaf.state != estop.Clear && slices.Contains(before(s.node), c.node)
+		}
+		if !slices.ContainsFunc(e.emergencies, set) {
+			continue
+		}
+		if err := s.enforce(); err != nil {
+			e.Node.Log.Error(err.Error())
+		}
 	}
 }

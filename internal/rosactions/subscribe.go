@@ -14,7 +14,7 @@ func (e *Env) rosSubscribe() bt.Spec {
 		Ports: append([]bt.Port{
 			topicPort, typePort,
 			{Name: "max_age", Type: seconds, Default: "0", Doc: "How long after its arrival a message counts. 0 is for ever."},
-			{Name: "only_new", Type: bt.Bool, Default: "false", Doc: "Whether a message that this leaf has already copied counts as none."},
+			{Name: "only_new", Type: bt.Bool, Default: "false", Doc: "Whether a message that this leaf, or one like it in an earlier tree, has already copied counts as none."},
 			{Name: "wait", Type: seconds, Default: "0", Doc: "How long to run, waiting for a message, before failing. `inf` is for ever."},
 			reasonPort,
 		}, partPorts("message", bt.Out, "on success")...),
@@ -45,7 +45,7 @@ func (e *Env) newSubscriber(c *bt.Config) (bt.Behavior, error) {
 		env: e, node: c.Node, reason: bt.Output(c, "reason"),
 		maxAge: load[time.Duration](l, "max_age"), wait: load[time.Duration](l, "wait"), onlyNew: load[bool](l, "only_new"),
 	}
-	topic, typeName := load[string](l, "topic"), load[string](l, "type")
+	typeName := load[string](l, "type")
 	if l.err != nil {
 		return nil, l.err
 	}
@@ -56,12 +56,17 @@ func (e *Env) newSubscriber(c *bt.Config) (bt.Behavior, error) {
 	if s.outputs, err = newOutputs(c, "message", typ); err != nil {
 		return nil, err
 	}
-	s.in, err = e.watch(c, topic, typ.Name, s)
+	if s.in, err = e.openInput(c, typ.Name); err != nil {
+		return nil, err
+	}
+	if s.in.add(c, s); s.onlyNew {
+		s.copied = s.in.taken
+	}
 	start := func(n *bt.Node) bt.Status {
 		s.timer.Start(n, s.wait)
 		return s.step(n)
 	}
-	return &bt.Action{Start: start, Running: s.step, Why: s.explain}, err
+	return &bt.Action{Start: start, Running: s.step, Why: s.explain}, nil
 }
 
 func (s *subscriber) step(n *bt.Node) bt.Status {
@@ -80,6 +85,9 @@ func (s *subscriber) step(n *bt.Node) bt.Status {
 			n.Abort(err)
 		}
 		s.copied, s.writes = s.in.count, s.outputs.writes()
+	}
+	if s.onlyNew {
+		s.in.taken = s.copied
 	}
 	if s.maxAge > 0 {
 		n.WakeAt(s.in.at.Add(s.maxAge))

@@ -194,7 +194,7 @@ func (r *run) expectKeys(x *expectation, e entry, tolerance float64) func() stri
 	var checks []func() string
 	for _, pair := range r.pairs(e) {
 		r.checkKey(pair)
-		if written, used := r.keys[pair.Name]; used && !written {
+		if use, used := r.keys[pair.Name]; used && !use.Written {
 			r.Errorf(pair.Line, "no node writes {%s}, so its value says nothing about the tree", pair.Name)
 		}
 		want := r.value(pair)

@@ -39,7 +39,7 @@ func TestExpectationsOfTheMissionFailWhenTheyShould(t *testing.T) {
 		"{succeeded: CheckBattery}":                                    "it never happened",
 		"{failed: CheckEmergency, count: 0}":                           "times, at 5ms, ",
 		"{halted: ReturnToBase}":                                       "it never happened",
-		"{halted: any, count: 0}":                                      "at 1s (NavigateToGoal::12)",
+		"{halted: any, count: 0}":                                      "at 1s (NavigateToGoal::15)",
 		"{halted: NavigateToGoal, because: battery}":                   `had the reason "CheckObstacle succeeded (0.3 m < 0.5 m)"`,
 		"{status: {root: RUNNING}}":                                    "expected root to be RUNNING at 5s, but it was SUCCESS: CheckObstacle",
 		"{status: {root: RUNNING, ReturnToBase: RUNNING}, within: 1s}": "expected ReturnToBase to be RUNNING at 1s, but it was IDLE",

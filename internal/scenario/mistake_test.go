@@ -85,7 +85,7 @@ func TestMistakesInAnExpectation(t *testing.T) {
 		"{goal: any, because: a}":                                              "does not go with goal",
 		"{goal: any, within: 6s}":                                              "duration is 5s",
 		"{goal: any, ~: 1}":                                                    "no name",
-		"{message: cmd_vel, count: 0}":                                         "publishes no topic",
+		"{message: speaker, count: 0}":                                         "publishes no topic",
 		"{status: {root: DONE}}":                                               "choose from",
 		"{status: SUCCESS}":                                                    "name: value pairs",
 		"{count: 1}":                                                           "does not say what it is about",

@@ -78,7 +78,7 @@ type run struct {
 	params   *params.Set
 	executor *executor.Executor
 	tree     *bt.Tree
-	keys     map[string]bool // from rootKeys
+	keys     map[string]bt.KeyUse
 
 	world   *ros.Node
 	topics  map[string]*topic

@@ -108,12 +108,21 @@ func toggle(set func(*Robot, bool)) func(*Robot, string) error {
 	}
 }
 
-// listen takes the same commands from topics.
+// obeyStop stands the wheels still on a zero velocity, until the next command. Only its own controllers can drive the robot.
+func (r *Robot) obeyStop(twist rosmsg.Message) error {
+	if twist.Float("linear.x") == 0 && twist.Float("angular.z") == 0 {
+		r.world.velocity = velocity{}
+	}
+	return nil
+}
+
+// listen takes the same commands from topics, and a stop from cmd_vel.
 func (r *Robot) listen() error {
 	for _, topic := range []struct {
 		name, typeName string
 		obey           func(rosmsg.Message) error
 	}{
+		{"cmd_vel", "geometry_msgs/msg/Twist", r.obeyStop},
 		{"~/obstacle", "std_msgs/msg/Float64", func(m rosmsg.Message) error { return r.SetObstacle(m.Float("data")) }},
 		{"~/battery", "std_msgs/msg/Float64", func(m rosmsg.Message) error { return r.SetBattery(m.Float("data")) }},
 		{"~/emergency", "std_msgs/msg/Bool", func(m rosmsg.Message) error { r.SetEmergency(m.Bool("data")); return nil }},

@@ -65,7 +65,7 @@ type Robot struct {
 
 // New puts a robot on node. It serves navigate_to_pose, follow_path and backup, publishes
 // scan, battery_state, odom, emergency_stop, cmd_vel and ~/counts, and listens to
-// ~/obstacle, ~/battery, ~/emergency and ~/command. If its lidar is not at its centre it also
+// cmd_vel, ~/obstacle, ~/battery, ~/emergency and ~/command. If its lidar is not at its centre it also
 // publishes tf, tf_static and local_costmap/published_footprint.
 //
 // The navigator calls follow_path through the node's transport, as Nav2's does, so a

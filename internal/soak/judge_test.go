@@ -3,6 +3,7 @@ package soak
 import (
 	"slices"
 
+	"bt_executor/internal/goals"
 	"bt_executor/internal/ros"
 )
 
@@ -119,12 +120,12 @@ func (w *world) judgeRest() {
 			continue
 		}
 		if e := w.executor; e != nil && e.guardian != nil && c == e.guardian.client {
-			if open := c.dispatcher.Goals(); len(open) > 0 {
+			if open := c.dispatcher.Goals(); slices.ContainsFunc(open, func(g *goals.Goal) bool { return !w.unanswered(g.ID, e.client) }) {
 				w.violate("unsettled", "%s still guards %v", c.name, open)
 			}
 			continue
 		}
-		if !c.dispatcher.Settled() || c.name[0] == 'g' {
+		if !c.dispatcher.Settled() || c.name[0] == 'g' && len(c.dispatcher.Unanswered()) == 0 {
 			w.violate("unsettled", "%s still has %v", c.name, c.dispatcher.Goals())
 		}
 		for _, call := range c.callers {
@@ -133,7 +134,13 @@ func (w *world) judgeRest() {
 			}
 		}
 	}
-	if w.executor != nil && len(w.journal.records) > 0 {
+	if w.executor != nil && slices.ContainsFunc(w.journal.records, func(r goals.Record) bool { return !w.unanswered(r.ID, w.executor.client) }) {
 		w.violate("unsettled", "the journal still lists %v", w.journal.records)
 	}
+}
+
+// unanswered reports whether a client keeps a goal that its server does not have, in case it is yet accepted.
+func (w *world) unanswered(id ros.GoalID, c *client) bool {
+	kept := slices.ContainsFunc(c.dispatcher.Unanswered(), func(g *goals.Goal) bool { return g.ID == id })
+	return kept && (w.goals[id] == nil || w.goals[id].server.known(id) == nil)
 }

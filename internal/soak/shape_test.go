@@ -2,6 +2,7 @@ package soak
 
 import (
 	"os"
+	"regexp"
 	"time"
 
 	"bt_executor/config"
@@ -67,8 +68,11 @@ func fromFile(s shape) shape {
 	return s
 }
 
+// ledgersMission is the shipped one without the leaves that give way to, or cancel, other clients' goals.
+var ledgersMission = regexp.MustCompile(`<(CheckOperator|ExecuteEmergencyProtocol)/>`).ReplaceAll(config.Mission, nil)
+
 var shapes = []shape{
-	{name: "mission", xml: config.Mission, nav2: true, sensors: true, acceptTimeout: goals.DefaultAcceptTimeout},
+	{name: "mission", xml: ledgersMission, nav2: true, sensors: true, acceptTimeout: goals.DefaultAcceptTimeout},
 	fromFile(shape{name: "avoid", nav2: true, plain: []*action{backup}, acceptTimeout: goals.DefaultAcceptTimeout}),
 	fromFile(shape{name: "rivals", nav2: true, plain: []*action{spin}, acceptTimeout: goals.DefaultAcceptTimeout}),
 	fromFile(shape{name: "impatient", plain: []*action{reach, grip}, acceptTimeout: time.Second}),

@@ -71,7 +71,7 @@ func (g *guardian) takeOver() {
 }
 
 func (g *guardian) exitIfSettled() {
-	if !g.standby && g.dispatcher.Settled() {
+	if !g.standby && g.dispatcher.Settled() && len(g.dispatcher.Unanswered()) == 0 {
 		g.w.say("%s exits", g.name)
 		g.exit(true)
 	}

@@ -57,7 +57,7 @@ func (t *transport) Connect(service ros.Service, ready func(bool)) (ros.Client, 
 
 // The service's two topics, as DDS names them.
 func (c *client) requestTopic() string { return "rq" + c.name + "Request" }
-func (c *client) replyTopic() string   { return "rr" + c.name + "Reply" }
+func replyTopic(service string) string { return "rr" + service + "Reply" }
 
 func (c *client) Call(request []byte, reply func([]byte)) (func(), error) {
 	return c.start(func() (func(), error) {
@@ -158,7 +158,7 @@ func (c *client) findServers(now time.Time) {
 	switch {
 	case len(readers) == len(c.servers):
 		c.awaiting = time.Time{}
-	case bool(available) && len(c.peers(c.t.node.GetPublishersInfoByTopic, c.replyTopic())) >= len(readers):
+	case bool(available) && len(c.peers(c.t.node.GetPublishersInfoByTopic, replyTopic(c.name))) >= len(readers):
 		c.servers, c.awaiting = readers, time.Time{}
 		c.report(true)
 	case c.awaiting.IsZero():

@@ -21,7 +21,7 @@ func (s *subscription) listen() error {
 		return err
 	}
 	bell := os.NewFile(uintptr(fd), "messages")
-	if err := try(func() C.int { return C.bt_listen(s.rcl, C.int(fd)) }); err != nil {
+	if err := try(func() C.int { return C.bt_listen(s.rmw, C.int(fd)) }); err != nil {
 		_ = bell.Close()
 		return err
 	}
@@ -45,14 +45,14 @@ func (s *subscription) next() (sample ros.Sample, ok bool) {
 	s.t.mu.Lock()
 	defer s.t.mu.Unlock()
 	if s.open() {
-		sample.Data, sample.Stamp, ok = takeBytes(C.rcl_subscription_get_rmw_handle(s.rcl))
+		sample, ok = s.sample()
 	}
 	return sample, ok
 }
 
 func (s *subscription) stopListening() {
 	if s.bell != nil {
-		C.rcl_subscription_set_on_new_message_callback(s.rcl, nil, nil)
+		C.rmw_subscription_set_on_new_message_callback(s.rmw, nil, nil)
 		_ = s.bell.SetReadDeadline(time.Now()) // an eventfd supports deadlines
 	}
 }

@@ -33,26 +33,16 @@ type probe struct{ alive func() }
 // request. No client has the id 0, so none takes the reply for its own.
 var cycloneTag [16]byte
 
-// newProber goes below rcl, which would put a slash before the DDS names.
 func newProber(c *client) (*prober, error) {
 	// With a history of one, Fast DDS asks for an acknowledgment with every message.
-	qos := C.rmw_qos_profile_t{
-		history:                         C.RMW_QOS_POLICY_HISTORY_KEEP_LAST,
-		depth:                           1,
-		reliability:                     C.RMW_QOS_POLICY_RELIABILITY_RELIABLE,
-		durability:                      C.RMW_QOS_POLICY_DURABILITY_VOLATILE,
-		avoid_ros_namespace_conventions: true,
+	qos := rawQoS(1)
+	replies, err := c.t.subscribeRaw(replyTopic(c.name), c.typ.response, qos)
+	if err != nil {
+		return nil, err
 	}
-	p := &prober{c: c}
+	p := &prober{c: c, replies: replies}
 	node := C.rcl_node_get_rmw_handle(c.t.rclNode)
-	err := try(func() C.int {
-		p.replies = withCString(c.replyTopic(), func(topic *C.char) *C.rmw_subscription_t {
-			options := C.rmw_get_default_subscription_options()
-			return C.rmw_create_subscription(node, c.typ.response.rmw(), topic, &qos, &options)
-		})
-		if p.replies == nil {
-			return C.RMW_RET_ERROR
-		}
+	err = try(func() C.int {
 		p.requests = withCString(c.requestTopic(), func(topic *C.char) *C.rmw_publisher_t {
 			options := C.rmw_get_default_publisher_options()
 			return C.rmw_create_publisher(node, c.typ.request.rmw(), topic, &qos, &options)

@@ -76,15 +76,12 @@ func fillBytes(fill func(*C.rmw_serialized_message_t) C.int) ([]byte, error) {
 }
 
 // takeBytes takes a subscription's next message, if it has one.
-func takeBytes(subscription *C.rmw_subscription_t) (data []byte, stamp int64, ok bool) {
-	var (
-		taken C.bool
-		info  C.rmw_message_info_t
-	)
+func takeBytes(subscription *C.rmw_subscription_t) (data []byte, info C.rmw_message_info_t, ok bool) {
+	var taken C.bool
 	data, err := fillBytes(func(buffer *C.rmw_serialized_message_t) C.int {
 		return C.rmw_take_serialized_message_with_info(subscription, buffer, &taken, &info, nil)
 	})
-	return data, int64(info.source_timestamp), err == nil && bool(taken)
+	return data, info, err == nil && bool(taken)
 }
 
 // allAcked reports, without waiting, whether every reliable reader has all that was published.

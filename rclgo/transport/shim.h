@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 
 #include <rcl/error_handling.h>
@@ -48,6 +49,17 @@ static inline rmw_ret_t bt_publish(const rmw_publisher_t *publisher, uint8_t *da
 static inline void bt_ring(const void *fd, size_t messages) { eventfd_write((intptr_t)fd, 1); }
 
 // Has the RMW's own thread write to an eventfd when a message has come.
-static inline rcl_ret_t bt_listen(const rcl_subscription_t *subscription, int fd) {
-  return rcl_subscription_set_on_new_message_callback(subscription, bt_ring, (const void *)(intptr_t)fd);
+static inline rmw_ret_t bt_listen(rmw_subscription_t *subscription, int fd) {
+  return rmw_subscription_set_on_new_message_callback(subscription, bt_ring, (const void *)(intptr_t)fd);
+}
+
+// Asks Cyclone for the GUID of a matched writer. Its RMW's subscription begins with the reader,
+// and the description of an endpoint with the GUID.
+static inline bool bt_cyclone_writer(void *describe, void *release, const rmw_subscription_t *subscription,
+                                     uint64_t handle, uint8_t *guid) {
+  void *endpoint = ((void *(*)(int32_t, uint64_t))describe)(*(const int32_t *)subscription->data, handle);
+  if (!endpoint) return false;
+  memcpy(guid, endpoint, 16);
+  ((void (*)(void *))release)(endpoint);
+  return true;
 }

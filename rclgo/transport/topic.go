@@ -4,10 +4,8 @@ package transport
 import "C"
 
 import (
-	"bytes"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/tiiuae/rclgo/pkg/rclgo"
@@ -25,6 +23,30 @@ func qosProfile(qos ros.QoS) rclgo.QosProfile {
 		profile.Durability = rclgo.DurabilityTransientLocal
 	}
 	return profile
+}
+
+// rawQoS is for an endpoint under a DDS name. It is made below rcl, which would put a slash before that.
+func rawQoS(depth C.size_t) C.rmw_qos_profile_t {
+	return C.rmw_qos_profile_t{
+		history:                         C.RMW_QOS_POLICY_HISTORY_KEEP_LAST,
+		depth:                           depth,
+		reliability:                     C.RMW_QOS_POLICY_RELIABILITY_RELIABLE,
+		durability:                      C.RMW_QOS_POLICY_DURABILITY_VOLATILE,
+		avoid_ros_namespace_conventions: true,
+	}
+}
+
+func (t *transport) subscribeRaw(ddsName string, typ *messageType, qos C.rmw_qos_profile_t) (s *C.rmw_subscription_t, err error) {
+	err = try(func() C.int {
+		return withCString(ddsName, func(name *C.char) C.int {
+			options := C.rmw_get_default_subscription_options()
+			if s = C.rmw_create_subscription(C.rcl_node_get_rmw_handle(t.rclNode), typ.rmw(), name, &qos, &options); s == nil {
+				return C.RMW_RET_ERROR
+			}
+			return C.RMW_RET_OK
+		})
+	})
+	return s, err
 }
 
 type publisher struct {
@@ -87,6 +109,7 @@ type subscription struct {
 	base
 	subscription *rclgo.Subscription
 	rcl          *C.rcl_subscription_t
+	rmw          *C.rmw_subscription_t
 	receive      func(ros.Sample)
 	bell         *os.File // nil if it is in the wait set
 }
@@ -105,6 +128,7 @@ func (t *transport) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.En
 			return nil, err
 		}
 		sub := &subscription{base: c, subscription: s, rcl: handle[C.rcl_subscription_t](s, "rcl_subscription_t"), receive: receive}
+		sub.rmw = C.rcl_subscription_get_rmw_handle(sub.rcl)
 		_ = sub.listen() // or else it joins the wait set
 		return sub, nil
 	}))
@@ -122,48 +146,16 @@ func (s *subscription) free() {
 }
 
 func (s *subscription) take() {
-	if data, stamp, ok := takeBytes(C.rcl_subscription_get_rmw_handle(s.rcl)); ok {
-		s.emit(func() { s.receive(ros.Sample{Data: data, Stamp: stamp}) })
+	if sample, ok := s.sample(); ok {
+		s.emit(func() { s.receive(sample) })
 	}
 }
 
-type watch struct {
-	base
-	name    string
-	changed func([]ros.Topic)
-	known   []rclgo.GID
-}
-
-// WatchPublishers implements ros.Transport.
-func (t *transport) WatchPublishers(name string, changed func([]ros.Topic)) (ros.Endpoint, error) {
-	return asEndpoint(add(t, name, func(c base) (*watch, error) {
-		return &watch{base: c, name: name, changed: changed}, nil
-	}))
-}
-
-func (w *watch) poll(_ time.Time, graph bool) (never time.Time) {
-	if !graph {
-		return never
+// sample takes the next message, if there is one.
+func (s *subscription) sample() (ros.Sample, bool) {
+	data, info, ok := takeBytes(s.rmw)
+	if !ok {
+		return ros.Sample{}, false
 	}
-	found, err := tryRclgo(func() ([]rclgo.TopicEndpointInfo, error) { return w.t.node.GetPublishersInfoByTopic(w.name, true) })
-	if err != nil {
-		return never
-	}
-	slices.SortFunc(found, func(a, b rclgo.TopicEndpointInfo) int { return bytes.Compare(a.EndpointGID[:], b.EndpointGID[:]) })
-	var (
-		ids    []rclgo.GID
-		topics []ros.Topic
-	)
-	for _, p := range found {
-		ids = append(ids, p.EndpointGID)
-		topics = append(topics, ros.Topic{Name: w.name, Type: p.TopicType, QoS: ros.QoS{
-			BestEffort: p.QosProfile.Reliability == rclgo.ReliabilityBestEffort,
-			Latched:    p.QosProfile.Durability == rclgo.DurabilityTransientLocal,
-		}})
-	}
-	if !slices.Equal(ids, w.known) {
-		w.known = ids
-		w.emit(func() { w.changed(topics) })
-	}
-	return never
+	return ros.Sample{Data: data, Stamp: int64(info.source_timestamp), Publisher: s.t.publisherOf(s.rmw, &info)}, true
 }

@@ -27,6 +27,7 @@ var (
 )
 
 type transport struct {
+	identity   ros.Identity
 	middleware middleware
 	context    *rclgo.Context
 	node       *rclgo.Node
@@ -40,13 +41,14 @@ type transport struct {
 	waits      *waitSet
 	endpoints  []endpoint
 	graphStale bool
-	callbacks  []func() // to run outside mu, in order
-	delivering bool     // whether the dispatcher is running callbacks
+	writers    map[uint64]ros.GID // by Cyclone's handles
+	callbacks  []func()           // to run outside mu, in order
+	delivering bool               // whether the dispatcher is running callbacks
 }
 
 // Dial joins a ROS domain as one node. It is a ros.Dialer.
 func Dial(id ros.Identity) (ros.Transport, error) {
-	t := &transport{done: make(chan struct{})}
+	t := &transport{identity: id, done: make(chan struct{}), writers: map[uint64]ros.GID{}}
 	if err := t.start(id); err != nil {
 		return nil, fmt.Errorf("cannot join ROS domain %d through rcl: %w", id.Domain, err)
 	}

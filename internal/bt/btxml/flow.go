@@ -15,10 +15,11 @@ type summary struct {
 	opens *bt.Element
 	// resources holds the first leaf, at or under the node, that uses each resource.
 	resources map[string]*bt.Element
+	check     check
 }
 
 // flowLint warns of branches that cannot be reached, of actions that a reactive node
-// keeps restarting, and of parallel leaves that share a resource.
+// keeps restarting, of guards that can halt nothing, and of parallel leaves that share a resource.
 type flowLint struct {
 	*loader
 	trees map[*bt.Element]summary // by root
@@ -48,7 +49,8 @@ func (f *flowLint) of(e *bt.Element) summary {
 		}
 		f.warnUnreachable(e, children)
 		f.warnRestarts(e, children)
-		s = summary{resultsOf(e, children), opensWith(e, children), f.joinResources(e, children)}
+		f.warnUnwatched(e, children)
+		s = summary{resultsOf(e, children), opensWith(e, children), f.joinResources(e, children), checkOf(e, children)}
 	}
 	if added := guardResults(e); added != 0 {
 		s.results, s.opens = s.results|added, nil
@@ -60,6 +62,9 @@ func ofLeaf(e *bt.Element) summary {
 	s := summary{results: leafResults(e)}
 	if s.results.has(bt.Running) && e.Spec.Kind == bt.KindAction && !isPlaceholder(e.Spec) {
 		s.opens = e
+	}
+	if e.Spec.Guard {
+		s.check = check{e, bt.Failure}
 	}
 	if e.Spec.Resource != nil {
 		if resource := e.Spec.Resource(e); resource != "" {
@@ -128,7 +133,7 @@ func (f *flowLint) warnUnreachable(e *bt.Element, children []summary) {
 }
 
 func (f *flowLint) warnRestarts(e *bt.Element, children []summary) {
-	if e.Spec.Name != "ReactiveSequence" && e.Spec.Name != "ReactiveFallback" {
+	if !e.Spec.Reactive {
 		return
 	}
 	goOn := seriesGoOn[e.Spec.Name]

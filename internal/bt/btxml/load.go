@@ -93,19 +93,43 @@ func (d *Document) Files() []string { return d.files }
 // Instantiate builds the tree with that ID, or the main tree if id is "". board is its root
 // blackboard and clock its clock; see [bt.Build]. The error is a [Diagnostics].
 func (d *Document) Instantiate(id string, board *bt.Blackboard, clock bt.Clock) (*bt.Tree, error) {
-	if d.err != nil {
-		return nil, d.err
-	}
 	id = cmp.Or(id, d.main)
-	t := d.trees[id]
-	if t == nil {
-		return nil, Diagnostics{{File: d.name, Severity: Error, Message: d.noSuchTree(id)}}
+	root, err := d.Root(id)
+	if err != nil {
+		return nil, err
 	}
-	built, err := bt.Build(id, t.root, board, clock)
+	built, err := bt.Build(id, root, board, clock)
 	if err != nil {
 		return nil, buildDiagnostics(err)
 	}
 	return built, nil
+}
+
+// Root returns the top element of the tree with that ID. The error is a [Diagnostics].
+func (d *Document) Root(id string) (*bt.Element, error) {
+	if d.err != nil {
+		return nil, d.err
+	}
+	if d.trees[id] == nil {
+		return nil, Diagnostics{{File: d.name, Severity: Error, Message: d.noSuchTree(id)}}
+	}
+	return d.trees[id].root, nil
+}
+
+// Prepare calls [bt.Spec.Prepare] for the elements of every tree. The document must have no error.
+func (d *Document) Prepare() {
+	var prepare func(e *bt.Element)
+	prepare = func(e *bt.Element) {
+		if e.Spec.Prepare != nil {
+			e.Spec.Prepare(e)
+		}
+		for _, child := range e.Children {
+			prepare(child)
+		}
+	}
+	for _, t := range d.order {
+		prepare(t.root)
+	}
 }
 
 func (d *Document) noSuchTree(id string) string {

@@ -20,8 +20,8 @@ func compareSpec[T any](name string, t *bt.Type, same func(a, b T) bool) bt.Spec
 		Name: name, Kind: bt.KindDecorator, Only: bt.Format3,
 		Doc: "Runs its child while two values of type " + t.Name() + " are equal, and halts it when they are not. A missing value is unequal.",
 		Ports: []bt.Port{
-			{Name: "value_A", Type: t, Doc: "One value."},
-			{Name: "value_B", Type: t, Doc: "The other."},
+			{Name: "value_A", Type: t, Tolerant: true, Doc: "One value."},
+			{Name: "value_B", Type: t, Tolerant: true, Doc: "The other."},
 			input("return_on_mismatch", statusType, "FAILURE", "What to return when they differ."),
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {

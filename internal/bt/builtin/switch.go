@@ -11,7 +11,7 @@ import (
 func switchSpecs() []bt.Spec {
 	var specs []bt.Spec
 	for cases := 2; cases <= 6; cases++ {
-		ports := []bt.Port{{Name: "variable", Type: bt.String, FixesKey: true, Doc: "The value to look up. Without one, the last child runs."}}
+		ports := []bt.Port{{Name: "variable", Type: bt.String, Tolerant: true, FixesKey: true, Doc: "The value to look up. Without one, the last child runs."}}
 		for i := 1; i <= cases; i++ {
 			ports = append(ports, bt.Port{Name: fmt.Sprint("case_", i), Type: bt.String, FixesKey: true, Doc: fmt.Sprintf("The value that selects child %d.", i)})
 		}

@@ -14,7 +14,7 @@ var updatedSpecs = []bt.Spec{
 func updatedSpec(name string, kind bt.Kind, otherwise bt.Status, doc string) bt.Spec {
 	return bt.Spec{
 		Name: name, Kind: kind, Only: bt.Format4, Instant: true, Doc: doc,
-		Ports: []bt.Port{{Name: "entry", Doc: "The key, with or without braces."}},
+		Ports: []bt.Port{{Name: "entry", Tolerant: true, Doc: "The key, with or without braces."}},
 		Check: func(c *bt.Check) {
 			if key := entryKey(c.Element); key == "" {
 				c.Errorf(`%s needs the port "entry"`, name)

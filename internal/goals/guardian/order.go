@@ -12,9 +12,8 @@ const (
 	beatGap = 500 * time.Millisecond
 	// hangLimit is how long an executor with an open goal may be silent.
 	hangLimit = 2 * time.Second
-	// Patience is how long a guardian keeps at goals that will not end. It outlasts
-	// the default wait for an accept. What is left stays in the journal.
-	Patience = goals.DefaultAcceptTimeout + 5*time.Second
+	// Patience is how long a guardian waits for a server that it cannot reach. What is left stays in the journal.
+	Patience = 15 * time.Second
 )
 
 // Order is a message to the guardian. At most one field is set; with none it is a heartbeat.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -63,7 +64,10 @@ func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
 			l.Post(func() { watch.Take(order) })
 		}
 		l.Post(func() { watch.Orphaned() })
-		time.Sleep(Patience + exitWait)
+		var turning atomic.Bool
+		for turning.Store(true); turning.Swap(false); time.Sleep(Patience) {
+			l.Post(func() { turning.Store(true) })
+		}
 		outcome <- errors.New("the middleware is stuck, so the executor's goals may still be running")
 	}()
 	go func() {

@@ -89,13 +89,18 @@ func (w *Watch) takeOver(why string) {
 }
 
 func (w *Watch) checkSettled() {
-	if !w.over && w.goals.Settled() {
+	if !w.over && w.goals.Settled() && len(w.goals.Unanswered()) == 0 {
 		w.node.Log.Info("none of the executor's goals is running")
 		w.finish(nil)
 	}
 }
 
+// giveUp ends the guardian, unless a server that may run one of the goals is still there.
 func (w *Watch) giveUp() {
+	if w.goals.InReach() {
+		w.timer = w.node.Loop.After(Patience, w.giveUp)
+		return
+	}
 	var left []string
 	for _, g := range w.goals.Goals() {
 		left = append(left, g.String())
@@ -103,7 +108,7 @@ func (w *Watch) giveUp() {
 	if len(left) == 0 {
 		left = []string{"a goal that one of them started"}
 	}
-	w.finish(fmt.Errorf("gave up on the executor's goals after %v; still running, perhaps: %s", Patience, strings.Join(left, ", ")))
+	w.finish(fmt.Errorf("gave up on the executor's goals, whose servers cannot be reached; still running, perhaps: %s", strings.Join(left, ", ")))
 }
 
 func (w *Watch) finish(err error) {

@@ -133,10 +133,24 @@ func TestItOutwaitsAPartition(t *testing.T) {
 	assert.True(t, r.RunUntil(2*time.Second, r.stopped))
 }
 
-func TestItGivesUpOnAGoalThatWillNotEnd(t *testing.T) {
+func TestItGivesUpOnlyOnAServerThatItCannotReach(t *testing.T) {
 	r := newRig(t, simrobot.Faults{RefuseCancels: true})
 	g := r.drive()
 	r.killExecutor()
-	require.True(t, r.RunUntil(Patience+ms, r.allGone))
+	require.False(t, r.RunUntil(3*Patience, r.allGone))
+	r.latest().conn.Cut()
+	require.True(t, r.RunUntil(2*Patience, r.allGone))
 	assert.ErrorContains(t, r.latest().failure, g.String())
+}
+
+func TestItWaitsForAnAcceptForAsLongAsTheServerLives(t *testing.T) {
+	for _, death := range []time.Duration{time.Second, 30 * time.Second} {
+		r := newRig(t, simrobot.Faults{AcceptDelay: time.Minute})
+		r.navigate(r.goals)
+		r.RunFor(death)
+		r.killExecutor()
+		require.True(t, r.RunUntil(2*time.Minute, r.allGone))
+		assert.Equal(t, simrobot.Counts{Accepted: 1, Cancelled: 1}, r.robot.Counts())
+		assert.NoError(t, r.latest().failure)
+	}
 }

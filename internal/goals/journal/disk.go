@@ -20,6 +20,8 @@ const (
 	maxGrowth = 128 << 10
 	// retryGap is how often a disk that has failed is tried, when no goal prompts it.
 	retryGap = 5 * time.Second
+	// checkGap is how often a file that lists a goal is looked for, in case someone has deleted it.
+	checkGap = 500 * time.Millisecond
 	// syncDelay is how long a line may be exposed to a power cut. It outlives the process at once.
 	syncDelay = 500 * time.Millisecond
 )
@@ -38,6 +40,8 @@ func (j *Journal) write() {
 		var retry <-chan time.Time
 		if j.Trouble() != nil {
 			retry = time.After(retryGap)
+		} else if j.hasOpenGoals() {
+			retry = time.After(checkGap)
 		}
 		select {
 		case <-j.wake:
@@ -79,6 +83,9 @@ func (j *Journal) append(entries []entry) error {
 	file := j.file
 	if !stillAt(file, j.path) {
 		return os.ErrNotExist // someone has cleared the directory
+	}
+	if len(entries) == 0 {
+		return nil
 	}
 	j.grown += text.Len()
 	if j.syncDue.CompareAndSwap(false, true) {
@@ -138,12 +145,15 @@ func (j *Journal) dropInherited() {
 	j.inherited = nil
 }
 
+func (j *Journal) hasOpenGoals() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return len(j.open) > 0
+}
+
 // release lets go of the files, and removes them if no goal is open.
 func (j *Journal) release() {
-	j.mu.Lock()
-	settled := len(j.open) == 0
-	j.mu.Unlock()
-	if settled {
+	if !j.hasOpenGoals() {
 		_ = os.Remove(j.path) // there may be none
 		j.dropInherited()
 	}

@@ -57,7 +57,7 @@ func Open(dir string, node ros.Identity, log *slog.Logger) (*Journal, []goals.Re
 		header: header{Version: version, Namespace: cmp.Or(node.Namespace, "/")}, log: log,
 		wake: make(chan struct{}, 1), stopped: make(chan struct{}), behind: true,
 	}
-	dir, err := resolve(dir)
+	dir, err := Dir(dir, node)
 	if err != nil {
 		j.report(fmt.Errorf("%w; set journal_dir", err))
 		j.closing = true
@@ -65,12 +65,18 @@ func Open(dir string, node ros.Identity, log *slog.Logger) (*Journal, []goals.Re
 		return j, nil
 	}
 	name := time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:10]) + suffix
-	j.path = filepath.Join(dir, fmt.Sprintf("domain-%d", node.Domain), j.header.Namespace, name)
+	j.path = filepath.Join(dir, name)
 	j.inherit()
 	recovered := slices.Clone(j.open)
 	j.catchUp()
 	go j.write()
 	return j, recovered
+}
+
+// Dir returns the folder, under the one given to Open, for a node's domain and namespace.
+func Dir(dir string, node ros.Identity) (string, error) {
+	dir, err := resolve(dir)
+	return filepath.Join(dir, fmt.Sprintf("domain-%d", node.Domain), node.Namespace), err
 }
 
 func resolve(dir string) (string, error) {

@@ -3,12 +3,10 @@
 package fastdds
 
 import (
-	"bytes"
 	"encoding/binary"
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"bt_executor/internal/ros"
 )
@@ -19,14 +17,14 @@ type graph struct {
 	gidSize   int
 	announcer *writer
 
-	writers    map[guid]ddsTopic
-	bestEffort map[guid]bool // readers that never acknowledge
-	watches    map[*watch]struct{}
+	writers, readers map[guid]ddsTopic
+	watches          map[*watch]struct{}
 }
 
-type watch struct {
-	name    string
-	changed func([]ros.Topic)
+var announcements = ddsTopic{
+	name: "ros_discovery_info",
+	typ:  "rmw_dds_common::msg::dds_::ParticipantEntitiesInfo_",
+	qos:  ros.QoS{Latched: true, Depth: 1},
 }
 
 // gidSize is the length of a gid in a ROS release. Iron shortened it, and the
@@ -40,17 +38,13 @@ func gidSize(distro string) int {
 
 func (t *transport) joinGraph(id ros.Identity) (err error) {
 	t.graph = graph{
-		node:       id,
-		gidSize:    gidSize(os.Getenv("ROS_DISTRO")),
-		writers:    map[guid]ddsTopic{},
-		bestEffort: map[guid]bool{},
-		watches:    map[*watch]struct{}{},
+		node:    id,
+		gidSize: gidSize(os.Getenv("ROS_DISTRO")),
+		writers: map[guid]ddsTopic{},
+		readers: map[guid]ddsTopic{},
+		watches: map[*watch]struct{}{},
 	}
-	t.graph.announcer, err = t.newWriter(ddsTopic{
-		name: "ros_discovery_info",
-		typ:  "rmw_dds_common::msg::dds_::ParticipantEntitiesInfo_",
-		qos:  ros.QoS{Latched: true, Depth: 1},
-	}, false)
+	t.graph.announcer, err = t.newWriter(announcements, false)
 	t.announce()
 	return err
 }
@@ -63,7 +57,11 @@ func (t *transport) announce() {
 	}
 	writers := slices.DeleteFunc(slices.Collect(maps.Keys(t.writers)), func(w guid) bool { return w == g.announcer.raw.guid })
 	info := g.entitiesInfo(t.participant.guid, slices.Collect(maps.Keys(t.readers)), writers)
-	_ = g.announcer.write(info, toEveryone, sampleID{}) // only tools read it, and the next change repeats it
+	_ = g.announcer.write(info, toEveryone, sampleID{}) // the next change repeats it
+}
+
+func (g *graph) sayGoodbye(participant guid) {
+	_ = g.announcer.write(g.entitiesInfo(participant, nil, nil), toEveryone, sampleID{}) // without it, peers take us for killed
 }
 
 // entitiesInfo encodes an rmw_dds_common/msg/ParticipantEntitiesInfo with one node.
@@ -89,67 +87,4 @@ func (g *graph) entitiesInfo(participant guid, readers, writers []guid) []byte {
 		}
 	}
 	return out
-}
-
-// WatchPublishers implements ros.Transport.
-func (t *transport) WatchPublishers(name string, changed func([]ros.Topic)) (ros.Endpoint, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.closed {
-		return nil, errClosed
-	}
-	w := &watch{name, changed}
-	t.graph.watches[w] = struct{}{}
-	if topics := t.graph.publishersOf(name); len(topics) > 0 {
-		t.emit(func() { changed(topics) })
-		t.nudge()
-	}
-	return &endpoint{t, func() { delete(t.graph.watches, w) }}, nil
-}
-
-func (g *graph) publishersOf(name string) (topics []ros.Topic) {
-	var ids []guid
-	ddsName := topicPrefix + name
-	for id, topic := range g.writers {
-		if topic.name == ddsName {
-			ids = append(ids, id)
-		}
-	}
-	slices.SortFunc(ids, func(a, b guid) int { return bytes.Compare(a[:], b[:]) })
-	for _, id := range ids {
-		topics = append(topics, ros.Topic{Name: name, Type: rosType(g.writers[id].typ), QoS: g.writers[id].qos})
-	}
-	return topics
-}
-
-// discover notes that an endpoint, ours or not, has come or gone.
-func (t *transport) discover(e event) {
-	g, id := &t.graph, e.from.guid
-	switch e.kind {
-	case eventReaderFound:
-		if e.qos.BestEffort {
-			g.bestEffort[id] = true
-		}
-	case eventWriterFound:
-		name, typ, _ := strings.Cut(string(e.data), "\x00")
-		if topic := (ddsTopic{name, typ, e.qos}); topic != g.writers[id] {
-			g.writers[id] = topic
-			t.writersChanged(name)
-		}
-	case eventGone:
-		delete(g.bestEffort, id)
-		if topic, ok := g.writers[id]; ok {
-			delete(g.writers, id)
-			t.writersChanged(topic.name)
-		}
-	}
-}
-
-func (t *transport) writersChanged(ddsName string) {
-	for w := range t.graph.watches {
-		if topicPrefix+w.name == ddsName {
-			topics := t.graph.publishersOf(w.name)
-			t.emit(func() { w.changed(topics) })
-		}
-	}
 }

@@ -16,6 +16,9 @@ namespace {
 // that do not listen to multicast on loopback.
 constexpr uint32_t localhost_peers = 64;
 
+// Whether this thread is handling a datagram. A lease runs out on another.
+thread_local bool receiving = false;
+
 struct TappedUDP final : net::ChainingTransportDescriptor {
   TappedUDP(std::shared_ptr<net::UDPv4TransportDescriptor> udp, Tap &tap)
       : ChainingTransportDescriptor(udp), tap(&tap) {}
@@ -41,7 +44,9 @@ struct TappedTransport final : net::ChainingTransport {
   void receive(net::TransportReceiverInterface *next, const rtps::octet *data, uint32_t size,
                const rtps::Locator_t &local, const rtps::Locator_t &remote) override {
     if (!descriptor.tap->await_start() || descriptor.tap->withholds(data, size)) return;
+    receiving = true;
     next->OnDataReceived(data, size, local, remote);
+    receiving = false;
     descriptor.tap->inspect(data, size);
   }
 
@@ -101,13 +106,14 @@ rtps::RTPSParticipantAttributes attributes(uint32_t domain, bool localhost, Tap 
   return out;
 }
 
-template <class Endpoint> bt_event discovery(bt_event_kind kind, const Endpoint &endpoint) {
+template <class Endpoint> void tell(bt_queue &queue, bt_event_kind kind, const Endpoint &endpoint) {
   bt_event event{};
   event.kind = kind;
   event.from.guid = to_bytes(endpoint.guid());
   event.qos.best_effort = endpoint.m_qos.m_reliability.kind == dds::BEST_EFFORT_RELIABILITY_QOS;
   event.qos.latched = endpoint.m_qos.m_durability.kind != dds::VOLATILE_DURABILITY_QOS;
-  return event;
+  std::string names = endpoint.topicName().to_string() + '\0' + endpoint.typeName().to_string();
+  queue.push(event, names.data(), names.size());
 }
 } // namespace
 
@@ -118,13 +124,13 @@ void bt_participant::onParticipantDiscovery(rtps::RTPSParticipant *, rtps::Parti
 
 void bt_participant::onWriterDiscovery(rtps::RTPSParticipant *, rtps::WriterDiscoveryInfo &&change) {
   bool gone = change.status == rtps::WriterDiscoveryInfo::REMOVED_WRITER;
-  std::string names = change.info.topicName().to_string() + '\0' + change.info.typeName().to_string();
-  queue.push(discovery(gone ? BT_GONE : BT_WRITER_FOUND, change.info), names.data(), names.size());
+  tell(queue, gone ? BT_GONE : BT_WRITER_FOUND, change.info);
+  if (gone && receiving) tell(queue, BT_GOODBYE, change.info);
 }
 
 void bt_participant::onReaderDiscovery(rtps::RTPSParticipant *, rtps::ReaderDiscoveryInfo &&change) {
   bool gone = change.status == rtps::ReaderDiscoveryInfo::REMOVED_READER;
-  queue.push(discovery(gone ? BT_GONE : BT_READER_FOUND, change.info));
+  tell(queue, gone ? BT_GONE : BT_READER_FOUND, change.info);
 }
 
 bt_participant *bt_participant_new(bt_queue *queue, uint32_t domain, bool localhost, bt_guid *guid) try {

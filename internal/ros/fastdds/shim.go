@@ -25,6 +25,7 @@ const (
 	eventWriterFound = C.BT_WRITER_FOUND
 	eventReaderFound = C.BT_READER_FOUND
 	eventGone        = C.BT_GONE
+	eventGoodbye     = C.BT_GOODBYE
 )
 
 // audience says which of a service writer's readers get a sample.

@@ -33,8 +33,9 @@ typedef enum {
   BT_ACK,          // from.guid has everything of the watched writer local before from.seq
   BT_HELLO,        // from.guid has just matched the writer local, and asks for a heartbeat
   BT_WRITER_FOUND, // from.guid exists; "topic\0type" follows
-  BT_READER_FOUND, // from.guid exists
+  BT_READER_FOUND, // likewise
   BT_GONE,         // from.guid no longer does
+  BT_GOODBYE,      // the writer from.guid, which has just gone, said so
 } bt_event_kind;
 
 typedef struct {

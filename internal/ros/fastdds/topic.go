@@ -46,11 +46,20 @@ func (t *transport) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.En
 	if err != nil {
 		return nil, err
 	}
+	return t.subscribe(dds, receive)
+}
+
+// Announcements implements ros.Transport.
+func (t *transport) Announcements(receive func(ros.Sample)) (ros.Endpoint, error) {
+	return t.subscribe(announcements, receive)
+}
+
+func (t *transport) subscribe(dds ddsTopic, receive func(ros.Sample)) (ros.Endpoint, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r, err := t.newReader(dds, false, func(e event) {
 		if e.kind == eventSample {
-			sample := ros.Sample{Data: bytes.Clone(e.data), Stamp: e.stamp}
+			sample := ros.Sample{Data: bytes.Clone(e.data), Stamp: e.stamp, Publisher: ros.GID(e.from.guid)}
 			t.emit(func() { receive(sample) })
 		}
 	})

@@ -89,6 +89,7 @@ func (t *transport) Close() error {
 		return nil
 	}
 	t.closed = true
+	t.graph.sayGoodbye(t.participant.guid)
 	for _, w := range t.writers {
 		w.close()
 	}

@@ -34,6 +34,8 @@ type ddsTopic struct {
 
 const (
 	topicPrefix = "rt"
+	// A service's replies, and the end of their type's name.
+	replyPrefix, replySuffix, responseSuffix = "rr", "Reply", "_Response"
 	// maxName is where Fast DDS would cut a topic or type name short.
 	maxName = 255
 	// serviceDepth is ROS's 10, for each of the two forms of a request or reply.
@@ -62,7 +64,7 @@ func messageTopic(t ros.Topic) (ddsTopic, error) {
 func serviceTopics(s ros.Service) (requests, replies ddsTopic, err error) {
 	qos := ros.QoS{Depth: serviceDepth}
 	if requests, err = newDDSTopic("rq", s.Name, "Request", s.Type, "_Request", qos); err == nil {
-		replies, err = newDDSTopic("rr", s.Name, "Reply", s.Type, "_Response", qos)
+		replies, err = newDDSTopic(replyPrefix, s.Name, replySuffix, s.Type, responseSuffix, qos)
 	}
 	return requests, replies, err
 }

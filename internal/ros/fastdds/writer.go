@@ -97,7 +97,7 @@ func (w *writer) handle(e event) {
 	peer := w.peers[e.from.guid]
 	switch {
 	case e.kind == eventMatched && peer == nil:
-		peer = &remoteReader{confirmed: w.t.graph.bestEffort[e.from.guid]}
+		peer = &remoteReader{confirmed: w.t.graph.readers[e.from.guid].qos.BestEffort} // which never acknowledges
 		w.peers[e.from.guid] = peer
 		if peer.confirmed {
 			w.onChange(false)

@@ -5,6 +5,7 @@ package membus
 
 import (
 	"cmp"
+	"encoding/binary"
 	"sync"
 	"time"
 
@@ -44,6 +45,7 @@ type Bus struct {
 	conns     []*Conn
 	endpoints map[string][]*endpoint // by topic or service name, oldest first
 	lastStamp int64
+	dialed    uint64
 }
 
 // New returns an empty bus that delivers on l.
@@ -56,6 +58,8 @@ func (b *Bus) Dial(id ros.Identity) (ros.Transport, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	c := &Conn{bus: b, name: id.FullName(), domain: id.Domain}
+	b.dialed++
+	binary.BigEndian.PutUint64(c.id[:], b.dialed)
 	b.conns = append(b.conns, c)
 	return c, nil
 }
@@ -70,6 +74,12 @@ func (b *Bus) Conn(name string) *Conn {
 		}
 	}
 	return nil
+}
+
+// stamp is the time, but never the same twice.
+func (b *Bus) stamp() int64 {
+	b.lastStamp = max(b.lastStamp+1, b.loop.Now().UnixNano())
+	return b.lastStamp
 }
 
 // send carries data from one endpoint to another and then calls arrive, unlocked.

@@ -1,6 +1,7 @@
 package membus
 
 import (
+	"encoding/binary"
 	"errors"
 	"slices"
 	"sync/atomic"
@@ -16,6 +17,8 @@ type Conn struct {
 	bus       *Bus
 	name      string
 	domain    int
+	id        ros.GID
+	made      uint32 // counts its endpoints
 	endpoints []*endpoint
 
 	closed, dead, cut bool
@@ -86,7 +89,9 @@ func (c *Conn) add(e *endpoint) (*endpoint, error) {
 	if c.closed {
 		return nil, errClosed
 	}
-	e.conn = c
+	c.made++
+	e.conn, e.id = c, c.id
+	binary.BigEndian.PutUint32(e.id[12:], c.made)
 	c.endpoints = append(c.endpoints, e)
 	c.bus.endpoints[e.name] = append(c.bus.endpoints[e.name], e)
 	c.bus.rematch(e.name)
@@ -103,9 +108,30 @@ func (c *Conn) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.Endpoin
 	return c.add(&endpoint{role: subscribing, name: topic.Name, typ: topic.Type, qos: topic.QoS, receive: receive})
 }
 
-// WatchPublishers implements ros.Transport.
-func (c *Conn) WatchPublishers(name string, changed func([]ros.Topic)) (ros.Endpoint, error) {
-	return c.add(&endpoint{role: watching, name: name, changed: changed})
+// Watch implements ros.Transport.
+func (c *Conn) Watch(of ros.Role, name string, changed func([]ros.Peer)) (ros.Endpoint, error) {
+	watched := [...]role{ros.Publishers: publishing, ros.Subscribers: subscribing, ros.Servers: serving}[of]
+	return c.add(&endpoint{role: watching, watched: watched, name: name, changed: changed})
+}
+
+// Announcements implements ros.Transport.
+func (c *Conn) Announcements(receive func(ros.Sample)) (ros.Endpoint, error) {
+	return c.add(&endpoint{role: overhearing, receive: receive})
+}
+
+// sayGoodbye announces the publishers that are left.
+func (c *Conn) sayGoodbye() {
+	sample := ros.Sample{Stamp: c.bus.stamp(), Publisher: c.id}
+	for _, e := range c.endpoints {
+		if !e.closed {
+			sample.Data = append(sample.Data, e.id[:]...)
+		}
+	}
+	for _, e := range c.bus.endpoints[""] {
+		if !e.closed && c.sees(e.conn) && c.reaches(e.conn) {
+			c.bus.loop.Post(func() { e.receive(sample) })
+		}
+	}
 }
 
 // Connect implements ros.Transport.
@@ -129,6 +155,7 @@ func (c *Conn) Close() error {
 	for _, e := range c.endpoints {
 		e.closed = true
 	}
+	c.sayGoodbye()
 	c.rematch()
 	c.endpoints = nil
 	c.bus.conns = slices.DeleteFunc(c.bus.conns, func(other *Conn) bool { return other == c })
@@ -139,7 +166,9 @@ func (e *endpoint) Close() error {
 	c := e.conn
 	c.bus.mu.Lock()
 	defer c.bus.mu.Unlock()
-	e.closed = true
+	if e.closed = true; e.role == publishing {
+		c.sayGoodbye()
+	}
 	c.bus.rematch(e.name)
 	c.endpoints = slices.DeleteFunc(c.endpoints, func(other *endpoint) bool { return other == e })
 	return nil
@@ -152,8 +181,7 @@ func (e *endpoint) Publish(data []byte) error {
 	if e.closed || e.conn.dead {
 		return errClosed
 	}
-	b.lastStamp = max(b.lastStamp+1, b.loop.Now().UnixNano())
-	sample := ros.Sample{Data: data, Stamp: b.lastStamp}
+	sample := ros.Sample{Data: data, Stamp: b.stamp(), Publisher: e.id}
 	if e.qos.Latched {
 		e.stored = append(e.stored[max(0, len(e.stored)+1-max(e.qos.Depth, 1)):], sample)
 	}

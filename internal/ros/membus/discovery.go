@@ -12,6 +12,7 @@ const (
 	publishing role = iota
 	subscribing
 	watching
+	overhearing // announcements
 	calling
 	serving
 )
@@ -19,6 +20,7 @@ const (
 // endpoint is any of the things that a Conn creates. The bus's lock guards it.
 type endpoint struct {
 	conn   *Conn
+	id     ros.GID
 	role   role
 	name   string
 	typ    string
@@ -30,8 +32,9 @@ type endpoint struct {
 	lanes   []*lane
 
 	stored  []ros.Sample                             // publishing, latched
-	receive func(ros.Sample)                         // subscribing
-	changed func([]ros.Topic)                        // watching
+	receive func(ros.Sample)                         // subscribing, overhearing
+	watched role                                     // watching
+	changed func([]ros.Peer)                         // watching
 	ready   func(bool)                               // calling
 	handle  func(request []byte, reply func([]byte)) // serving
 }
@@ -48,13 +51,13 @@ func (e *endpoint) lane(to *endpoint) *lane {
 	return l
 }
 
-// wants reports whether e would match source, which publishes or serves.
+// wants reports whether e would match source.
 func (e *endpoint) wants(source *endpoint) bool {
 	switch {
 	case e.closed || source.closed || !e.conn.sees(source.conn):
 		return false
 	case e.role == watching:
-		return source.role == publishing
+		return source.role == e.watched
 	case e.role == calling:
 		return source.role == serving && source.typ == e.typ
 	}
@@ -72,7 +75,7 @@ func (b *Bus) rematch(name string) {
 	all := b.endpoints[name]
 	for _, e := range all {
 		for _, source := range all {
-			if source.role != publishing && source.role != serving {
+			if source.role != publishing && source.role != serving && (e.role != watching || source.role != subscribing) {
 				continue
 			}
 			switch matched, wanted := slices.Contains(e.peers, source), e.wants(source); {
@@ -146,11 +149,11 @@ func (e *endpoint) part(peer *endpoint) {
 }
 
 func (b *Bus) announce(watcher *endpoint) {
-	topics := make([]ros.Topic, len(watcher.peers))
+	peers := make([]ros.Peer, len(watcher.peers))
 	for i, p := range watcher.peers {
-		topics[i] = ros.Topic{Name: p.name, Type: p.typ, QoS: ros.QoS{BestEffort: p.qos.BestEffort, Latched: p.qos.Latched}}
+		peers[i] = ros.Peer{ID: p.id, Type: p.typ, QoS: ros.QoS{BestEffort: p.qos.BestEffort, Latched: p.qos.Latched}, Own: p.conn == watcher.conn}
 	}
-	b.loop.Post(func() { watcher.changed(topics) })
+	b.loop.Post(func() { watcher.changed(peers) })
 }
 
 func (b *Bus) deliver(from, to *endpoint, sample ros.Sample) {

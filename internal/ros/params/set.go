@@ -76,13 +76,16 @@ func (s *Set) Hook(name string, hook Hook) {
 	s.hooks[name] = hook
 }
 
-// Apply stores overrides, read-only parameters included. One that names no parameter
-// gives a warning, since a file may serve many nodes. The error lists every value refused.
+// Apply stores overrides, read-only parameters included. One that names no parameter gives a warning,
+// since a file may serve many nodes, unless it is nearly a parameter's name. The error lists every value refused.
 func (s *Set) Apply(overrides []Override) (warnings []string, err error) {
 	var errs []error
 	for _, o := range overrides {
 		d, ok := s.find(o.Name)
-		if !ok {
+		if !ok && s.meant(o.Name) != "" {
+			errs = append(errs, fmt.Errorf("%s: %w", o.Origin, s.unknown(o.Name)))
+			continue
+		} else if !ok {
 			warnings = append(warnings, fmt.Sprintf("%s: ignored: %v", o.Origin, s.unknown(o.Name)))
 			continue
 		}

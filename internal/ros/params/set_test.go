@@ -31,18 +31,14 @@ func TestOverridesNeedNoNode(t *testing.T) {
 		{Name: "limits.speed", Value: []int64{1, 2}},
 		{Name: "blackboard.goal.x", Value: 1.5},
 		{Name: "blackboard.base", Value: "0;0;0"},
-		{Name: "tickrate", Value: 1.0, Origin: "a.yaml:3"},
-		{Name: "blakboard.goal", Value: 1.0, Origin: "a.yaml:4"},
-		{Name: "blackboard", Value: 1.0, Origin: "a.yaml:5"},
 		{Name: "robot_radius", Value: 1.0, Origin: "a.yaml:6"},
 	})
 	require.NoError(t, err)
-	assert.Equal(t, []string{
-		`a.yaml:3: ignored: there is no parameter "tickrate"; did you mean "tick_rate"?`,
-		`a.yaml:4: ignored: there is no parameter "blakboard.goal"; did you mean "blackboard.goal"?`,
-		`a.yaml:5: ignored: there is no parameter "blackboard"; did you mean "blackboard.<key>"?`,
-		`a.yaml:6: ignored: there is no parameter "robot_radius"`,
-	}, warnings)
+	assert.Equal(t, []string{`a.yaml:6: ignored: there is no parameter "robot_radius"`}, warnings)
+	for name, meant := range map[string]string{"tickrate": "tick_rate", "blakboard.goal": "blackboard.goal", "blackboard": "blackboard.<key>"} {
+		_, err := s.Apply([]params.Override{{Name: name, Value: 1.0, Origin: "a.yaml:3"}})
+		assert.EqualError(t, err, `a.yaml:3: there is no parameter "`+name+`"; did you mean "`+meant+`"?`)
+	}
 	assert.Equal(t, 20.0, s.Float("tick_rate"))
 	assert.Equal(t, int64(8080), s.Int("port"))
 	assert.Equal(t, "stopped", s.Text("until"))

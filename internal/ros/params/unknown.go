@@ -9,6 +9,10 @@ import (
 
 // unknown says that there is no such parameter, and which one was probably meant.
 func (s *Set) unknown(name string) error {
+	return fmt.Errorf("there is no parameter %.200q%s", name, spelling.Suggest(s.meant(name)))
+}
+
+func (s *Set) meant(name string) string {
 	head, key, dotted := strings.Cut(name, ".")
 	if !dotted {
 		key = "<key>"
@@ -25,5 +29,5 @@ func (s *Set) unknown(name string) error {
 	if family := spelling.Closest(head, families); meant == "" && family != "" {
 		meant = fmt.Sprintf("%s.%.200s", family, key)
 	}
-	return fmt.Errorf("there is no parameter %.200q%s", name, spelling.Suggest(meant))
+	return meant
 }

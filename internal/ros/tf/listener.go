@@ -27,14 +27,14 @@ func Listen(node *ros.Node) (l *Listener, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.static, err = node.Follow("tf_static", messageType, func(data []byte) { l.Add(data, true) }); err != nil {
+	if l.static, err = node.Follow("tf_static", messageType, func(m ros.Received) { l.Add(m.Data, true) }); err != nil {
 		return nil, errors.Join(err, l.moving.Close())
 	}
 	return l, nil
 }
 
 // Published reports whether anyone publishes static frames. Call it on the loop.
-func (l *Listener) Published() bool { return l.static.Publishers() > 0 }
+func (l *Listener) Published() bool { return len(l.static.Publishers()) > 0 }
 
 // Close stops listening. Call it on the loop.
 func (l *Listener) Close() error { return errors.Join(l.moving.Close(), l.static.Close()) }

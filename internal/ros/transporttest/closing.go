@@ -61,7 +61,7 @@ var closingCases = []testCase{
 		assert.Error(f, err)
 		_, err = tr.Subscribe(f.topic(reliable), func(ros.Sample) {})
 		assert.Error(f, err)
-		_, err = tr.WatchPublishers(f.name("topic"), func([]ros.Topic) {})
+		_, err = tr.Watch(ros.Publishers, f.name("topic"), func([]ros.Peer) {})
 		assert.Error(f, err)
 		_, err = tr.Connect(f.service(), func(bool) {})
 		assert.Error(f, err)

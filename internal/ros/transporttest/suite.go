@@ -28,7 +28,7 @@ const (
 // Run checks the transports that dial opens, all in one loopback domain, on real time.
 func Run(t *testing.T, dial ros.Dialer) {
 	domain := Domain(t)
-	for _, c := range slices.Concat(topicCases, serviceCases, closingCases) {
+	for _, c := range slices.Concat(topicCases, graphCases, serviceCases, closingCases) {
 		t.Run(c.name, func(t *testing.T) {
 			c.run(&fixture{T: t, dial: dial, domain: domain})
 		})

@@ -136,41 +136,6 @@ var topicCases = []testCase{
 		wantsLatched.staysEmpty()
 	}},
 
-	{"publishers_are_watched", func(f *fixture) {
-		watch := func(tr ros.Transport) (*inbox[[]ros.Topic], ros.Endpoint) {
-			in := newInbox[[]ros.Topic](f)
-			e, err := tr.WatchPublishers(f.name("topic"), in.put)
-			require.NoError(f, err)
-			return in, e
-		}
-		count := func(n int) func([]ros.Topic) bool {
-			return func(topics []ros.Topic) bool { return len(topics) == n }
-		}
-		watcher, other := f.node(), f.node()
-		early, earlyWatch := watch(watcher)
-		p := f.advertise(other, bestEffort)
-		first := f.topic(ros.QoS{BestEffort: true})
-		assert.Equal(f, []ros.Topic{first}, early.until(count(1)))
-
-		late, _ := watch(watcher)
-		assert.Equal(f, []ros.Topic{first}, late.next())
-
-		flag := ros.Topic{Name: first.Name, Type: "std_msgs/msg/Bool", QoS: latched}
-		third := f.node()
-		_, err := third.Advertise(flag)
-		require.NoError(f, err)
-		flag.QoS.Depth = 0
-		assert.ElementsMatch(f, []ros.Topic{first, flag}, early.until(count(2)))
-
-		require.NoError(f, earlyWatch.Close())
-		late.until(count(2))
-		require.NoError(f, p.Close())
-		assert.Equal(f, []ros.Topic{flag}, late.until(count(1)))
-		require.NoError(f, third.Close())
-		late.until(count(0))
-		early.staysEmpty()
-	}},
-
 	{"a_callback_may_use_the_transport", func(f *fixture) {
 		tr := f.node()
 		p := f.advertise(tr, latched)

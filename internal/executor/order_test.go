@@ -54,7 +54,7 @@ func (r *rig) await(c *caller) {
 	require.True(r.t, r.loop.RunUntil(time.Minute, func() bool { return c.state.Over() }))
 }
 
-func TestAnErrandReplacesTheMainTree(t *testing.T) {
+func TestAnOrderReplacesTheMainTree(t *testing.T) {
 	r := newRig(t, settings{"tree": treeFile(t, errands)}, slowToStop)
 	c := r.execute("Go", "5;0;0")
 	assert.Equal(t, 5.0, r.drivingTo())
@@ -69,7 +69,7 @@ func TestAnErrandReplacesTheMainTree(t *testing.T) {
 	assert.Equal(t, 50.0, r.drivingTo())
 }
 
-func TestCancellingAnErrandHaltsIt(t *testing.T) {
+func TestCancellingAnOrderHaltsIt(t *testing.T) {
 	r := newRig(t, settings{"tree": treeFile(t, errands), "run_main_tree": false}, slowToStop)
 	assert.Equal(t, "idle", r.state())
 	c := r.execute("Go", "40;0;0")
@@ -79,7 +79,7 @@ func TestCancellingAnErrandHaltsIt(t *testing.T) {
 	assert.Equal(t, simrobot.Counts{Accepted: 1, Cancelled: 1}, r.robot.Counts(), "the result comes once the robot's goal has ended")
 }
 
-func TestAnErrandEndsWithAReason(t *testing.T) {
+func TestAnOrderEndsWithAReason(t *testing.T) {
 	r := newRig(t, settings{"tree": treeFile(t, errands)}, simrobot.Options{})
 	unknown := r.execute("/etc/tree.xml", "")
 	assert.Equal(t, ros.GoalAborted, unknown.state)
@@ -104,7 +104,7 @@ func TestAnErrandEndsWithAReason(t *testing.T) {
 func TestAReloadRestartsOnlyAMainTreeThatFaulted(t *testing.T) {
 	const faulty = `<root BTCPP_format="4" main_tree_to_execute="Main">
 		<BehaviorTree ID="Main"><NavigateToGoal goal="50;0;0"/></BehaviorTree>
-		<BehaviorTree ID="Faulty"><Script code="a := missing"/></BehaviorTree>
+		<BehaviorTree ID="Faulty"><Script code="a := 1; a := a + 'x' * 2"/></BehaviorTree>
 	</root>`
 	r := newRig(t, settings{"tree": treeFile(t, faulty), "run_main_tree": false}, simrobot.Options{})
 	r.execute("Faulty", "")
@@ -121,7 +121,7 @@ func TestAReloadRestartsOnlyAMainTreeThatFaulted(t *testing.T) {
 	assert.Equal(t, 50.0, r.drivingTo())
 }
 
-func TestAnErrandWaitsOnlyForInputsThatAreNew(t *testing.T) {
+func TestAnOrderWaitsOnlyForInputsThatAreNew(t *testing.T) {
 	r := newRig(t, settings{"tree": treeFile(t, `<root BTCPP_format="4" main_tree_to_execute="Main">
 		<BehaviorTree ID="Main"><CheckEmergency topic="silent"/></BehaviorTree>
 		<BehaviorTree ID="Go"><ReactiveFallback><CheckObstacle/><NavigateToGoal goal="{to}"/></ReactiveFallback></BehaviorTree>
@@ -131,7 +131,7 @@ func TestAnErrandWaitsOnlyForInputsThatAreNew(t *testing.T) {
 	assert.Equal(t, 40.0, r.drivingTo())
 }
 
-func TestAnErrandWithAMisspeltKeyDoesNotDriveToTheOldGoal(t *testing.T) {
+func TestAnOrderWithAMisspeltKeyDoesNotDriveToTheOldGoal(t *testing.T) {
 	r := newRig(t, settings{"blackboard.goal": "50;0;0", "run_main_tree": false}, simrobot.Options{})
 	c := r.executeWith("", "gaol", "1;0;0")
 	assert.Equal(t, ros.GoalAborted, c.state)

@@ -1,0 +1,55 @@
+package btxml
+
+import (
+	"slices"
+
+	"bt_executor/internal/bt"
+)
+
+// check is a guard that a node begins with, and the node's result while all is clear.
+type check struct {
+	guard *bt.Element // nil if there is none
+	clear bt.Status
+}
+
+func checkOf(e *bt.Element, children []summary) check {
+	first := children[0].check
+	goOn, isSeries := seriesGoOn[e.Spec.Name]
+	switch {
+	case first.guard == nil:
+	case e.Spec.Name == "Inverter":
+		return check{first.guard, bt.SuccessIf(first.clear == bt.Failure)}
+	case isSeries && !slices.ContainsFunc(children, canRun):
+		return first
+	case isSeries && first.clear == bt.Failure && goOn == bt.Success: // a guard and its response
+		return first
+	}
+	return check{}
+}
+
+func canRun(s summary) bool { return s.results.has(bt.Running) }
+
+// warnUnwatched finds a guard that lets an action start, and is not ticked again while that runs.
+func (f *flowLint) warnUnwatched(e *bt.Element, children []summary) {
+	warn := func(c check, running int, instead string) {
+		f.warnf(placeOf(c.guard), "%s is not checked again while %s (line %d) runs, so it cannot halt it; use %s instead of %s (line %d)",
+			c.guard.Name, e.Children[running].Name, e.Children[running].Line, instead, e.Spec.Name, e.Line)
+	}
+	goOn, isSeries := seriesGoOn[e.Spec.Name]
+	switch first := children[0].check; {
+	case isSeries && !e.Spec.Reactive && e.Spec.Name != "PipelineSequence":
+		instead := map[bt.Status]string{bt.Success: "ReactiveSequence", bt.Failure: "ReactiveFallback"}[goOn]
+		running := -1 // the next child that can run
+		for i := reached(children, goOn) - 1; i >= 0; i-- {
+			if c := children[i].check; c.guard != nil && c.clear == goOn && running >= 0 {
+				warn(c, running, instead)
+			} else if canRun(children[i]) {
+				running = i
+			}
+		}
+	case e.Spec.Name == "IfThenElse" && first.guard != nil:
+		if branch := map[bt.Status]int{bt.Success: 1, bt.Failure: 2}[first.clear]; branch < len(children) && canRun(children[branch]) {
+			warn(first, branch, "WhileDoElse")
+		}
+	}
+}

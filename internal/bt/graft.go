@@ -1,0 +1,74 @@
+package bt
+
+import "slices"
+
+// Graft is a branch that is built later, to stand in for one of a tree's own nodes.
+// The rest of the tree keeps its state, and goes on running.
+type Graft struct {
+	scope
+	place *Node
+}
+
+// NewGraft builds a branch for n's place, and changes nothing in the tree yet.
+// Its root blackboard is that of e's Call, if it has one. The error is as for [Build].
+func (n *Node) NewGraft(e *Element) (*Graft, error) {
+	g, board := &Graft{place: n}, n.tree.board
+	if e.Call != nil && e.Call.Board != nil {
+		board = e.Call.Board
+	}
+	b := newBuilder(n.tree, &g.scope, e, board, n.UID())
+	for _, in := range n.tree.instances {
+		b.paths[in.Path] = true
+	}
+	b.node(e, n.parent, n.instance)
+	if err := b.finish(); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// Root returns the graft's top node.
+func (g *Graft) Root() *Node { return g.members[0] }
+
+// Place returns the node that it stands in for.
+func (g *Graft) Place() *Node { return g.place }
+
+// Close releases what its nodes took. It must not be attached.
+func (g *Graft) Close() { g.release() }
+
+// Graft returns the one that is attached, or nil.
+func (t *Tree) Graft() *Graft { return t.graft }
+
+// Attach puts g in its place, and puts back the node that the last graft stood in for. With nil it only does that.
+// Call it between ticks, after [Node.Interrupt] on the nodes that leave.
+func (t *Tree) Attach(g *Graft) {
+	if old := t.graft; old != nil {
+		swap(old.Root(), old.place)
+	}
+	if t.graft = g; g != nil {
+		swap(g.place, g.Root())
+	}
+	main := t.instances[0]
+	t.nodes, t.instances = nil, []*Instance{main}
+	t.list(main.Root)
+}
+
+func swap(out, in *Node) {
+	if out.parent != nil {
+		out.parent.children[slices.Index(out.parent.children, out)] = in
+	}
+	if out.instance.Root == out {
+		out.instance.Root = in
+	}
+}
+
+func (t *Tree) list(n *Node) {
+	t.nodes = append(t.nodes, n)
+	n.uid, n.steady = int32(len(t.nodes)), unsteady
+	if inner := n.Subtree(); inner != nil {
+		t.instances = append(t.instances, inner)
+	}
+	for _, child := range n.children {
+		t.list(child)
+	}
+}

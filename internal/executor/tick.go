@@ -1,0 +1,94 @@
+package executor
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"bt_executor/internal/bt"
+)
+
+// This file ticks the tree, and acts on how the tick ended.
+
+func (e *Executor) tick() (next time.Time, asked bool) {
+	if !e.ticking || e.state == Faulted {
+		e.leaves.EnforceStop(e.shown)
+	}
+	if !e.ticking {
+		return time.Time{}, false
+	}
+	tree := e.shown
+	status, err := tree.Tick()
+	e.goals.Flush() // the cancels leave before anything is said about them
+	e.monitor.TickEnded()
+
+	o, overruled := e.order, e.leaves.Overruled()
+	switch {
+	case err != nil:
+		e.fail(err)
+	case o != nil && o.result != bt.Idle:
+		why := outcome(o.id, o.graft.Root().Child())
+		e.endOrder(o.result == bt.Success, why)
+		e.proceed(why)
+	case o == nil && e.mainWanted && status != bt.Running && e.untilDone() && tree.Root().Holder() == nil:
+		var failure error
+		why := outcome(tree.ID(), tree.Root())
+		if status != bt.Success {
+			failure = errors.New(why)
+		}
+		e.finish(Idle, why, failure)
+	case overruled != "" && (status == bt.Failure || o != nil && o.graft.Root().Child().Last() == bt.Failure):
+		// The tree has no answer to that, and to start it again would undo what they did.
+		e.leaves.LeaveRobot(overruled)
+		e.proceed("")
+	default:
+		return tree.NextWake()
+	}
+	return time.Time{}, false
+}
+
+func (e *Executor) untilDone() bool { return e.params.Text("until") == untilDone }
+
+func outcome(id string, root *bt.Node) string {
+	text := fmt.Sprintf("%s ended with %v", id, root.Last())
+	if reason := root.Reason(); reason != "" {
+		text += ": " + reason
+	}
+	return text
+}
+
+// finish ends the main tree's run under until=done, and with it the process.
+func (e *Executor) finish(state State, why string, failure error) {
+	e.halt(why)
+	e.mainWanted = false
+	e.setState(state, why)
+	if e.opts.Finished != nil {
+		e.opts.Finished(failure)
+	}
+}
+
+// fail takes the error of a tick, which has halted the tree. The branches above the faulty one go on.
+func (e *Executor) fail(fault error) {
+	e.log.Error(fault.Error())
+	e.monitor.Stopped("the tree met an error: " + fault.Error())
+	o, host := e.order, e.main
+	if o == nil && e.mainWanted && e.untilDone() {
+		e.fault = fault.Error()
+		e.finish(Faulted, e.fault, fault)
+		return
+	}
+	if o != nil {
+		host = o.host
+	}
+	e.fault, e.mainFaulted, e.broken = fault.Error(), o == nil && (e.mainWanted || e.mainFaulted), nil
+	if branch := host.faultyBranch(fault); host == e.main && (o == nil || slices.Contains(host.above(), branch)) {
+		e.broken = branch
+	}
+	e.mainWanted = false
+	e.endOrder(false, e.fault)
+	e.proceed("")
+}
+
+// mend forgets a fault, so that its branch is tried again.
+func (e *Executor) mend() { e.fault, e.mainFaulted, e.broken = "", false, nil }

@@ -1,0 +1,158 @@
+package rosactions
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/loop"
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+const (
+	twistType        = "geometry_msgs/msg/Twist"
+	stampedTwistType = "geometry_msgs/msg/TwistStamped"
+	// reopenGap is how often a type is tried again that the RMW refused, as it does while the other is in use.
+	reopenGap = 250 * time.Millisecond
+)
+
+// velocityTopic commands zero velocity, in whichever types its subscribers take.
+type velocityTopic struct {
+	env         *Env
+	topic, name string // as written, and resolved
+	// usual is the type that it has until there is a subscriber. With "" it has none, and overrules nobody.
+	usual    string
+	openedAt time.Time
+
+	watch       ros.Endpoint
+	subscribers []ros.Peer
+	outlets     []*velocityOutlet
+	refused     error
+	reopen      *loop.Timer
+	overruling  atomic.Bool // each command to move is answered with a zero
+}
+
+type velocityOutlet struct {
+	publisher
+	zero rosmsg.Message
+	echo ros.Endpoint // may be nil
+}
+
+func (e *Env) openVelocity(c *bt.Config, topic, usual string) (*velocityTopic, error) {
+	name, err := e.Node.Resolve(topic)
+	if err != nil {
+		return nil, err
+	}
+	return e.velocities.take(c, name, func() (v *velocityTopic, err error) {
+		v = &velocityTopic{env: e, topic: topic, name: name, usual: usual, openedAt: e.Node.Loop.Now()}
+		v.watch, err = e.Node.Watch(ros.Subscribers, name, func(peers []ros.Peer) {
+			v.subscribers = slices.DeleteFunc(peers, func(p ros.Peer) bool { return p.Own })
+			v.adapt()
+		})
+		if err == nil {
+			v.adapt()
+		}
+		return v, err
+	})
+}
+
+func (v *velocityTopic) taken(typeName string) bool {
+	return slices.ContainsFunc(v.subscribers, func(p ros.Peer) bool { return p.Type == typeName })
+}
+
+func (v *velocityTopic) adapt() {
+	wanted := slices.DeleteFunc([]string{twistType, stampedTwistType}, func(t string) bool { return !v.taken(t) })
+	if len(wanted) == 0 && v.usual != "" {
+		wanted = []string{v.usual}
+	}
+	v.outlets = slices.DeleteFunc(v.outlets, func(o *velocityOutlet) bool {
+		i := slices.Index(wanted, o.Type.Name)
+		if i < 0 {
+			_ = o.close() // nobody listens to it
+			return true
+		}
+		wanted = slices.Delete(wanted, i, i+1)
+		return false
+	})
+	v.refused = nil
+	for _, typeName := range wanted {
+		v.refused = errors.Join(v.refused, v.open(typeName))
+	}
+	if v.reopen.Stop(); v.refused != nil {
+		v.reopen = v.env.Node.Loop.After(reopenGap, v.adapt)
+	}
+}
+
+func (v *velocityTopic) open(typeName string) error {
+	node := v.env.Node
+	w, err := node.Advertise(v.topic, typeName, ros.Reliable)
+	if err != nil {
+		return err
+	}
+	o := &velocityOutlet{publisher: publisher{TopicWriter: w}, zero: w.Type.Zero()}
+	v.outlets = append(v.outlets, o)
+	if v.usual == "" {
+		return nil
+	}
+	o.echo, err = node.SubscribeOffLoop(v.topic, typeName, ros.SensorData, func(data []byte) {
+		if v.overruling.Load() && moves(data, typeName == stampedTwistType) {
+			node.Loop.Post(func() { _ = v.command() }) // the leaf's next command reports an error
+		}
+	})
+	return err
+}
+
+func moves(twist []byte, stamped bool) bool {
+	r := rosmsg.NewReader(twist)
+	if stamped {
+		r.Header()
+	}
+	for range 6 {
+		if r.Float64() != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (v *velocityTopic) command() (err error) {
+	for _, o := range v.outlets {
+		err = errors.Join(err, o.write(o.zero, v.env.Stamp()))
+	}
+	return err
+}
+
+// unheard says why a command does not reach everyone who listens, or is "".
+func (v *velocityTopic) unheard() string {
+	switch {
+	case v.refused != nil:
+		return v.refused.Error()
+	case v.taken(twistType) || v.taken(stampedTwistType):
+		return ""
+	case len(v.subscribers) > 0:
+		return fmt.Sprintf("%s is read as %s, which is no velocity", v.name, v.subscribers[0].Type)
+	}
+	return "nothing subscribes to " + v.name
+}
+
+func (o *velocityOutlet) close() error {
+	if o.echo == nil {
+		return o.Close()
+	}
+	return errors.Join(o.echo.Close(), o.Close())
+}
+
+// Close implements io.Closer.
+func (v *velocityTopic) Close() error {
+	v.reopen.Stop()
+	err := v.watch.Close()
+	for _, o := range v.outlets {
+		err = errors.Join(err, o.close())
+	}
+	v.outlets = nil
+	return err
+}
