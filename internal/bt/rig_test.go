@@ -38,6 +38,7 @@ func newRig(t require.TestingT, scripts map[string]string) *rig {
 	require.NoError(t, r.registry.Add(
 		bt.Spec{Name: "Act", Kind: bt.KindAction, New: r.newAction},
 		bt.Spec{Name: "Cond", Kind: bt.KindCondition, New: r.newCondition},
+		bt.Spec{Name: "Danger", Kind: bt.KindCondition, Guard: true, New: r.newCondition},
 	))
 	return r
 }

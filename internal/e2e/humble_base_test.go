@@ -34,6 +34,13 @@ type base struct {
 	floor                    simrobot.Floor
 	obstacle                 simrobot.Obstacle
 	state                    baseState
+	commands                 []command
+}
+
+// command is a forward velocity that the base was given.
+type command struct {
+	at    time.Time
+	speed float64
 }
 
 type baseState struct {
@@ -57,6 +64,7 @@ func (h *humble) base(floor simrobot.Floor) *base {
 	b.emergency = b.advertise("emergency_stop", "std_msgs/msg/Bool", ros.Latched)
 	b.subscribe("cmd_vel", "geometry_msgs/msg/Twist", ros.Reliable, func(m rosmsg.Message) {
 		b.state.speed, b.state.turn = m.Float("linear.x"), m.Float("angular.z")
+		b.commands = append(b.commands, command{time.Now(), b.state.speed})
 	})
 	b.setEmergency(false)
 	b.loop.Do(func() { loop.Every(b.loop, 100*time.Millisecond, b.sense) })

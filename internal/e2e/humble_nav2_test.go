@@ -124,7 +124,8 @@ func TestHumbleNav2AbortsAndDrivesOn(t *testing.T) {
 func TestHumbleNav2EarlyCancels(t *testing.T) {
 	cancels := sized(20, 1200)
 	withNav2(t, stockTimeout, func(t *testing.T, h *humble, nav *nav2) {
-		executor := h.executor(append(farMission, "--log-level", "debug")...)
+		h.write("go.xml", `<ReactiveFallback><CheckEmergency/><NavigateToGoal/></ReactiveFallback>`) // the mission's stop would hide a leak
+		executor := h.executor(append(farMission, "-p", "tree:=go.xml", "--log-level", "debug")...)
 		// An ordinary goal shows that Nav2 is working. With its stock timeout, one can stall in the planner.
 		drives := func() bool {
 			nav.base.setEmergency(false)

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"syscall"
 	"testing"
 
@@ -10,6 +11,9 @@ import (
 
 	"bt_executor/internal/simrobot"
 )
+
+// The exit statuses of docs/ros.md.
+const exitFailed, exitCannotStart, exitInterrupted, exitGoalLeft = 1, 2, 3, 4
 
 func TestTheMission(t *testing.T) {
 	w := newWorld(t)
@@ -67,18 +71,18 @@ func TestTheExitStatusTellsOfAGoalThatDidNotEnd(t *testing.T) {
 	executor := w.executor(append(mission, "-p", "stop_timeout:=0.3", "-p", "guardian:=false")...)
 	robot.await(driving(1))
 	executor.signal(syscall.SIGTERM)
-	assert.Equal(t, 1, executor.exitCode())
+	assert.Equal(t, exitGoalLeft, executor.exitCode())
 	assert.Contains(t, executor.output(), "the robot may still be moving")
 }
 
 func TestAUsersTreeWithAParameterFileAndRemappings(t *testing.T) {
 	w := newWorld(t)
 	w.write("go.xml", `<NavigateToGoal goal="{to}" action="drive"/>`)
-	w.write("params.yaml", "/robot1/pilot:\n  ros__parameters:\n    tree: go.xml\n    until: done\n    tick_rat: 5.0\n    blackboard:\n      to: [0.3, 0.0, 0.0]\n")
+	w.write("params.yaml", "/robot1/pilot:\n  ros__parameters:\n    tree: go.xml\n    until: done\n    robot_radius: 0.2\n    blackboard:\n      to: [0.3, 0.0, 0.0]\n")
 	robot := w.robot("/robot1")
 	executor := w.executor("--params-file", "params.yaml", "-r", "__ns:=/robot1", "-r", "__node:=pilot", "-r", "drive:=navigate_to_pose")
 	assert.Zero(t, executor.exitCode())
-	assert.Contains(t, executor.output(), `did you mean "tick_rate"`)
+	assert.Contains(t, executor.output(), `ignored: there is no parameter "robot_radius"`)
 	robot.await(simrobot.Counts{Accepted: 1, Succeeded: 1})
 }
 
@@ -86,16 +90,20 @@ func TestWhatCannotRunSaysWhyAndFails(t *testing.T) {
 	w := newWorld(t)
 	w.write("broken.xml", "<Sequence>\n<NavigateToGaol/>\n</Sequence>")
 	w.write("fails.xml", "<AlwaysFailure/>")
-	for want, args := range map[string][]string{
-		"broken.xml:2":       {"--ros-args", "-p", "tree:=broken.xml"},
-		"absent.xml":         {"--ros-args", "-p", "tree:=absent.xml"},
-		"ended with FAILURE": {"--ros-args", "-p", "tree:=fails.xml", "-p", "until:=done"},
-		"tick_rate":          {"--ros-args", "-p", "tick_rate:=0"},
-		"nothing came on":    {"status", "/nobody", "--timeout", "200ms"},
-		"unknown command":    {"valdate"},
+	for want, c := range map[string]struct {
+		status int
+		args   string
+	}{
+		"broken.xml:2":        {exitCannotStart, "--ros-args -p tree:=broken.xml"},
+		"absent.xml":          {exitCannotStart, "--ros-args -p tree:=absent.xml"},
+		"tick_rate":           {exitCannotStart, "--ros-args -p tick_rate:=0"},
+		`did you mean "tree"`: {exitCannotStart, "--ros-args -p tre:=fails.xml"},
+		"ended with FAILURE":  {exitFailed, "--ros-args -p tree:=fails.xml -p until:=done"},
+		"nothing came on":     {exitFailed, "status /nobody --timeout 200ms"},
+		"unknown command":     {exitFailed, "valdate"},
 	} {
-		p := w.run(args...)
-		assert.Equal(t, 1, p.exitCode(), args)
+		p := w.run(strings.Fields(c.args)...)
+		assert.Equal(t, c.status, p.exitCode(), c.args)
 		assert.Contains(t, p.output(), want)
 	}
 }

@@ -114,13 +114,13 @@ func TestTheInnerGoalThatAServerLeaksIsCancelled(t *testing.T) {
 		want := driving(n)
 		want.Leaks = n - 1
 		robot.await(want)
-		robot.do("emergency on")
+		robot.do("obstacle 0.45")
 		began := time.Now()
 		robot.await(simrobot.Counts{Accepted: n, Cancelled: n, Leaks: n})
 		took = append(took, millis(time.Since(began)))
-		robot.do("emergency off")
+		robot.do("obstacle off")
 	}
 	executor.awaitOutput("left it running")
 	slices.Sort(took)
-	t.Logf("from the emergency to the end of %d leaked goals: median %v, most %v", len(took), took[len(took)/2], slices.Max(took))
+	t.Logf("from the obstacle to the end of %d leaked goals: median %v, most %v", len(took), took[len(took)/2], slices.Max(took))
 }

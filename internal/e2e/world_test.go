@@ -120,6 +120,21 @@ func (r *robot) await(want simrobot.Counts) {
 	require.EventuallyWithT(r.t, func(c *assert.CollectT) { assert.Equal(c, want, *r.counts.Load()) }, patience, 5*time.Millisecond)
 }
 
+const (
+	// settle is how long a message is given to arrive.
+	settle = 300 * time.Millisecond
+	// while is how long something that must not happen is given to happen.
+	while = 1500 * time.Millisecond
+)
+
+// stays waits for a count, which must then last.
+func (r *robot) stays(want simrobot.Counts) {
+	r.t.Helper()
+	r.await(want)
+	time.Sleep(while)
+	require.Equal(r.t, want, *r.counts.Load())
+}
+
 // driving is the count while the nth navigation and its follow_path goal run, the earlier ones having been cancelled.
 func driving(n int) simrobot.Counts {
 	return simrobot.Counts{Accepted: n, Cancelled: n - 1, Running: 2}

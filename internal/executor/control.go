@@ -24,6 +24,10 @@ func (e *Executor) serveControl() (err error) {
 			})
 		},
 		Activate: func(done func(error)) {
+			if e.refusal != nil {
+				done(e.refusal)
+				return
+			}
 			e.active, e.mainWanted = true, e.document.MainTree() != "" && e.params.Bool("run_main_tree")
 			e.mend()
 			e.proceed("")

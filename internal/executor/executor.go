@@ -67,6 +67,7 @@ type Executor struct {
 	lifecycle *lifecycle.Machine
 	reporter  *reporter
 	claim     ros.Endpoint
+	refusal   error // to run at all
 
 	document *btxml.Document // nil while unconfigured
 	main     *mainTree       // likewise

@@ -27,8 +27,9 @@ func (e *Executor) claimName() error {
 		case theirs.After(started):
 			e.log.Warn("a second executor has started as " + name + ", and will refuse to run")
 		case theirs.Before(started) && e.opts.Finished != nil:
+			e.refusal = fmt.Errorf("%s: %w", name, ErrNamesake)
 			e.deactivate("it is not the first executor of its name")
-			e.opts.Finished(fmt.Errorf("%s: %w", name, ErrNamesake))
+			e.opts.Finished(e.refusal)
 		}
 	})
 	return errors.Join(err, claim.Write(rosmsg.Stamp(started)))

@@ -1,6 +1,7 @@
 package executor_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -19,33 +20,60 @@ const errands = `<root BTCPP_format="4" main_tree_to_execute="Main">
 	<BehaviorTree ID="Fail"><AlwaysFailure/></BehaviorTree>
 </root>`
 
-// caller is a client of ~/execute_tree with one goal.
+// caller is a client of an action, with its latest goal.
 type caller struct {
+	r        *rig
 	client   *ros.ActionClient
+	listed   []ros.GoalStatus
 	id       ros.GoalID
 	feedback rosmsg.Message
 	state    ros.GoalState
 	reason   string
 }
 
-func (r *rig) execute(tree, to string) *caller { return r.executeWith(tree, "to", to) }
-
-func (r *rig) executeWith(tree, key, value string) *caller {
-	c := &caller{id: uuid.New()}
-	typ, err := r.operator.Types.Action("bt_executor/action/ExecuteTree")
+func (r *rig) client(action, typeName string) *caller {
+	c := &caller{r: r}
+	typ, err := r.operator.Types.Action(typeName)
 	require.NoError(r.t, err)
-	c.client, err = r.operator.WatchAction("/bt_executor/execute_tree", ros.ActionEvents{
-		Link: func() {}, Status: func([]ros.GoalStatus) {},
+	c.client, err = r.operator.WatchAction(action, ros.ActionEvents{
+		Link: func() {}, Status: func(list []ros.GoalStatus) { c.listed = list },
 		Feedback: func(_ ros.GoalID, data []byte) { c.feedback, _ = c.client.DecodeFeedback(data) },
 	})
 	require.NoError(r.t, err)
 	require.NoError(r.t, c.client.SetType(typ))
-	require.True(r.t, r.loop.RunUntil(time.Second, c.client.CanSend))
-	request, err := c.client.EncodeGoal(c.id, rosmsg.Message{"tree": tree, "blackboard": []rosmsg.Message{{"key": key, "value": value}}})
-	require.NoError(r.t, err)
+	r.run(10 * time.Millisecond)
+	return c
+}
+
+func (c *caller) send(goal rosmsg.Message) {
+	c.id, c.state = uuid.New(), ros.GoalUnknown
+	request, err := c.client.EncodeGoal(c.id, goal)
+	require.NoError(c.r.t, err)
 	c.client.SendGoal(request, func(bool) {
 		c.client.GetResult(c.id, func(state ros.GoalState, result rosmsg.Message) { c.state, c.reason = state, result.Text("reason") })
 	})
+}
+
+func (c *caller) cancel() {
+	c.client.Cancel(c.id, func(ros.CancelAnswer) {})
+	c.r.await(c)
+}
+
+// heldBy is what the feedback says holds the order, or "".
+func (c *caller) heldBy() string {
+	for _, activity := range c.feedback.List("running") {
+		if why, held := strings.CutPrefix(activity.Text("waiting_for"), "the order is held: "); held {
+			return why
+		}
+	}
+	return ""
+}
+
+func (r *rig) execute(tree, to string) *caller { return r.executeWith(tree, "to", to) }
+
+func (r *rig) executeWith(tree, key, value string) *caller {
+	c := r.client("/bt_executor/execute_tree", "bt_executor/action/ExecuteTree")
+	c.send(rosmsg.Message{"tree": tree, "blackboard": []rosmsg.Message{{"key": key, "value": value}}})
 	r.run(2 * time.Second)
 	return c
 }
@@ -73,8 +101,7 @@ func TestCancellingAnOrderHaltsIt(t *testing.T) {
 	r := newRig(t, settings{"tree": treeFile(t, errands), "run_main_tree": false}, slowToStop)
 	assert.Equal(t, "idle", r.state())
 	c := r.execute("Go", "40;0;0")
-	c.client.Cancel(c.id, func(ros.CancelAnswer) {})
-	r.await(c)
+	c.cancel()
 	assert.Equal(t, ros.GoalCanceled, c.state)
 	assert.Equal(t, simrobot.Counts{Accepted: 1, Cancelled: 1}, r.robot.Counts(), "the result comes once the robot's goal has ended")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/executor"
+	"bt_executor/internal/executor/holds"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/membus"
@@ -35,6 +36,10 @@ type rig struct {
 	params   *params.Set
 	log      strings.Builder
 
+	process *loop.Process // the executor's
+	node    func(l loop.Loop, name string) *ros.Node
+	holds   holds.Holds // what is on the disk
+
 	startErr    error
 	finished    []error
 	status      rosmsg.Message
@@ -48,7 +53,7 @@ func newRig(t *testing.T, s settings, robot simrobot.Options) *rig {
 
 func joinRig(t *testing.T, l *loop.Virtual, bus *membus.Bus, namespace string, s settings, robot simrobot.Options) *rig {
 	r := &rig{t: t, loop: l, bus: bus, params: executor.Parameters(), diagnostics: map[string]rosmsg.Message{}}
-	node := func(name string) *ros.Node {
+	r.node = func(l loop.Loop, name string) *ros.Node {
 		n, err := ros.NewNode(l, bus.Dial, ros.Options{Identity: ros.Identity{Name: name, Namespace: namespace}, Log: slog.New(slog.NewTextHandler(&r.log, nil))})
 		require.NoError(t, err)
 		return n
@@ -66,9 +71,9 @@ func joinRig(t *testing.T, l *loop.Virtual, bus *membus.Bus, namespace string, s
 	require.NoError(t, err)
 	require.Empty(t, warnings)
 
-	r.robot, err = simrobot.New(node("sim"), robot)
+	r.robot, err = simrobot.New(r.node(l, "sim"), robot)
 	require.NoError(t, err)
-	r.operator = node("operator")
+	r.operator = r.node(l, "operator")
 	_, err = r.operator.Subscribe("bt_executor/status", "bt_executor/msg/Status", ros.Latched, func(m rosmsg.Message) { r.status = m })
 	require.NoError(t, err)
 	_, err = r.operator.Subscribe("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", ros.Reliable, func(m rosmsg.Message) {
@@ -77,14 +82,48 @@ func joinRig(t *testing.T, l *loop.Virtual, bus *membus.Bus, namespace string, s
 		}
 	})
 	require.NoError(t, err)
-	r.Executor, err = executor.New(node("bt_executor"), executor.Options{
+	r.start()
+	return r
+}
+
+func (r *rig) start() {
+	var err error
+	l := loop.NewProcess(r.loop)
+	r.process = l
+	r.Executor, err = executor.New(r.node(l, "bt_executor"), executor.Options{
+		Holds: r.holds, KeepHolds: func(h holds.Holds, done func(error)) {
+			r.holds = h
+			done(nil)
+		},
 		Params: r.params, Finished: func(err error) { r.finished = append(r.finished, err) },
 		Offload: func(work func()) { l.After(20*time.Millisecond, work) },
 	})
-	require.NoError(t, err)
+	require.NoError(r.t, err)
 	r.Start(func(err error) { r.startErr = err })
 	r.run(time.Second)
-	return r
+}
+
+// crash kills the executor, and starts another.
+func (r *rig) crash() {
+	r.process.Kill()
+	r.bus.Conn("/bt_executor").Kill()
+	r.start()
+}
+
+// staysStill requires that no goal runs, or is accepted, for a time.
+func (r *rig) staysStill(d time.Duration) {
+	r.t.Helper()
+	r.run(300 * time.Millisecond)
+	before := r.robot.Counts()
+	require.Zero(r.t, before.Running, r.statusText())
+	r.run(d)
+	require.Equal(r.t, before, r.robot.Counts(), r.statusText())
+}
+
+// drives requires that the robot is soon driving to that x.
+func (r *rig) drives(x float64) {
+	r.t.Helper()
+	require.True(r.t, r.loop.RunUntil(4*time.Second, func() bool { return r.drivingTo() == x }), r.statusText())
 }
 
 func (r *rig) run(d time.Duration) { r.loop.RunFor(d) }

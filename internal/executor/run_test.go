@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bt_executor/internal/executor"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/membus"
@@ -187,4 +188,36 @@ func TestTwoRobotsInOneDomain(t *testing.T) {
 	one.do("emergency on")
 	assert.Equal(t, simrobot.Counts{Accepted: 1, Cancelled: 1}, one.robot.Counts())
 	assert.Equal(t, simrobot.Counts{Accepted: 1, Running: 2}, two.robot.Counts())
+}
+
+func TestAServerOfAnotherTypeIsNamed(t *testing.T) {
+	r := newRig(t, settings{"tree": treeFile(t, `<Parallel success_count="1" failure_count="2">
+		<Spin server_name="navigate_to_pose"/><RosService service="bt_executor/pause" type="std_srvs/Empty"/></Parallel>`)}, simrobot.Options{})
+	r.run(time.Second)
+	for i, want := range []string{
+		"/navigate_to_pose is served as nav2_msgs/action/NavigateToPose, not nav2_msgs/action/Spin",
+		"/bt_executor/pause is served as std_srvs/srv/Trigger, not std_srvs/srv/Empty",
+	} {
+		assert.Equal(t, want, r.diagnostics["bt_executor: server "+strings.Fields(want)[0]].Text("message"))
+		assert.Contains(t, r.status.List("running")[i].Text("waiting_for"), want)
+	}
+}
+
+func TestTheSecondExecutorOfANameRefusesToRun(t *testing.T) {
+	r := newRig(t, mission, simrobot.Options{})
+	r.start()
+	require.Len(t, r.finished, 1)
+	assert.ErrorIs(t, r.finished[0], executor.ErrNamesake)
+	assert.Equal(t, simrobot.Counts{Accepted: 1, Running: 2}, r.robot.Counts())
+}
+
+func TestAGoalThatIsAcceptedLateIsStillCancelled(t *testing.T) {
+	r := newRig(t, mission, simrobot.Options{Faults: simrobot.Faults{AcceptDelay: time.Minute}})
+	r.do("obstacle 0.3")
+	r.run(20 * time.Second)
+	var unsettled error
+	r.Stop("interrupted", func(err error) { unsettled = err })
+	r.run(time.Minute)
+	assert.ErrorContains(t, unsettled, "may yet be accepted")
+	assert.Equal(t, simrobot.Counts{Accepted: 1, Cancelled: 1}, r.robot.Counts())
 }

@@ -143,3 +143,46 @@ func TestServiceCallsAreAnsweredUnlessForgotten(t *testing.T) {
 	w.settle()
 	assert.Equal(t, []any{false, true, true, false}, got)
 }
+
+func TestFollowTellsABacklogFromAClockThatIsSet(t *testing.T) {
+	w := newWorld(t)
+	var offset time.Duration
+	process := loop.NewProcess(w.Virtual)
+	n := must(ros.NewNode(process, func(id ros.Identity) (ros.Transport, error) {
+		return skewed{must(w.bus.Dial(id)), &offset}, nil
+	}, ros.Options{Identity: ros.Identity{Name: "s"}}))
+	var delays []time.Duration
+	must(n.Follow("t", textType, func(m ros.Received) { delays = append(delays, m.Delay.Round(100*time.Millisecond)) }))
+	p := must(w.node("p").Advertise("t", textType, ros.SensorData))
+	play := func(count int) []time.Duration {
+		delays = nil
+		for range count {
+			w.say(p, "")
+			w.RunFor(time.Second - time.Millisecond)
+		}
+		process.Thaw()
+		return delays
+	}
+	offset = time.Hour
+	assert.Equal(t, []time.Duration{0, 0}, play(2))
+	process.Freeze()
+	assert.Equal(t, []time.Duration{2900 * time.Millisecond, 1900 * time.Millisecond, 900 * time.Millisecond}, play(3))
+	for _, offset = range []time.Duration{time.Hour, -time.Hour, 0} {
+		assert.Equal(t, []time.Duration{0, 0}, play(2))
+	}
+	offset = -500 * time.Millisecond
+	assert.Zero(t, play(6)[5], "a small step back fades")
+}
+
+// skewed shifts the stamps of the messages that it receives.
+type skewed struct {
+	ros.Transport
+	offset *time.Duration
+}
+
+func (s skewed) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.Endpoint, error) {
+	return s.Transport.Subscribe(topic, func(sample ros.Sample) {
+		sample.Stamp += int64(*s.offset)
+		receive(sample)
+	})
+}

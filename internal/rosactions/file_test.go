@@ -1,6 +1,7 @@
 package rosactions_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -140,5 +141,37 @@ func TestLeafErrorsInATree(t *testing.T) {
 		`<RosCondition topic="t" type="sensor_msgs/LaserScan" expression="ranges>1"/>`: "name one number",
 	} {
 		assert.ErrorContains(t, validate(registry, xml).Err(), want, xml)
+	}
+}
+
+func TestAConditionOfOnesOwnCanBeAGuard(t *testing.T) {
+	env, registry := offline(t)
+	const leaf = "version: 1\nnodes:\n  Leaf: {guard: true, extends: %s}"
+	require.NoError(t, env.RegisterYAML(registry, "a.yaml", fmt.Appendf(nil, leaf, "RosCondition, set: {topic: bumper, type: std_msgs/Bool, expression: data}")))
+	assert.Equal(t, `test.xml:1: warning: Leaf is not checked again while Spin (line 1) runs, so it cannot halt it; use ReactiveFallback instead of Fallback (line 1)`,
+		validate(registry, `<Fallback><Leaf/><Spin/></Fallback>`)[0].String())
+	assert.ErrorContains(t, env.RegisterYAML(registry, "a.yaml", fmt.Appendf(nil, leaf, "Spin")), "a.yaml:3: Leaf cannot be a guard, since it is no condition")
+}
+
+func TestAGuardThatCanHaltNothingIsFlagged(t *testing.T) {
+	_, registry := offline(t)
+	const clear = `<Inverter><CheckEmergency/></Inverter>`
+	for xml, instead := range map[string]string{
+		`<Fallback><CheckEmergency/><Spin/></Fallback>`:                                                              "ReactiveFallback",
+		`<Fallback><Sequence><CheckBattery/><BackUp/></Sequence><Spin/></Fallback>`:                                  "ReactiveFallback",
+		`<Fallback><ReactiveFallback><CheckEmergency/><CheckObstacle/></ReactiveFallback><Spin/></Fallback>`:         "ReactiveFallback",
+		`<Sequence>` + clear + `<AlwaysSuccess/><Spin/></Sequence>`:                                                  "ReactiveSequence",
+		`<IfThenElse><CheckEmergency/><AlwaysSuccess/><Spin/></IfThenElse>`:                                          "WhileDoElse",
+		`<ReactiveFallback><CheckEmergency/><Sequence><CheckBattery/><BackUp/></Sequence><Spin/></ReactiveFallback>`: "",
+		`<ReactiveSequence>` + clear + `<Spin/></ReactiveSequence>`:                                                  "",
+		`<Fallback>` + clear + `<Spin/></Fallback>`:                                                                  "",
+		`<Fallback><Spin/><CheckEmergency/></Fallback>`:                                                              "",
+		`<Sequence><Fallback><Inverter><CheckBattery/></Inverter><BackUp/></Fallback><Spin/></Sequence>`:             "",
+	} {
+		if problems := validate(registry, xml); instead == "" {
+			assert.Empty(t, problems, xml)
+		} else if assert.Len(t, problems, 1, xml) {
+			assert.Contains(t, problems[0].Message, "is not checked again while Spin (line 1) runs, so it cannot halt it; use "+instead+" instead", xml)
+		}
 	}
 }

@@ -30,6 +30,7 @@ func (e *Env) operatorCondition() bt.Spec {
 }
 
 func (e *Env) intervened(i goals.Intervention) {
+	e.Wake() // an emergency stop must cancel it before it has begun
 	if len(e.deferrers) == 0 {
 		return
 	}

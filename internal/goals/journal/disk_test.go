@@ -101,6 +101,10 @@ func TestARemovedFileComesBack(t *testing.T) {
 	require.NoError(t, os.RemoveAll(dir))
 	second := r.send()
 	assert.Equal(t, []goals.Record{first, second}, r.listed())
+
+	require.NoError(t, os.RemoveAll(dir))
+	require.Eventually(t, func() bool { _, err := os.Stat(r.Path()); return err == nil }, time.Minute, 10*time.Millisecond, "with no further goal")
+	assert.Equal(t, []goals.Record{first, second}, r.listed())
 }
 
 func TestAStalledDiskBlocksNoCallerAndIsReported(t *testing.T) {
