@@ -65,6 +65,7 @@ func TestHumbleNav2AnOrderAndAGoalFromRViz(t *testing.T) {
 		h.write("orders.xml", orders)
 		nav.base.setEmergency(true)
 		executor := h.executor(takingOrders...)
+		executor.awaitOutput("the executor is idle")
 		order := h.cli("action", "send_goal", "--feedback", "/bt_executor/execute_tree", "bt_executor/action/ExecuteTree",
 			"{tree: Visit, blackboard: [{key: place, value: '1;0;0'}]}")
 		order.awaitOutput("the order is held: CheckEmergency succeeded")

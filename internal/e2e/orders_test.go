@@ -34,7 +34,9 @@ var takingOrders = []string{"-p", "tree:=orders.xml", "-p", "run_main_tree:=fals
 func TestGuardsAreAboveOrders(t *testing.T) {
 	w := newWorld(t)
 	w.write("orders.xml", orders)
-	robot, _, dispatcher := w.robot("/", "--do", "emergency on"), w.executor(takingOrders...), w.operator().dispatcher()
+	robot := w.robot("/", "--do", "emergency on")
+	w.executor(takingOrders...).awaitOutput("the executor is idle")
+	dispatcher := w.operator().dispatcher()
 	dispatcher.order("Visit", "speed", "1")
 	assert.Contains(t, dispatcher.ends(ros.GoalAborted), `Visit needs the blackboard key "place"`)
 
