@@ -16,7 +16,7 @@
     #   patience: 30.0 # seconds to wait for an obstacle to go before planning round it; 0 is for ever
 
     run_main_tree: true # false waits for ~/execute_tree or ~/resume
-    until: stopped # done exits when the root completes, with status 0 for SUCCESS
+    until: stopped # done exits when the root completes, with status 0 for a SUCCESS that rests on no guard
     tick_rate: 10.0 # Hz when nothing happens; inputs, goals and timers tick at once
     input_timeout: 3.0 # seconds that the first tick waits for a message on each input
     stop_timeout: 4.0 # seconds that stopping waits for goals to end
@@ -31,7 +31,7 @@
 
     # What cancels our goals if the node cannot.
     guardian: true # a second process, which acts when the node dies or hangs
-    journal_dir: "" # open goals are noted here for the next start; empty for ~/.ros/bt_executor
+    journal_dir: "" # open goals, a pause and a pressed stop are noted here for the next start; empty for ~/.ros/bt_executor
 
     # Watching it. Neither the page nor Groot2 asks for a password.
     monitor_port: 0 # the live page, such as 8080; 0 for none

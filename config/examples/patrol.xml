@@ -9,7 +9,11 @@
 <root BTCPP_format="4">
   <BehaviorTree ID="Patrol">
     <ReactiveFallback>
-      <CheckEmergency/>
+      <Sequence name="Emergency">
+        <CheckEmergency/>
+        <ExecuteEmergencyProtocol/>
+      </Sequence>
+      <CheckOperator/>
       <CheckObstacle distance="0.4"/>
       <Sequence name="Recharge">
         <CheckBattery threshold="0.2" resume="0.8"/>

@@ -37,11 +37,21 @@ scenarios:
         publish: {emergency_stop: true}
         expect:
           - {cancel: navigate_to_pose, within: 50ms}
+          - {message: cmd_vel, fields: {linear.x: 0}, within: 50ms}
           - {goal: any, count: 0}
       - at: 15s
         publish: {emergency_stop: false}
         expect:
           - {goal: navigate_to_pose, within: 50ms}
+
+  - name: an emergency stop whose heartbeat ends stops the robot
+    repeat: {emergency_stop: 100ms}
+    steps:
+      - at: 5s
+        repeat: {emergency_stop: never}
+        expect:
+          - {halted: NavigateToGoal, because: has died or fallen silent, within: 1050ms}
+          - {goal: any, count: 0}
 
   - name: an obstacle at the limit does not make the robot stutter
     steps:

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"math"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -55,8 +56,9 @@ func TestHumbleNav2TwoButtons(t *testing.T) {
 		nav.staysPut()
 		h.press("false", "--once", "--keep-alive", "4").exitCode()
 		nav.awaitDriving()
-		time.Sleep(2 * time.Second)
-		assert.Equal(t, map[string]int{"canceled": 3, "executing": 1}, nav.outcomes(), "its goodbye was heard")
+		time.Sleep(12 * time.Second) // Fast DDS can miss Cyclone's goodbye, and list the publisher until its lease has run out
+		assert.Equal(t, 3, nav.outcomes()["canceled"])
+		assert.Equal(t, 1, strings.Count(executor.output(), "so the robot is stopped"))
 	})
 }
 

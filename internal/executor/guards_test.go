@@ -73,6 +73,17 @@ func TestAnOrderDisturbsNoGuardAtWork(t *testing.T) {
 	assert.Equal(t, before, r.robot.Counts())
 }
 
+func TestWorkAboveTheLastChildIsNoGuard(t *testing.T) {
+	r := newRig(t, settings{"run_main_tree": false, "tree": treeFile(t, withOrders(`<ReactiveFallback>`+guards+`<RunOnce>`+work+`</RunOnce><BackUp/></ReactiveFallback>`))}, simrobot.Options{})
+	r.staysStill(10 * time.Second)
+	r.do("active off")
+	assert.Equal(t, ros.GoalAborted, r.execute("Go", "1;0;0").state)
+	r.do("active on")
+	r.await(r.execute("Go", "1;0;0"))
+	r.staysStill(10 * time.Second)
+	assert.Equal(t, simrobot.Counts{Accepted: 1, Succeeded: 1, Rejected: 1}, r.robot.Counts())
+}
+
 func TestOrdersRunsThemWhereItStands(t *testing.T) {
 	r := guardedRig(t, `<Orders/>`+work)
 	r.drives(50)

@@ -37,6 +37,9 @@ func newMainTree(tree *bt.Tree) (*mainTree, error) {
 	if root.Element().Spec.Reactive && len(root.Children()) > 0 {
 		m.branches = slices.Clone(root.Children())
 		m.place = m.branches[len(m.branches)-1]
+		if i := slices.IndexFunc(m.branches, actsUnasked); i >= 0 {
+			m.place = m.branches[i] // which would otherwise move an idle robot
+		}
 	}
 	for _, n := range tree.Nodes() {
 		switch {
@@ -48,6 +51,17 @@ func newMainTree(tree *bt.Tree) (*mainTree, error) {
 		}
 	}
 	return m, nil
+}
+
+// actsUnasked reports whether a branch begins with an action that takes time, and no condition.
+func actsUnasked(n *bt.Node) bool {
+	switch e := n.Element(); {
+	case e.Guards != nil || len(e.Reads) > 0 && len(n.Children()) > 0:
+		return false
+	case len(n.Children()) > 0:
+		return !slices.ContainsFunc(e.Bindings, func(b bt.Binding) bool { return b.Key != "" }) && actsUnasked(n.Children()[0])
+	}
+	return n.Kind() == bt.KindAction && !n.Element().Spec.Instant
 }
 
 func (m *mainTree) hasSlot() bool { return m.place.Element().Spec.Slot }

@@ -131,6 +131,9 @@ func (o *order) Tick(n *bt.Node) bt.Status {
 		return bt.Running
 	}
 	o.result = result
+	if i := slices.Index(o.host.branches, o.graft.Place()); !o.host.hasSlot() && i >= 0 && i < len(o.host.branches)-1 {
+		return bt.Running // or the branches below it would get a tick
+	}
 	return bt.SuccessIf(result == bt.Success)
 }
 

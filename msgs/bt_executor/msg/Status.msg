@@ -4,9 +4,9 @@ string UNCONFIGURED="unconfigured"  # no tree is loaded
 string INACTIVE="inactive"          # loaded, but not activated
 string STARTING="starting"          # waiting for a first message on each input
 string RUNNING="running"
-string PAUSED="paused"              # by ~/pause
-string IDLE="idle"                  # a tree has ended, and no other has been asked for
-string FAULTED="faulted"            # a tick met an error
+string PAUSED="paused"              # by ~/pause, or for an operator
+string IDLE="idle"                  # there is no work; the guards go on
+string FAULTED="faulted"            # a tick met an error; the guards above it go on
 string STOPPING="stopping"          # halted, and waiting for its goals to end
 string FINALIZED="finalized"
 
@@ -14,7 +14,7 @@ builtin_interfaces/Time stamp
 string state
 string state_reason
 
-string tree         # the ID of the tree being ticked
+string tree         # the ID of the order, or else of the main tree
 string tree_status  # its root's last result: IDLE, RUNNING, SUCCESS, FAILURE or SKIPPED
 string tree_reason  # the leaf that decided that result, and why
 
