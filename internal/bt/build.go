@@ -11,22 +11,14 @@ type Config struct {
 	*Element
 	// Node is the node being made. Its children are complete. The constructor may keep it.
 	Node *Node
-
-	scope *scope
 }
-
-// For returns the Config with another element, for a node that is another type's behavior behind its own ports.
-func (c *Config) For(e *Element) *Config { return &Config{e, c.Node, c.scope} }
 
 // Builds reports whether a node is being made together with this one, as part of the same tree or graft.
-func (c *Config) Builds(n *Node) bool {
-	i := n.UID() - c.scope.members[0].UID()
-	return i >= 0 && i < len(c.scope.members) && c.scope.members[i] == n
-}
+func (c *Config) Builds(n *Node) bool { return n.scope == c.Node.scope }
 
 // OnClose registers a function that releases what the constructor took, such as a subscription.
 // It runs when the tree or graft is closed, or at once if that cannot be built.
-func (c *Config) OnClose(f func()) { c.scope.closers = append(c.scope.closers, f) }
+func (c *Config) OnClose(f func()) { c.Node.scope.closers = append(c.Node.scope.closers, f) }
 
 // Build makes a tree from checked elements, and runs the constructor of each node.
 // A nil board is a new one, and a nil clock is the system's.
@@ -65,6 +57,7 @@ type builder struct {
 	tree      *Tree
 	scope     *scope
 	firstUID  int
+	guards    int // leaves with that trait, so far
 	instances []*Instance
 	nodes     []Node
 	links     []*Node // what is left for slices of children
@@ -92,9 +85,9 @@ func (b *builder) instance(in *Instance, root *Element, parent *Node) *Node {
 }
 
 func (b *builder) node(e *Element, parent *Node, in *Instance) *Node {
-	s := b.scope
+	s, guardsBefore := b.scope, b.guards
 	n := &b.nodes[len(s.members)]
-	*n = Node{tree: b.tree, steady: unsteady, uid: int32(b.firstUID + len(s.members)), element: e, parent: parent, instance: in}
+	*n = Node{tree: b.tree, steady: unsteady, uid: int32(b.firstUID + len(s.members)), element: e, scope: s, parent: parent, instance: in}
 	s.members = append(s.members, n)
 	for _, err := range in.Blackboard.Declare(e) {
 		b.errs = append(b.errs, &Error{Element: e, Err: err})
@@ -114,8 +107,14 @@ func (b *builder) node(e *Element, parent *Node, in *Instance) *Node {
 	var err error
 	if e.Defect != nil {
 		n.behavior = Func(func(n *Node) Status { n.Abort(e.Defect); return Failure })
-	} else if n.behavior, err = e.Spec.New(&Config{e, n, s}); err != nil {
+	} else if n.behavior, err = e.Spec.New(&Config{e, n}); err != nil {
 		b.errs = append(b.errs, &Error{Element: e, Err: err})
+	}
+	if b.guards > guardsBefore && err == nil {
+		n.behavior = &holdable{Behavior: n.behavior}
+	}
+	if e.Spec.Guard {
+		b.guards++
 	}
 	if e.Guards != nil {
 		n.behavior = guard(n, e.Guards)

@@ -24,6 +24,8 @@ type Element struct {
 
 	// Reads and Writes are the keys that it uses other than through a {key} port, as in scripts.
 	Reads, Writes []string
+	// Updates are those of Writes that must have a value already.
+	Updates []string
 	// Defect, if set, is an error that the node raises when it is ticked. See [Check.Defectf].
 	Defect error
 }
@@ -126,4 +128,9 @@ func (c *Check) Defectf(format string, args ...any) { c.Report(Defect, fmt.Sprin
 func (e *Element) UsesScript(p *script.Program) {
 	e.Reads = append(e.Reads, p.Reads()...)
 	e.Writes = append(e.Writes, p.Writes()...)
+	for _, key := range p.Writes() {
+		if !p.Creates(key) {
+			e.Updates = append(e.Updates, key)
+		}
+	}
 }

@@ -12,14 +12,20 @@ type scope struct {
 	members []*Node
 	board   *Blackboard
 	closers []func()
+
+	waitWhenHeld func() bool
 }
 
 // Blackboard returns the root blackboard.
 func (s *scope) Blackboard() *Blackboard { return s.board }
 
+// Owns reports whether a node was built as part of this tree or graft.
+func (s *scope) Owns(n *Node) bool { return n.scope == s }
+
 // KeyUse is what a tree does with a root key.
 type KeyUse struct {
 	Written  bool
+	Created  bool    // it is written by a node that can do so while it has no value
 	NeededBy []*Node // those that cannot do without a value
 }
 
@@ -30,7 +36,7 @@ func (s *scope) RootKeys() map[string]KeyUse {
 		use := func(key string, writes, needs bool) {
 			if board, name := n.Blackboard().Owner(key); board == s.board {
 				u := keys[name]
-				if u.Written = u.Written || writes; needs {
+				if u.Written, u.Created = u.Written || writes, u.Created || writes && !needs; needs {
 					u.NeededBy = append(u.NeededBy, n)
 				}
 				keys[name] = u
@@ -39,7 +45,7 @@ func (s *scope) RootKeys() map[string]KeyUse {
 		element := n.Element()
 		for _, key := range slices.Concat(element.Reads, element.Writes) {
 			writes := slices.Contains(element.Writes, key)
-			use(key, writes, !writes)
+			use(key, writes, !writes || slices.Contains(element.Updates, key))
 		}
 		for _, b := range element.Bindings {
 			if b.Key != "" {

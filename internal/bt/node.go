@@ -16,6 +16,7 @@ type Node struct {
 	children []*Node
 
 	element  *Element
+	scope    *scope
 	parent   *Node
 	instance *Instance
 	note     note

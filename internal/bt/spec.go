@@ -48,6 +48,8 @@ type Spec struct {
 	Guard bool
 	// Reactive marks a control that begins every tick at its first child, and halts a later one when an earlier one decides.
 	Reactive bool
+	// Sequence marks a control that goes on to its next child when one succeeds, and fails with the first that fails.
+	Sequence bool
 	// Slot marks a leaf that only keeps a place for a [Graft].
 	Slot bool
 

@@ -20,8 +20,9 @@ type Tree struct {
 
 	nodeTicks uint64 // ticks of single nodes so far; it orders them
 	tickBegan uint64 // nodeTicks when the latest tick of the tree began
-	rounds    int    // see MayLoop
-	busy      bool   // a tick or a halt is under way
+	holder    *Node
+	rounds    int  // see MayLoop
+	busy      bool // a tick or a halt is under way
 	closed    bool
 	halting   bool
 	cause     string // of the halt that is under way
@@ -50,7 +51,7 @@ func (t *Tree) Tick() (Status, error) {
 		return Failure, errClosed
 	}
 	t.busy, t.wakeNow, t.wakeAsked = true, false, false
-	t.tickBegan, t.rounds = t.nodeTicks, 0
+	t.tickBegan, t.rounds, t.holder = t.nodeTicks, 0, nil
 	result := t.tickRoot()
 	if t.err != nil {
 		headline, _, _ := strings.Cut(t.err.Error(), "\n")

@@ -138,6 +138,17 @@ func TestTheSameDriverMayComeBack(t *testing.T) {
 	r.drives(50)
 }
 
+func TestADriverMayRepeatOnlyItsPress(t *testing.T) {
+	r := newRig(t, mission, simrobot.Options{})
+	b := r.button("driver", 0)
+	for range 30 {
+		b.set(true)
+	}
+	b.set(false)
+	r.run(time.Minute)
+	assert.Equal(t, 50.0, r.drivingTo())
+}
+
 func TestWhatIsNoDeadDriver(t *testing.T) {
 	for name, play := range map[string]func(*rig){
 		"a goodbye after a long life": func(r *rig) {

@@ -113,7 +113,10 @@ func TestOrdersThatAreRefusedBeforeTheRobotMoves(t *testing.T) {
 	assert.Equal(t, simrobot.Counts{Accepted: 1, Running: 2}, r.robot.Counts())
 
 	r = newRig(t, settings{"tree": treeFile(t, withOrders(`<Sequence><Sleep msec="1"/><ReactiveFallback>`+guards+work+`</ReactiveFallback></Sequence>`))}, simrobot.Options{})
-	assert.Equal(t, "Go would run without the guards of Main, whose root is not reactive; put <Orders/> below them", r.execute("Go", "1;0;0").reason)
+	assert.Equal(t, "Go would run without the guards of Main, whose place it would take; put <Orders/> below them", r.execute("Go", "1;0;0").reason)
+
+	r = newRig(t, settings{"run_main_tree": false, "tree": treeFile(t, `<Sequence><Script code="m := 0; m += 1"/><Script code="n += 1"/></Sequence>`)}, simrobot.Options{})
+	assert.Regexp(t, `^Main needs the blackboard key "n"[^\n]*$`, r.execute("", "").reason)
 
 	r = newRig(t, nil, simrobot.Options{})
 	assert.Regexp(t, `^Mission needs the blackboard key "goal"[^\n]*$`, r.execute("", "").reason)
@@ -130,6 +133,58 @@ func TestAnOrderThatItsOwnGuardHoldsIsNotDone(t *testing.T) {
 	r.await(c)
 	assert.Equal(t, ros.GoalSucceeded, c.state)
 	assert.InDelta(t, 30, r.robot.Pose().X, 0.01)
+}
+
+func TestHeldWorkIsNeitherRepeatedNorSkipped(t *testing.T) {
+	const lap = `<Sequence><NavigateToPose goal="1;0;0"/><ReactiveFallback><CheckEmergency/><NavigateToPose goal="3;0;0"/></ReactiveFallback><Sleep msec="100"/></Sequence>`
+	file := treeFile(t, `<root BTCPP_format="4"><BehaviorTree ID="Laps"><Repeat num_cycles="2">`+lap+`</Repeat></BehaviorTree></root>`)
+	for _, ordered := range []bool{false, true} {
+		r := newRig(t, settings{"tree": file, "until": "done", "run_main_tree": !ordered}, simrobot.Options{})
+		var c *caller
+		if ordered {
+			c = r.execute("Laps", "")
+		}
+		r.drives(3)
+		r.robot.SetEmergency(true)
+		r.staysStill(30 * time.Second)
+		r.do("emergency off")
+		r.run(time.Minute)
+		assert.Equal(t, simrobot.Counts{Accepted: 5, Cancelled: 1, Succeeded: 4}, r.robot.Counts())
+		if ordered {
+			assert.Equal(t, ros.GoalSucceeded, c.state)
+		} else {
+			assert.Equal(t, []error{nil}, r.finished)
+		}
+	}
+}
+
+func TestNoOrderSwitchesTheEmergencyStopOff(t *testing.T) {
+	const stopped = `<ReactiveFallback><CheckEmergency/>` + work + `</ReactiveFallback>`
+	for rest, refused := range map[string]bool{stopped: false, `<Sequence>` + stopped + `<Sleep msec="1"/></Sequence>`: true} {
+		r := newRig(t, settings{"tree": treeFile(t, withOrders(`<ReactiveSequence><Inverter><CheckBattery/></Inverter>`+rest+`</ReactiveSequence>`))}, simrobot.Options{})
+		r.do("emergency on")
+		c := r.execute("Go", "5;0;0")
+		r.staysStill(time.Second)
+		assert.Equal(t, refused, c.state.Over(), c.reason)
+	}
+}
+
+func TestTheRobotGoesHomeAgainAfterAnOrderHasTakenItAway(t *testing.T) {
+	r := newRig(t, settings{"blackboard.base": "0;0;0"}, simrobot.Options{})
+	r.do("battery 0.1")
+	c := r.executeWith("", "goal", "30;0;0")
+	r.run(time.Minute)
+	r.do("battery 0.19")
+	r.drives(0)
+	c.cancel()
+	r.drives(0)
+}
+
+func TestAFailedOrderStartsNoWorkThatWasNotAskedFor(t *testing.T) {
+	r := newRig(t, settings{"run_main_tree": false, "tree": treeFile(t, withOrders(`<ReactiveFallback>`+guards+`<Orders/>`+work+`</ReactiveFallback>`))}, simrobot.Options{Inactive: true})
+	assert.Equal(t, ros.GoalAborted, r.execute("Go", "5;0;0").state)
+	assert.Equal(t, simrobot.Counts{Rejected: 1}, r.robot.Counts())
+	assert.Contains(t, r.status.Text("last_stop"), "Go ended with FAILURE")
 }
 
 func TestAReloadWaitsForTheOrder(t *testing.T) {

@@ -84,7 +84,7 @@ func (o *order) lacksKey() error {
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		readers := slices.DeleteFunc(keys[key].NeededBy, excused)
 		comesLater := key == goalKey && o.keepTicking
-		if len(readers) > 0 && !keys[key].Written && !comesLater && o.graft.Blackboard().Get(key).IsNone() {
+		if len(readers) > 0 && !keys[key].Created && !comesLater && o.graft.Blackboard().Get(key).IsNone() {
 			errs = append(errs, fmt.Errorf("%s needs the blackboard key %q, which %s (%s) reads", o.id, key, readers[0].Name(), readers[0].Location()))
 		}
 	}

@@ -120,6 +120,7 @@ func (e *Executor) build(document *btxml.Document) (*mainTree, error) {
 		return nil, errors.Join(err, tree.Close())
 	}
 	tree.OnWake(e.ticker.wake)
+	tree.WaitWhenHeld(e.untilDone)
 	if e.opts.TreeBuilt != nil {
 		e.opts.TreeBuilt(tree)
 	}

@@ -24,22 +24,25 @@ type mainTree struct {
 	*bt.Tree
 	top *bt.Node // its own root
 	// branches are the children of its reactive root, in order of priority. It may have none.
+	// A last one that is a further list of guards and work is listed as those.
 	branches []*bt.Node
 	place    *bt.Node // that an order takes: top, if there is no other
 }
 
 func newMainTree(tree *bt.Tree) (*mainTree, error) {
 	m := &mainTree{Tree: tree, top: tree.Root(), place: tree.Root()}
-	root := m.top
-	for len(root.Children()) == 1 {
-		root = root.Child()
-	}
-	if root.Element().Spec.Reactive && len(root.Children()) > 0 {
-		m.branches = slices.Clone(root.Children())
-		m.place = m.branches[len(m.branches)-1]
-		if i := slices.IndexFunc(m.branches, actsUnasked); i >= 0 {
-			m.place = m.branches[i] // which would otherwise move an idle robot
+	for list := priorities(m.top); len(list) > 0; {
+		i := slices.IndexFunc(list, actsUnasked) // which would otherwise move an idle robot
+		if i < 0 {
+			i = len(list) - 1
 		}
+		m.place = list[i]
+		inner := priorities(m.place)
+		if i < len(list)-1 || len(inner) == 0 || !slices.ContainsFunc(inner[:len(inner)-1], hasGuard) {
+			m.branches = append(m.branches, list...)
+			break
+		}
+		m.branches, list = append(m.branches, list[:i]...), inner
 	}
 	for _, n := range tree.Nodes() {
 		switch {
@@ -51,6 +54,17 @@ func newMainTree(tree *bt.Tree) (*mainTree, error) {
 		}
 	}
 	return m, nil
+}
+
+// priorities returns the children of the reactive node that n is, or wraps; or nil.
+func priorities(n *bt.Node) []*bt.Node {
+	for len(n.Children()) == 1 {
+		n = n.Child()
+	}
+	if !n.Element().Spec.Reactive {
+		return nil
+	}
+	return n.Children()
 }
 
 // actsUnasked reports whether a branch begins with an action that takes time, and no condition.
@@ -68,10 +82,10 @@ func (m *mainTree) hasSlot() bool { return m.place.Element().Spec.Slot }
 
 // branchOf returns the branch that n is part of, or else top.
 func (m *mainTree) branchOf(n *bt.Node) *bt.Node {
-	if g := m.Graft(); g != nil && under(n, g.Root()) {
+	if g := m.Graft(); g != nil && n.Under(g.Root()) {
 		n = g.Place()
 	}
-	if i := slices.IndexFunc(m.branches, func(branch *bt.Node) bool { return under(n, branch) }); i >= 0 {
+	if i := slices.IndexFunc(m.branches, n.Under); i >= 0 {
 		return m.branches[i]
 	}
 	return m.top
@@ -104,12 +118,4 @@ func standIn(place *bt.Node, name, reason string) *bt.Graft {
 	return graft
 }
 
-// under reports whether n is top, or below it.
-func under(n, top *bt.Node) bool {
-	for n != nil && n != top {
-		n = n.Parent()
-	}
-	return n != nil
-}
-
-func isGuard(s *bt.Spec) bool { return s.Guard }
+func hasGuard(n *bt.Node) bool { return n.Has(func(s *bt.Spec) bool { return s.Guard }) }

@@ -64,6 +64,27 @@ func TestAnOperatorsCancelStands(t *testing.T) {
 	}
 }
 
+func TestAnOperatorHoldsOrdersUntilOneBringsANewGoal(t *testing.T) {
+	r := newRig(t, mission, simrobot.Options{})
+	r.rviz().cancelAll()
+	assert.Contains(t, r.execute("", "").heldBy(), "CheckOperator succeeded")
+	r.executeWith("", "goal", "20;0;0")
+	r.drives(20)
+}
+
+func TestWithoutCheckOperatorNoOtherBranchUndoesACancel(t *testing.T) {
+	r := guardedRig(t, `<Orders/>`+work)
+	rviz := r.rviz()
+	r.execute("Go", "20;0;0")
+	rviz.cancelAll()
+	r.staysStill(time.Minute)
+	r.mustTrigger("resume")
+	r.do("battery 0.1")
+	r.drives(-30)
+	rviz.cancelAll()
+	r.staysStill(time.Minute)
+}
+
 func TestATreeThatAnswersACancelKeepsItsSay(t *testing.T) {
 	r := newRig(t, settings{"tree": treeFile(t, `<Fallback><NavigateToGoal goal="50;0;0"/><NavigateToGoal goal="-50;0;0"/></Fallback>`)}, simrobot.Options{})
 	r.rviz().cancelAll()
@@ -95,7 +116,9 @@ func TestALowBatteryDoesNotTakeTheRobotFromAnOperator(t *testing.T) {
 }
 
 func TestAnOperatorsBackUpCountsToo(t *testing.T) {
-	r := newRig(t, nil, simrobot.Options{})
+	r := newRig(t, mission, simrobot.Options{})
+	r.do("obstacle 0.45")
+	r.run(time.Second)
 	r.client("/backup", "nav2_msgs/action/BackUp").send(rosmsg.Message{"target": rosmsg.Message{"x": 1.0}, "speed": 0.1})
 	r.run(time.Second)
 	assert.Contains(t, r.status.Text("tree_reason"), "someone else sent a goal to /backup")

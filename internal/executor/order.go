@@ -67,7 +67,9 @@ func (e *Executor) beginOrder(goal *ros.ServerGoal) error {
 	why := "~/execute_tree asked for " + o.id
 	e.endOrder(false, why)
 	e.order, e.mainWanted = o, e.mainWanted && e.main.hasSlot()
-	e.mend()
+	if e.mend(); slices.ContainsFunc(goal.Goal.List("blackboard"), func(entry rosmsg.Message) bool { return entry.Text("key") == goalKey }) {
+		e.leaves.TakeBack()
+	}
 	e.proceed(why)
 	return nil
 }
@@ -96,6 +98,7 @@ func (o *order) build() error {
 	if err != nil {
 		return err
 	}
+	o.graft.WaitWhenHeld(func() bool { return true })
 	if err = cmp.Or(misspelt(o.id, o.graft, given), e.checkKeys(o.graft, values, given), o.lacksKey(), o.lacksGuards()); err != nil {
 		o.graft.Close()
 	}
@@ -104,19 +107,22 @@ func (o *order) build() error {
 
 func (o *order) isMain() bool { return o.id == o.e.document.MainTree() }
 
-// lacksGuards refuses an order that would take the place of the main tree's guards, and has none of its own.
+// lacksGuards refuses an order that would switch off an emergency stop, or every guard.
 func (o *order) lacksGuards() error {
-	if o.graft.Place() != o.host.top || !o.host.top.Has(isGuard) || o.graft.Root().Has(isGuard) {
-		return nil
+	place := o.graft.Place()
+	kept := o.e.leaves.StopTopics(func(n *bt.Node) bool { return o.graft.Owns(n) || o.host.Owns(n) && !n.Under(place) })
+	lost := slices.ContainsFunc(o.e.leaves.StopTopics(o.host.Owns), func(topic string) bool { return !slices.Contains(kept, topic) })
+	if lost || place == o.host.top && hasGuard(place) && !hasGuard(o.graft.Root()) {
+		return fmt.Errorf("%s would run without the guards of %s, whose place it would take; put <Orders/> below them", o.id, o.host.ID())
 	}
-	return fmt.Errorf("%s would run without the guards of %s, whose root is not reactive; put <Orders/> below them", o.id, o.host.ID())
+	return nil
 }
 
-// Tick runs the order's tree. While a guard of its own holds that, the order runs on.
+// Tick runs the order's tree. It runs on when that has ended, so that nothing below it starts before the executor has seen to the end.
 func (o *order) Tick(n *bt.Node) bt.Status {
 	e, root := o.e, n.Child()
 	if o.result != bt.Idle { // a loop has come round again, within the tick
-		return bt.Failure
+		return bt.Running
 	}
 	if o.begun = o.begun || e.leaves.InputsReady(e.seconds("input_timeout")); !o.begun {
 		n.Say(awaitingInputs)
@@ -127,14 +133,13 @@ func (o *order) Tick(n *bt.Node) bt.Status {
 		return bt.Running
 	}
 	root.Reset()
-	if o.keepTicking || root.Holder() != nil {
+	if o.keepTicking {
 		return bt.Running
 	}
-	o.result = result
-	if i := slices.Index(o.host.branches, o.graft.Place()); !o.host.hasSlot() && i >= 0 && i < len(o.host.branches)-1 {
-		return bt.Running // or the branches below it would get a tick
+	if o.result = result; result == bt.Success && e.mainWanted { // its Orders may be one step of several
+		return bt.Success
 	}
-	return bt.SuccessIf(result == bt.Success)
+	return bt.Running
 }
 
 // Halt leaves the order waiting for its next tick.
@@ -151,8 +156,10 @@ func (o *order) hold() rosmsg.Message {
 		return activity(string(o.e.state), o.e.stateReason)
 	case !n.Visited():
 		n = o.host.Root()
-	case n.Child().Holder() == nil:
+	case o.host.Holder() == nil:
 		return nil
+	default:
+		n = o.host.Holder()
 	}
 	cause := n.Cause()
 	return activity(cause.Name(), cause.Account())

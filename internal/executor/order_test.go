@@ -150,7 +150,7 @@ func TestAReloadRestartsOnlyAMainTreeThatFaulted(t *testing.T) {
 
 func TestAnOrderWaitsOnlyForInputsThatAreNew(t *testing.T) {
 	r := newRig(t, settings{"tree": treeFile(t, `<root BTCPP_format="4" main_tree_to_execute="Main">
-		<BehaviorTree ID="Main"><CheckEmergency topic="silent"/></BehaviorTree>
+		<BehaviorTree ID="Main"><CheckBattery topic="silent"/></BehaviorTree>
 		<BehaviorTree ID="Go"><ReactiveFallback><CheckObstacle/><NavigateToGoal goal="{to}"/></ReactiveFallback></BehaviorTree>
 	</root>`)}, simrobot.Options{})
 	r.run(5 * time.Second)

@@ -80,7 +80,11 @@ func (e *Executor) proceed(why string) {
 
 // pausedFor says why nothing may run, or is "". A tree with a CheckOperator leaves the robot to an operator by itself.
 func (e *Executor) pausedFor() string {
-	if e.paused == "" && e.main != nil && !e.leaves.Defers(e.main.Tree) {
+	host := e.main
+	if e.order != nil {
+		host = e.order.host
+	}
+	if e.paused == "" && host != nil && !e.leaves.Defers(host.Tree) {
 		return e.leaves.LeftTo
 	}
 	return e.paused
@@ -97,7 +101,7 @@ func (e *Executor) wanted() (_ *bt.Tree, _ *bt.Graft, ticked bool) {
 		return e.main.Tree, nil, e.active
 	}
 	place, name, reason := e.main.place, ordersSpec.Name, "waiting for an order"
-	if e.broken != nil && (e.broken == e.main.top || under(place, e.broken) || slices.Contains(e.main.above(), e.broken)) {
+	if e.broken != nil && (e.broken == e.main.top || place.Under(e.broken) || slices.Contains(e.main.above(), e.broken)) {
 		place, name, reason = e.broken, e.broken.Name(), "left out after an error"
 	}
 	if place == e.main.top {

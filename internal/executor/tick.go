@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/monitor/story"
 )
 
 // This file ticks the tree, and acts on how the tick ended.
@@ -29,7 +30,10 @@ func (e *Executor) tick() (next time.Time, asked bool) {
 		e.fail(err)
 	case o != nil && o.result != bt.Idle:
 		why := outcome(o.id, o.graft.Root().Child())
-		e.endOrder(o.result == bt.Success, why)
+		e.monitor.Stopped(story.Info, why)
+		if e.endOrder(o.result == bt.Success, why); overruled != "" && e.mainWanted {
+			e.leaves.LeaveRobot(overruled)
+		}
 		e.proceed(why)
 	case o == nil && e.mainWanted && status != bt.Running && e.untilDone() && tree.Root().Holder() == nil:
 		var failure error
@@ -38,7 +42,7 @@ func (e *Executor) tick() (next time.Time, asked bool) {
 			failure = errors.New(why)
 		}
 		e.finish(Idle, why, failure)
-	case overruled != "" && (status == bt.Failure || o != nil && o.graft.Root().Child().Last() == bt.Failure):
+	case overruled != "" && (status == bt.Failure || tree.Root().Holder() != nil || o != nil && o.graft.Root().Child().Last() == bt.Failure):
 		// The tree has no answer to that, and to start it again would undo what they did.
 		e.leaves.LeaveRobot(overruled)
 		e.proceed("")
@@ -71,7 +75,7 @@ func (e *Executor) finish(state State, why string, failure error) {
 // fail takes the error of a tick, which has halted the tree. The branches above the faulty one go on.
 func (e *Executor) fail(fault error) {
 	e.log.Error(fault.Error())
-	e.monitor.Stopped("the tree met an error: " + fault.Error())
+	e.monitor.Stopped(story.Error, "the tree met an error: "+fault.Error())
 	o, host := e.order, e.main
 	if o == nil && e.mainWanted && e.untilDone() {
 		e.fault = fault.Error()

@@ -104,10 +104,10 @@ func (m *Monitor) SetTree(tree *bt.Tree) {
 }
 
 // Stopped tells of a stop that no node's result shows.
-func (m *Monitor) Stopped(text string) {
+func (m *Monitor) Stopped(level story.Level, text string) {
 	if m.catchUp(); !m.closed {
 		m.narrator.stop = Stop{m.node.Loop.Now(), clip(text)}
-		m.pass(&story.Entry{Time: m.narrator.stop.Time, Kind: story.KindNote, Level: story.Error, Stop: true, Text: m.narrator.stop.Text})
+		m.pass(&story.Entry{Time: m.narrator.stop.Time, Kind: story.KindNote, Level: level, Stop: true, Text: m.narrator.stop.Text})
 		m.outlets.flush()
 	}
 }

@@ -116,7 +116,9 @@ func (e *Env) newConditionOn(config *bt.Config, in *input, s sensor) (*condition
 	if l.err != nil {
 		return nil, l.err
 	}
-	in.add(config, c)
+	if in.add(config, c); config.Node.Element().Spec.Guard {
+		e.guards.add(config, c)
+	}
 	// On a reload, a value inside the hysteresis band keeps the verdict that it had.
 	for _, w := range c.in.watchers {
 		old, ok := w.(*condition)

@@ -60,7 +60,7 @@ func (d *derived) spec() bt.Spec {
 		s.Prepare = func(e *bt.Element) { d.base.Prepare(d.expand(e)) }
 	}
 	s.New = func(c *bt.Config) (bt.Behavior, error) {
-		return d.base.New(c.For(d.expand(c.Element)))
+		return d.base.New(&bt.Config{Element: d.expand(c.Element), Node: c.Node})
 	}
 	return s
 }

@@ -44,6 +44,14 @@ func (e *Env) emergencyCondition(name string) bt.Spec {
 	}
 }
 
+// StopTopics lists the topics that the emergency conditions among some nodes read.
+func (e *Env) StopTopics(among func(*bt.Node) bool) (topics []string) {
+	for _, c := range e.emergencies.where(among) {
+		topics = append(topics, c.in.Name)
+	}
+	return topics
+}
+
 // circuit is an emergency stop's topic. It is listened to for as long as the node lives.
 type circuit struct {
 	estop.Circuit

@@ -52,6 +52,7 @@ type Env struct {
 	movers      roster[*mover]
 	lookouts    roster[*scanSensor]
 	backAways   roster[*backAway]
+	guards      roster[*condition]
 	emergencies roster[*circuit]
 	stops       roster[*stop]
 	deferrers   roster[struct{}] // the CheckOperator leaves

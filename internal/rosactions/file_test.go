@@ -157,16 +157,17 @@ func TestAGuardThatCanHaltNothingIsFlagged(t *testing.T) {
 	_, registry := offline(t)
 	const clear = `<Inverter><CheckEmergency/></Inverter>`
 	for xml, instead := range map[string]string{
-		`<Fallback><CheckEmergency/><Spin/></Fallback>`:                                                              "ReactiveFallback",
-		`<Fallback><Sequence><CheckBattery/><BackUp/></Sequence><Spin/></Fallback>`:                                  "ReactiveFallback",
-		`<Fallback><ReactiveFallback><CheckEmergency/><CheckObstacle/></ReactiveFallback><Spin/></Fallback>`:         "ReactiveFallback",
-		`<Sequence>` + clear + `<AlwaysSuccess/><Spin/></Sequence>`:                                                  "ReactiveSequence",
-		`<IfThenElse><CheckEmergency/><AlwaysSuccess/><Spin/></IfThenElse>`:                                          "WhileDoElse",
-		`<ReactiveFallback><CheckEmergency/><Sequence><CheckBattery/><BackUp/></Sequence><Spin/></ReactiveFallback>`: "",
-		`<ReactiveSequence>` + clear + `<Spin/></ReactiveSequence>`:                                                  "",
-		`<Fallback>` + clear + `<Spin/></Fallback>`:                                                                  "",
-		`<Fallback><Spin/><CheckEmergency/></Fallback>`:                                                              "",
-		`<Sequence><Fallback><Inverter><CheckBattery/></Inverter><BackUp/></Fallback><Spin/></Sequence>`:             "",
+		`<Fallback><CheckEmergency/><Spin/></Fallback>`:                                                                                   "ReactiveFallback",
+		`<Fallback><Sequence><CheckBattery/><BackUp/></Sequence><Spin/></Fallback>`:                                                       "ReactiveFallback",
+		`<Fallback><ReactiveFallback><CheckEmergency/><CheckObstacle/></ReactiveFallback><Spin/></Fallback>`:                              "ReactiveFallback",
+		`<Fallback><ReactiveFallback><CheckEmergency/><Sequence><CheckBattery/><BackUp/></Sequence></ReactiveFallback><Spin/></Fallback>`: "ReactiveFallback",
+		`<Sequence>` + clear + `<AlwaysSuccess/><Spin/></Sequence>`:                                                                       "ReactiveSequence",
+		`<IfThenElse><CheckEmergency/><AlwaysSuccess/><Spin/></IfThenElse>`:                                                               "WhileDoElse",
+		`<ReactiveFallback><CheckEmergency/><Sequence><CheckBattery/><BackUp/></Sequence><Spin/></ReactiveFallback>`:                      "",
+		`<ReactiveSequence>` + clear + `<Spin/></ReactiveSequence>`:                                                                       "",
+		`<Fallback>` + clear + `<Spin/></Fallback>`:                                                                                       "",
+		`<Fallback><Spin/><CheckEmergency/></Fallback>`:                                                                                   "",
+		`<Sequence><Fallback><Inverter><CheckBattery/></Inverter><BackUp/></Fallback><Spin/></Sequence>`:                                  "",
 	} {
 		if problems := validate(registry, xml); instead == "" {
 			assert.Empty(t, problems, xml)

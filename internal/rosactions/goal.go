@@ -3,6 +3,7 @@ package rosactions
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -49,6 +50,7 @@ type goalLeaf struct {
 	pause       bt.Timer // from the start of the last try
 	reached     bool
 	reachedAt   uint64 // the draft's writes
+	arrival     time.Time
 
 	// Nav2 rejects goals until it is active. So that the robot sets off as soon as it is, the goal is also
 	// sent during the pause, and a rejection then is no new failure.
@@ -164,7 +166,7 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 		if result == nil && (len(g.results) > 0 || g.successIf != nil) {
 			why = "the goal on " + goal.Action + " succeeded, but its result was lost"
 		} else if why = g.successIf.refuses(result); why == "" {
-			g.failures, g.reached, g.reachedAt = 0, !g.outdated, g.draft.writes
+			g.failures, g.reached, g.reachedAt, g.arrival = 0, !g.outdated, g.draft.writes, n.Now()
 			return verdict(n, g.reason, "")
 		}
 	}
@@ -207,7 +209,11 @@ func (g *goalLeaf) withMismatch(text string) string {
 func (g *goalLeaf) resource() string { return cmp.Or(g.request.Resource, g.request.Action) }
 
 func (g *goalLeaf) stillReached() bool {
-	return g.reached && g.reachedAt == g.draft.writes &&
+	// A guard before it may have failed, and held anew, while no tick came by.
+	anew := func(c entry[*condition]) bool {
+		return c.leaf.holds && c.leaf.since.After(g.arrival) && follows(g.node, c.node)
+	}
+	return g.reached && g.reachedAt == g.draft.writes && !slices.ContainsFunc(g.env.guards, anew) &&
 		(g.resend == resendIfNew || g.resend == resendIfMoved && g.env.lastUser[g.resource()] == g)
 }
 

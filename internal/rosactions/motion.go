@@ -61,7 +61,7 @@ func (e *Env) busyAbove(t tier) bool {
 // mayHaveCaused reports whether a goal that a motion server lists may have been sent on behalf of one of ours.
 func (e *Env) mayHaveCaused(action string) bool {
 	// lag is how long after our goal's end its inner goal may still be listed as active.
-	const lag = 3 * time.Second
+	const lag = time.Second
 	inner, _ := e.tierOf(action)
 	return slices.ContainsFunc(e.Goals.Recent(lag), func(g *goals.Goal) bool {
 		outer, known := e.tierOf(g.Action)

@@ -58,7 +58,7 @@ func (e *Env) KeepReached(old, tree *bt.Tree) {
 				continue
 			}
 			if g.draft.refresh(); same(g.draft.message, was.draft.message) {
-				g.reached, g.reachedAt = true, g.draft.writes
+				g.reached, g.reachedAt, g.arrival = true, g.draft.writes, was.arrival
 				if e.lastUser[g.resource()] == was {
 					e.lastUser[g.resource()] = g
 				}
@@ -67,9 +67,7 @@ func (e *Env) KeepReached(old, tree *bt.Tree) {
 	}
 }
 
-func isSequence(n *bt.Node) bool {
-	return n.Kind() == bt.KindControl && strings.Contains(n.Type(), "Sequence")
-}
+func isSequence(n *bt.Node) bool { return n.Element().Spec.Sequence }
 
 // before returns the nodes that stand before n, or before a node above it, in a sequence.
 func before(n *bt.Node) (earlier []*bt.Node) {
@@ -80,6 +78,9 @@ func before(n *bt.Node) (earlier []*bt.Node) {
 	}
 	return earlier
 }
+
+// follows reports whether other is, or is part of, a node that stands before n in a sequence.
+func follows(n, other *bt.Node) bool { return slices.ContainsFunc(before(n), other.Under) }
 
 // acts reports whether e is, or may lead to, an action.
 func acts(e *bt.Element) bool {

@@ -205,7 +205,7 @@ func (e *Env) UnheardStop() string {
 func (e *Env) EnforceStop(tree *bt.Tree) {
 	for _, s := range e.stops.where(func(n *bt.Node) bool { return n.Tree() == tree }) {
 		set := func(c entry[*circuit]) bool {
-			return c.leaf.state != estop.Clear && slices.Contains(before(s.node), c.node)
+			return c.leaf.state != estop.Clear && follows(s.node, c.node)
 		}
 		if !slices.ContainsFunc(e.emergencies, set) {
 			continue

@@ -28,6 +28,9 @@ func Closest(name string, candidates []string) string {
 	return best
 }
 
+// Slipped reports whether name is so near meant that it can hardly be another word.
+func Slipped(name, meant string) bool { return slips(name, meant) <= 1+len(meant)/8 }
+
 // slips counts the typing mistakes between two names. Case is none, and two swapped letters are one.
 func slips(a, b string) int {
 	a, b = strings.ToLower(a), strings.ToLower(b)

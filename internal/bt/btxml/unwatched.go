@@ -23,6 +23,8 @@ func checkOf(e *bt.Element, children []summary) check {
 		return first
 	case isSeries && first.clear == bt.Failure && goOn == bt.Success: // a guard and its response
 		return first
+	case isSeries && !slices.ContainsFunc(children, func(s summary) bool { return s.check.guard == nil || s.check.clear != goOn }): // a group of those
+		return first
 	}
 	return check{}
 }

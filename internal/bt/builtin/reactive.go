@@ -8,7 +8,7 @@ var reactiveSpecs = []bt.Spec{
 		Doc: "A priority list. Every tick starts at the first child. The first that succeeds or runs decides, and any other that was running is halted.",
 	},
 	{
-		Name: "ReactiveSequence", Kind: bt.KindControl, Reactive: true, New: newReactive(bt.Success), Check: checkOneAsyncChild,
+		Name: "ReactiveSequence", Kind: bt.KindControl, Sequence: true, Reactive: true, New: newReactive(bt.Success), Check: checkOneAsyncChild,
 		Doc: "A sequence that checks its earlier children again on every tick. The first that fails or runs decides, and any other that was running is halted.",
 	},
 }

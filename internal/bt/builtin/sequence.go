@@ -4,7 +4,7 @@ import "bt_executor/internal/bt"
 
 var sequenceSpecs = []bt.Spec{
 	{
-		Name: "Sequence", Kind: bt.KindControl, New: newSeries(bt.Success, false),
+		Name: "Sequence", Kind: bt.KindControl, Sequence: true, New: newSeries(bt.Success, false),
 		Doc: "Ticks its children in order until one fails. It goes on from a running child without ticking the earlier ones again.",
 	},
 	{
@@ -12,7 +12,7 @@ var sequenceSpecs = []bt.Spec{
 		Doc: "Ticks its children in order until one succeeds. It goes on from a running child without ticking the earlier ones again.",
 	},
 	{
-		Name: "AsyncSequence", Kind: bt.KindControl, Only: bt.Format4, New: newSeries(bt.Success, true),
+		Name: "AsyncSequence", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, New: newSeries(bt.Success, true),
 		Doc: "A Sequence that returns RUNNING after each child that succeeds at once, so that a reactive parent can interrupt it.",
 	},
 	{
@@ -76,12 +76,12 @@ func (s *series) Halt(*bt.Node, string) { s.next, s.skipped = 0, 0 }
 
 var memorySpecs = []bt.Spec{
 	{
-		Name: "SequenceStar", Kind: bt.KindControl, Only: bt.Format3,
+		Name: "SequenceStar", Kind: bt.KindControl, Sequence: true, Only: bt.Format3,
 		Doc: "A Sequence that, after a failure, goes on from the child that failed. A halt rewinds it.",
 		New: func(*bt.Config) (bt.Behavior, error) { return &series{goOn: bt.Success, keeps: true}, nil },
 	},
 	{
-		Name: "SequenceWithMemory", Kind: bt.KindControl, Only: bt.Format4,
+		Name: "SequenceWithMemory", Kind: bt.KindControl, Sequence: true, Only: bt.Format4,
 		Doc: "An AsyncSequence that, after a failure or a halt, goes on from the child where it stopped.",
 		New: func(*bt.Config) (bt.Behavior, error) {
 			return &sequenceWithMemory{series{goOn: bt.Success, yields: true, keeps: true}}, nil

@@ -1,5 +1,7 @@
 package script
 
+import "slices"
+
 // Limits on a script, far above what a tree needs.
 const (
 	MaxLength       = 64 << 10 // bytes of source
@@ -9,12 +11,12 @@ const (
 
 // Program is a compiled script. It never changes, and can be bound any number of times.
 type Program struct {
-	src           string
-	root          *node
-	size          int // nodes
-	fields        bool
-	reads, writes []string
-	flaw          error
+	src                    string
+	root                   *node
+	size                   int // nodes
+	fields                 bool
+	reads, writes, creates []string
+	flaw                   error
 }
 
 // Compile parses a script. Its error is an *Error.
@@ -50,6 +52,9 @@ func (p *Program) survey(n *node) {
 		p.reads = append(p.reads, n.value.text())
 	case n.op.assigns() && n.a.op == opName:
 		p.writes = append(p.writes, n.a.value.text())
+		if n.op == opCreate {
+			p.creates = append(p.creates, n.a.value.text())
+		}
 		if n.op == opCreate || n.op == opAssign {
 			p.size++
 			p.survey(n.b)
@@ -81,6 +86,9 @@ func (p *Program) String() string { return p.src }
 // Reads returns the names that the script reads, named constants included, each once
 // and in order of appearance. The caller must not change the slice.
 func (p *Program) Reads() []string { return p.reads }
+
+// Creates reports whether the script assigns to a name with ":=".
+func (p *Program) Creates(name string) bool { return slices.Contains(p.creates, name) }
 
 // Writes is Reads for the names that the script assigns to.
 func (p *Program) Writes() []string { return p.writes }

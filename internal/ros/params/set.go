@@ -82,7 +82,7 @@ func (s *Set) Apply(overrides []Override) (warnings []string, err error) {
 	var errs []error
 	for _, o := range overrides {
 		d, ok := s.find(o.Name)
-		if !ok && s.meant(o.Name) != "" {
+		if !ok && s.misspelt(o.Name) {
 			errs = append(errs, fmt.Errorf("%s: %w", o.Origin, s.unknown(o.Name)))
 			continue
 		} else if !ok {

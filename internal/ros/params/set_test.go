@@ -35,6 +35,9 @@ func TestOverridesNeedNoNode(t *testing.T) {
 	})
 	require.NoError(t, err)
 	assert.Equal(t, []string{`a.yaml:6: ignored: there is no parameter "robot_radius"`}, warnings)
+	warnings, err = s.Apply([]params.Override{{Name: "parts", Value: 1.0}})
+	assert.NoError(t, err, "another node's parameter")
+	assert.Contains(t, warnings[0], `did you mean "port"?`)
 	for name, meant := range map[string]string{"tickrate": "tick_rate", "blakboard.goal": "blackboard.goal", "blackboard": "blackboard.<key>"} {
 		_, err := s.Apply([]params.Override{{Name: name, Value: 1.0, Origin: "a.yaml:3"}})
 		assert.EqualError(t, err, `a.yaml:3: there is no parameter "`+name+`"; did you mean "`+meant+`"?`)

@@ -12,6 +12,15 @@ func (s *Set) unknown(name string) error {
 	return fmt.Errorf("there is no parameter %.200q%s", name, spelling.Suggest(s.meant(name)))
 }
 
+// misspelt reports whether a name that is no parameter's was surely meant to be one.
+func (s *Set) misspelt(name string) bool {
+	meant := s.meant(name)
+	if family, _, _ := strings.Cut(meant, "."); strings.HasSuffix(meant, ".<key>") {
+		meant = family
+	}
+	return meant != "" && spelling.Slipped(name, meant)
+}
+
 func (s *Set) meant(name string) string {
 	head, key, dotted := strings.Cut(name, ".")
 	if !dotted {

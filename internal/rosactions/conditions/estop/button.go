@@ -25,7 +25,8 @@ type button struct {
 	heardAt              time.Time
 	stamp                int64 // of its last message
 	pressed, everPressed bool
-	rhythm               rhythm
+	// A driver may repeat only one of the two values.
+	whilePressed, whileClear rhythm
 
 	expectedBy time.Time // zero once it has been listed
 	unlistedAt time.Time
@@ -34,6 +35,13 @@ type button struct {
 
 	retired bool
 	claimed State
+}
+
+func (b *button) rhythm() *rhythm {
+	if b.pressed {
+		return &b.whilePressed
+	}
+	return &b.whileClear
 }
 
 func (b *button) heard() bool  { return !b.heardAt.IsZero() }
@@ -53,8 +61,8 @@ func (b *button) departure(now time.Time) (d departure, due time.Time) {
 		}
 		return !now.Before(at)
 	}
-	switch repeats := b.rhythm.period > 0; {
-	case b.lost, repeats && passed(b.heardAt.Add(b.rhythm.patience())):
+	switch repeats := b.rhythm().period > 0; {
+	case b.lost, repeats && passed(b.heardAt.Add(b.rhythm().patience())):
 		return departure{true, false, b.heardAt, b.heardAt}, due
 	case !b.goodbyeAt.IsZero():
 		at := latest(b.heardAt, b.goodbyeAt.Add(-skew))
@@ -93,7 +101,7 @@ func (b *button) succeeds(old *button, d departure) bool {
 }
 
 // retire ends the claim of a publisher that has been succeeded. Should it speak again, it is heard afresh.
-func (b *button) retire() { b.pressed, b.lost, b.rhythm, b.retired = false, false, rhythm{}, true }
+func (b *button) retire() { b.pressed, b.lost, b.whileClear, b.retired = false, false, rhythm{}, true }
 
 // rhythm finds out whether a publisher repeats itself. A burst does not count, and nor does a person at a keyboard.
 type rhythm struct {

@@ -38,7 +38,7 @@ func (c *Circuit) button(now time.Time, id ros.GID) *button {
 func (c *Circuit) Heard(now time.Time, m ros.Received, pressed bool) {
 	b, at := c.button(now, m.Publisher), now.Add(-m.Delay)
 	if b.heard() && pressed == b.pressed {
-		b.rhythm.beat(at.Sub(b.heardAt))
+		b.rhythm().beat(at.Sub(b.heardAt))
 	}
 	b.heardAt, b.stamp, b.pressed, b.everPressed = at, m.Stamp, pressed, b.everPressed || pressed
 	b.lost, b.retired = false, false
