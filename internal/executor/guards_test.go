@@ -176,6 +176,8 @@ func TestTheRobotGoesHomeAgainAfterAnOrderHasTakenItAway(t *testing.T) {
 	r.run(time.Minute)
 	r.do("battery 0.19")
 	r.drives(0)
+	r.run(time.Second)
+	assert.Contains(t, c.heldBy(), "CheckBattery succeeded")
 	c.cancel()
 	r.drives(0)
 }

@@ -83,6 +83,14 @@ func TestWithoutCheckOperatorNoOtherBranchUndoesACancel(t *testing.T) {
 	r.drives(-30)
 	rviz.cancelAll()
 	r.staysStill(time.Minute)
+
+	r = newRig(t, settings{"tree": treeFile(t, `<ReactiveFallback><Sequence><CheckBattery/><ReturnToBase base="-30;0;0"/></Sequence>`+work+`</ReactiveFallback>`)}, simrobot.Options{})
+	r.do("battery 0.1")
+	r.drives(-30)
+	r.rviz().cancelAll()
+	r.staysStill(time.Minute)
+	r.mustTrigger("resume")
+	r.drives(-30)
 }
 
 func TestATreeThatAnswersACancelKeepsItsSay(t *testing.T) {

@@ -156,10 +156,10 @@ func (o *order) hold() rosmsg.Message {
 		return activity(string(o.e.state), o.e.stateReason)
 	case !n.Visited():
 		n = o.host.Root()
-	case o.host.Holder() == nil:
-		return nil
-	default:
+	case o.host.Holder() != nil:
 		n = o.host.Holder()
+	case !o.isMain() || !n.Cause().Element().Spec.Guard:
+		return nil
 	}
 	cause := n.Cause()
 	return activity(cause.Name(), cause.Account())

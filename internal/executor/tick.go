@@ -42,9 +42,11 @@ func (e *Executor) tick() (next time.Time, asked bool) {
 			failure = errors.New(why)
 		}
 		e.finish(Idle, why, failure)
-	case overruled != "" && (status == bt.Failure || tree.Root().Holder() != nil || o != nil && o.graft.Root().Child().Last() == bt.Failure):
+	case overruled != "" && (status == bt.Failure || o != nil && o.graft.Root().Child().Last() == bt.Failure):
 		// The tree has no answer to that, and to start it again would undo what they did.
 		e.leaves.LeaveRobot(overruled)
+		e.proceed("")
+	case e.pausedFor() != "":
 		e.proceed("")
 	default:
 		return tree.NextWake()

@@ -57,11 +57,12 @@ type Env struct {
 	stops       roster[*stop]
 	deferrers   roster[struct{}] // the CheckOperator leaves
 
-	overruled  string               // see Overruled
-	lastUser   map[string]*goalLeaf // of each resource
-	departures uint64               // counts the goals that have set the direction of travel
-	lastLeg    leg                  // of the last goal that moved the robot
-	lastLegAt  time.Time
+	overruled    string // see Overruled
+	lastOverrule overrule
+	lastUser     map[string]*goalLeaf // of each resource
+	departures   uint64               // counts the goals that have set the direction of travel
+	lastLeg      leg                  // of the last goal that moved the robot
+	lastLegAt    time.Time
 }
 
 // NewEnv returns an Env whose leaves can run.

@@ -64,6 +64,9 @@ func backOff(first time.Duration, failures int) time.Duration {
 }
 
 func (g *goalLeaf) start(n *bt.Node) bt.Status {
+	if g.env.wouldUndoOverrule(g) {
+		return bt.Running // until the executor has halted it
+	}
 	g.patience.Start(n, g.retryRejected)
 	return g.step(n)
 }
@@ -171,7 +174,7 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 		}
 	}
 	if i := goal.Overruled(); i != nil && g.request.Resource == baseResource {
-		g.env.overruled = i.String()
+		g.env.overruled, g.env.lastOverrule = i.String(), overrule{g, i.String(), g.env.Node.Loop.Now()}
 	}
 	g.failures, g.lastFailure = g.failures+1, why
 	if goal.Rejected() && !g.patience.Expired(n) {

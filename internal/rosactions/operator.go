@@ -64,6 +64,23 @@ func (e *Env) Overruled() (why string) {
 	return why
 }
 
+// overrule is a leaf's failure that someone else has caused.
+type overrule struct {
+	leaf *goalLeaf
+	why  string
+	at   time.Time
+}
+
+// wouldUndoOverrule leaves the robot to the operator if a leaf that they have just stopped is started again.
+func (e *Env) wouldUndoOverrule(g *goalLeaf) bool {
+	o := e.lastOverrule
+	if o.leaf != g || e.Node.Loop.Now().Sub(o.at) > time.Second || e.Defers(g.node.Tree()) {
+		return false
+	}
+	e.LeaveRobot(o.why)
+	return true
+}
+
 // LeaveRobot begins an operator's turn.
 func (e *Env) LeaveRobot(why string) {
 	if e.LeftTo != "" {
@@ -84,7 +101,7 @@ func (e *Env) TakeBack() bool {
 	for g := range e.senders.all {
 		g.reached = g.reached && !slices.ContainsFunc(before(g.node), func(n *bt.Node) bool { return n.Element().Spec.Guard })
 	}
-	e.LeftTo = ""
+	e.LeftTo, e.lastOverrule = "", overrule{}
 	e.HoldsChanged()
 	e.Wake()
 	return true
