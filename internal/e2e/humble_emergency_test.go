@@ -46,7 +46,7 @@ func TestHumbleNav2TwoButtons(t *testing.T) {
 		nav.staysPut()
 		executor.signal(syscall.SIGKILL)
 		executor.exitCode()
-		executor = h.executor(farMission...)
+		executor = h.executor("-p", "blackboard.goal:=-9;0;0") // so that it does not arrive
 		executor.awaitOutput("the emergency stop is set")
 		nav.staysPut()
 		h.press("false", "--once").exitCode()
