@@ -35,7 +35,7 @@ func (r *narrator) setTree(tree *bt.Tree) *story.Entry {
 	grafted := tree == r.tree
 	r.tree = tree
 	for _, g := range r.goals {
-		if g.leaf != nil && !(grafted && g.leaf.Attached()) {
+		if g.leaf != nil && (!grafted || !g.leaf.Attached()) {
 			g.leaf = nil // its UID would name a stranger in the new tree
 		}
 	}
