@@ -44,7 +44,7 @@ nodes:
 
   FollowWaypoints:
     extends: RosAction
-    doc: Drives to each of a list of poses, with Nav2's waypoint follower. It can succeed with waypoints missed.
+    doc: Drives to each of a list of poses, with Nav2's waypoint follower. It fails if it has missed one.
     set:
       action: follow_waypoints
       type: nav2_msgs/action/FollowWaypoints

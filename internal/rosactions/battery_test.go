@@ -32,6 +32,15 @@ func TestBatteryScales(t *testing.T) {
 	}
 }
 
+func TestChargeAndCapacityTellOnePercentFromFull(t *testing.T) {
+	for charge, want := range map[float64]bt.Status{0.05: bt.Success, 5: bt.Failure} {
+		r := newRig(t)
+		r.load(`<CheckBattery/>`)
+		r.publish("battery_state", "sensor_msgs/BatteryState", msg{"percentage": 1, "charge": charge, "capacity": 5, "present": true})
+		assert.Equal(t, want, r.tick())
+	}
+}
+
 func TestTheScaleOutlivesItsTree(t *testing.T) {
 	r := newRig(t)
 	r.load(`<CheckBattery/>`)

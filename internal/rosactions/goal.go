@@ -3,6 +3,8 @@ package rosactions
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -168,7 +170,7 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 	if goal.Outcome() == goals.Succeeded {
 		if result == nil && (len(g.results) > 0 || g.successIf != nil) {
 			why = "the goal on " + goal.Action + " succeeded, but its result was lost"
-		} else if why = g.successIf.refuses(result); why == "" {
+		} else if why = g.shortfall(goal, result); why == "" {
 			g.failures, g.reached, g.reachedAt, g.arrival = 0, !g.outdated, g.draft.writes, n.Now()
 			return verdict(n, g.reason, "")
 		}
@@ -183,6 +185,17 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 	// In a priority list this failure starts a lower branch. The sooner the next tick, the sooner that is undone.
 	n.WakeNow()
 	return verdict(n, g.reason, why)
+}
+
+// shortfall says why a goal that its server calls a success is none, or is "".
+func (g *goalLeaf) shortfall(goal *goals.Goal, result rosmsg.Message) string {
+	if g.successIf != nil {
+		return g.successIf.refuses(result)
+	}
+	if missed := reflect.ValueOf(result["missed_waypoints"]); missed.Kind() == reflect.Slice && missed.Len() > 0 {
+		return fmt.Sprintf("%s missed %d of its waypoints", goal.Action, missed.Len())
+	}
+	return ""
 }
 
 func (g *goalLeaf) onFeedback(feedback rosmsg.Message) {

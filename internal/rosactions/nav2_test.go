@@ -56,6 +56,15 @@ func TestNav2ActionLeaves(t *testing.T) {
 	}
 }
 
+func TestAMissedWaypointIsAFailure(t *testing.T) {
+	r := newRig(t)
+	s := r.serve("follow_waypoints", "nav2_msgs/FollowWaypoints")
+	r.start(`<FollowWaypoints poses="1;2;0 | 3;4;0" missed_waypoints="{missed}"/>`)
+	s.finish(ros.GoalSucceeded, msg{"missed_waypoints": []int32{1}})
+	r.expect(bt.Failure, "/follow_waypoints missed 1 of its waypoints")
+	assert.NotNil(t, r.get("missed"))
+}
+
 func TestReplanningAndRecovery(t *testing.T) {
 	r := newRig(t)
 	planner, controller := r.serve("compute_path_to_pose", "nav2_msgs/ComputePathToPose"), r.serve("follow_path", "nav2_msgs/FollowPath")

@@ -39,6 +39,7 @@ type State struct {
 	Voltage, Percentage float32
 	Present             bool
 	status              uint8
+	share               float32 // of its capacity that it holds; NaN if the driver does not measure both
 }
 
 // Decode reads a serialized BatteryState.
@@ -46,9 +47,8 @@ func Decode(data []byte) (s State, err error) {
 	r := rosmsg.NewReader(data)
 	r.Header()
 	s.Voltage = r.Float32()
-	for range 5 { // temperature to design_capacity
-		r.Float32()
-	}
+	_, _, charge, capacity, _ := r.Float32(), r.Float32(), r.Float32(), r.Float32(), r.Float32() // from temperature on
+	s.share = charge / capacity
 	s.Percentage, s.status, _, _, s.Present = r.Float32(), r.Uint8(), r.Uint8(), r.Uint8(), r.Bool()
 	return s, r.Err()
 }
@@ -65,7 +65,7 @@ func (g *Gauge) Note(s State) {
 	switch p := s.Percentage; {
 	case !s.Present || !(p >= 0 && p <= 100*overfull):
 		return
-	case p > overfull:
+	case p > overfull, p > drift && s.share > 0 && math.Abs(float64(100*s.share/p-1)) < 0.5:
 		if g.proofs++; g.proofs == 1 && p-g.last > 100*drift {
 			g.before = g.last
 		}
