@@ -43,7 +43,12 @@ func (c *client) observe(e goals.Event) {
 		c.w.say("%s: %s %s %s", c.name, goals.ShortID(e.Goal), e.Kind, e.Text)
 	}
 	c.w.countEvent(e)
-	if g := c.w.goals[e.Goal]; e.Kind == goals.Adopted && g != nil && !g.mayCancel() { // the decision is made now, however late its cancel goes out
+	g := c.w.goals[e.Goal]
+	if e.Kind != goals.Adopted || g == nil {
+		return
+	}
+	// The decision is made now, however late its cancel goes out.
+	if g.adoptedBlind = c.w.unheardOf(c, g.starter); !g.mayCancel() {
 		g.cancelExcused = c.w.excused(c.w.foreignCancelLimit(c, g))
 	}
 }

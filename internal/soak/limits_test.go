@@ -37,7 +37,7 @@ func (w *world) noteWhatIsKnown(g *goal) {
 		}
 	}
 	if w.nav2 != nil {
-		g.innerListed = g.sentBy.listed[w.nav2.controller.index]
+		g.listed = slices.Clone(g.sentBy.listed)
 	}
 }
 
@@ -52,17 +52,21 @@ func (w *world) overlapLimit(a, b *goal) counter {
 		return acceptAfterTimeout
 	case slices.Contains(second.unmatched, earlier.server), slices.Contains(second.unmatched, first.server):
 		return serverLongGone
-	case earlier.parent != nil && second.innerListed < earlier.acceptedAt.UnixNano() && second.sentAt.Sub(earlier.acceptedAt) > innerLag:
+	case earlier.parent != nil && second.listed[earlier.server.index] < earlier.acceptedAt.UnixNano() && second.sentAt.Sub(earlier.acceptedAt) > innerLag:
 		return innerListLate
+	case earlier.parent != nil && second.listed[first.server.index] < first.endedAt.UnixNano() && second.sentAt.Sub(first.endedAt) > witnessedFor:
+		return outerListLate
 	}
 	return w.leakLimit(earlier)
 }
 
+// unheardOf reports whether a navigation has run for long without a client's having had a sign of it.
+func (w *world) unheardOf(c *client, p *goal) bool {
+	return p != nil && c.listed[p.server.index] < p.acceptedAt.UnixNano() && w.since(p.acceptedAt) > outerLag && !slices.Contains(p.fedBackTo, c)
+}
+
 func (w *world) foreignCancelLimit(c *client, g *goal) counter {
-	unheardOf := func(p *goal) bool {
-		return p != nil && c.listed[p.server.index] < p.acceptedAt.UnixNano() && w.since(p.acceptedAt) > outerLag && !slices.Contains(p.fedBackTo, c)
-	}
-	if unheardOf(g.parent) || unheardOf(g.starter) {
+	if g.adoptedBlind || w.unheardOf(c, g.parent) || w.unheardOf(c, g.starter) {
 		return outerListLate
 	}
 	during := func(n *goal) bool {
@@ -76,7 +80,7 @@ func (w *world) foreignCancelLimit(c *client, g *goal) counter {
 	if w.nav2 != nil && g.sender == stranger && (g.server.action == backup || g.server.action == spin) && slices.ContainsFunc(w.nav2.history, during) {
 		return directInnerGoal
 	}
-	if p := g.parent; p != nil && p.state.Over() && !p.endedAt.After(g.acceptedAt) && slices.ContainsFunc(w.nav2.history, during) {
+	if p := g.parent; p != nil && (p.state.Over() || p.server.known(p.id) == nil) && slices.ContainsFunc(w.nav2.history, during) {
 		return strayInnerGoal
 	}
 	return none

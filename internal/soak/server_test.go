@@ -31,7 +31,8 @@ type goal struct {
 	arrived, cancelled, overtook bool      // what has reached its server
 	unmatched                    []*server // those that its sender had long been without, when it sent it
 	cancelsSent                  int
-	innerListed                  int64 // the stamp of the latest inner list that its sender had then
+	listed                       []int64 // the stamp of its sender's latest list from each server, when it was sent
+	adoptedBlind                 bool    // by a client that had not heard of the navigation which started it
 
 	endListedAt            time.Time // the date of the first list to tell a client of its end: the latest of those
 	cancelExcused          bool
