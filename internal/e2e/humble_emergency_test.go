@@ -106,7 +106,7 @@ func TestHumbleNav2AnOrderAndAGoalFromRViz(t *testing.T) {
 		}
 		nav.awaitStill(time.Second)
 		t.Logf("from %.2f m/s the base was commanded %.1f mm after the press, and %.1f mm for five goals during the stop", speed, 1000*braking, 1000*nav.base.commanded(clicked))
-		assert.Less(t, nav.base.commanded(pressed), 0.02, "the smoother's ramp alone is 0.05 m")
+		assert.Less(t, nav.base.commanded(pressed), 0.02)
 		assert.Equal(t, 6, nav.outcomes()["canceled"], nav.outcomes())
 
 		nav.base.setEmergency(false)
