@@ -160,7 +160,9 @@ func TestHeldWorkIsNeitherRepeatedNorSkipped(t *testing.T) {
 
 func TestNoOrderSwitchesTheEmergencyStopOff(t *testing.T) {
 	const stopped = `<ReactiveFallback><CheckEmergency/>` + work + `</ReactiveFallback>`
-	for rest, refused := range map[string]bool{stopped: false, `<Sequence>` + stopped + `<Sleep msec="1"/></Sequence>`: true} {
+	for rest, refused := range map[string]bool{
+		stopped: false, `<Sequence>` + stopped + `<Sleep msec="1"/></Sequence>`: true, `<RunOnce><Sleep msec="1"/></RunOnce>` + stopped: true,
+	} {
 		r := newRig(t, settings{"tree": treeFile(t, withOrders(`<ReactiveSequence><Inverter><CheckBattery/></Inverter>`+rest+`</ReactiveSequence>`))}, simrobot.Options{})
 		r.do("emergency on")
 		c := r.execute("Go", "5;0;0")

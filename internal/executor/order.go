@@ -110,7 +110,10 @@ func (o *order) isMain() bool { return o.id == o.e.document.MainTree() }
 // lacksGuards refuses an order that would switch off an emergency stop, or every guard.
 func (o *order) lacksGuards() error {
 	place := o.graft.Place()
-	kept := o.e.leaves.StopTopics(func(n *bt.Node) bool { return o.graft.Owns(n) || o.host.Owns(n) && !n.Under(place) })
+	kept := o.e.leaves.StopTopics(func(n *bt.Node) bool {
+		inForce := o.host.hasSlot() || slices.ContainsFunc(o.host.above(), n.Under)
+		return o.graft.Owns(n) || o.host.Owns(n) && inForce && !n.Under(place)
+	})
 	lost := slices.ContainsFunc(o.e.leaves.StopTopics(o.host.Owns), func(topic string) bool { return !slices.Contains(kept, topic) })
 	if lost || place == o.host.top && hasGuard(place) && !hasGuard(o.graft.Root()) {
 		return fmt.Errorf("%s would run without the guards of %s, whose place it would take; put <Orders/> below them", o.id, o.host.ID())
