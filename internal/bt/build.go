@@ -14,7 +14,7 @@ type Config struct {
 }
 
 // Builds reports whether a node is being made together with this one, as part of the same tree or graft.
-func (c *Config) Builds(n *Node) bool { return n.scope == c.Node.scope }
+func (c *Config) Builds(n *Node) bool { return c.Node.scope.Owns(n) }
 
 // OnClose registers a function that releases what the constructor took, such as a subscription.
 // It runs when the tree or graft is closed, or at once if that cannot be built.

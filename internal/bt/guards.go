@@ -128,9 +128,4 @@ func (g *guarded) Halt(n *Node, cause string) {
 	}
 }
 
-func (g *guarded) Explain(n *Node) string {
-	if e, ok := g.inner.(Explainer); ok {
-		return e.Explain(n)
-	}
-	return ""
-}
+func (g *guarded) Explain(n *Node) string { return explanation(g.inner, n) }

@@ -50,12 +50,7 @@ func (h *holdable) Tick(n *Node) Status {
 	return Running
 }
 
-func (h *holdable) Explain(n *Node) string {
-	if e, ok := h.Behavior.(Explainer); ok {
-		return e.Explain(n)
-	}
-	return ""
-}
+func (h *holdable) Explain(n *Node) string { return explanation(h.Behavior, n) }
 
 // standsForRoot reports whether there is nothing above n but the tree's own SubTree nodes.
 func (n *Node) standsForRoot() bool {

@@ -80,7 +80,15 @@ func (n *Node) ownReason() string {
 	if n.note.at == n.ticked && n.note.text != "" {
 		return n.note.text
 	}
-	if e, ok := n.behavior.(Explainer); ok && n.ticked > 0 {
+	if n.ticked == 0 {
+		return ""
+	}
+	return explanation(n.behavior, n)
+}
+
+// explanation is what n's behavior says of it, or "" if that is no Explainer.
+func explanation(b Behavior, n *Node) string {
+	if e, ok := b.(Explainer); ok {
 		return e.Explain(n)
 	}
 	return ""
