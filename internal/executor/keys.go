@@ -101,10 +101,11 @@ func (e *Executor) supply(key string, value any) {
 	if e.main != nil {
 		trees = append(trees, e.main)
 	}
-	if o := e.order; o != nil && o.host != e.main {
-		trees = append(trees, o.host, o.graft)
-	} else if o != nil {
-		trees = append(trees, o.graft)
+	if host := e.host(); host != e.main {
+		trees = append(trees, host)
+	}
+	if e.order != nil {
+		trees = append(trees, e.order.graft)
 	}
 	for _, tree := range trees {
 		if value == nil {

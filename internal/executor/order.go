@@ -61,24 +61,26 @@ func (e *Executor) beginOrder(goal *ros.ServerGoal) error {
 		return fmt.Errorf("a guard has met an error; mend it and call ~/reload: %s", e.fault)
 	}
 	o := &order{e: e, goal: goal, id: cmp.Or(id, e.document.MainTree()), keepTicking: goal.Goal.Bool("keep_ticking"), host: e.main}
-	if err := o.build(); err != nil {
+	given := map[string]any{}
+	for _, entry := range goal.Goal.List("blackboard") {
+		given[entry.Text("key")] = entry.Text("value")
+	}
+	if err := o.build(given); err != nil {
 		return err
 	}
 	why := "~/execute_tree asked for " + o.id
 	e.endOrder(false, why)
 	e.order, e.mainWanted = o, e.mainWanted && e.main.hasSlot()
-	if e.mend(); slices.ContainsFunc(goal.Goal.List("blackboard"), func(entry rosmsg.Message) bool { return entry.Text("key") == goalKey }) {
+	e.mend()
+	if given[goalKey] != nil {
 		e.leaves.TakeBack()
 	}
 	e.proceed(why)
 	return nil
 }
 
-func (o *order) build() error {
-	e, given := o.e, map[string]any{}
-	for _, entry := range o.goal.Goal.List("blackboard") {
-		given[entry.Text("key")] = entry.Text("value")
-	}
+func (o *order) build(given map[string]any) error {
+	e := o.e
 	root, err := e.document.Root(o.id)
 	if err != nil {
 		return err

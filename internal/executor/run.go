@@ -78,13 +78,17 @@ func (e *Executor) proceed(why string) {
 	e.setState(state, why)
 }
 
+// host returns the main tree that is in use: an order keeps its own through a reload.
+func (e *Executor) host() *mainTree {
+	if e.order != nil {
+		return e.order.host
+	}
+	return e.main
+}
+
 // pausedFor says why nothing may run, or is "". A tree with a CheckOperator leaves the robot to an operator by itself.
 func (e *Executor) pausedFor() string {
-	host := e.main
-	if e.order != nil {
-		host = e.order.host
-	}
-	if e.paused == "" && host != nil && !e.leaves.Defers(host.Tree) {
+	if host := e.host(); e.paused == "" && host != nil && !e.leaves.Defers(host.Tree) {
 		return e.leaves.LeftTo
 	}
 	return e.paused

@@ -78,16 +78,13 @@ func (e *Executor) finish(state State, why string, failure error) {
 func (e *Executor) fail(fault error) {
 	e.log.Error(fault.Error())
 	e.monitor.Stopped(story.Error, "the tree met an error: "+fault.Error())
-	o, host := e.order, e.main
+	e.fault = fault.Error()
+	o, host := e.order, e.host()
 	if o == nil && e.mainWanted && e.untilDone() {
-		e.fault = fault.Error()
 		e.finish(Faulted, e.fault, fault)
 		return
 	}
-	if o != nil {
-		host = o.host
-	}
-	e.fault, e.mainFaulted, e.broken = fault.Error(), o == nil && (e.mainWanted || e.mainFaulted), nil
+	e.mainFaulted, e.broken = o == nil && (e.mainWanted || e.mainFaulted), nil
 	if branch := host.faultyBranch(fault); host == e.main && (o == nil || slices.Contains(host.above(), branch)) {
 		e.broken = branch
 	}

@@ -82,11 +82,12 @@ func (s *Set) Apply(overrides []Override) (warnings []string, err error) {
 	var errs []error
 	for _, o := range overrides {
 		d, ok := s.find(o.Name)
-		if !ok && s.misspelt(o.Name) {
-			errs = append(errs, fmt.Errorf("%s: %w", o.Origin, s.unknown(o.Name)))
-			continue
-		} else if !ok {
-			warnings = append(warnings, fmt.Sprintf("%s: ignored: %v", o.Origin, s.unknown(o.Name)))
+		if !ok {
+			if unknown := s.unknown(o.Name); s.misspelt(o.Name) {
+				errs = append(errs, fmt.Errorf("%s: %w", o.Origin, unknown))
+			} else {
+				warnings = append(warnings, fmt.Sprintf("%s: ignored: %v", o.Origin, unknown))
+			}
 			continue
 		}
 		c, err := s.check(d, o.Name, o.Value)
