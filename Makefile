@@ -6,6 +6,8 @@ TOOLS := $(CURDIR)/.tools/bin
 # Those that are installed, or else our own.
 RUFF := $(or $(shell PATH="$(TOOLS):$$PATH" command -v ruff),$(TOOLS)/ruff)
 MYPY := $(or $(shell PATH="$(TOOLS):$$PATH" command -v mypy),$(TOOLS)/mypy)
+# Finds Fast DDS, installs it if there is none, and runs a command on it.
+DDS := .ci/with-fastdds
 DIST := bt_executor-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
 .PHONY: help deps build demo test soak sourced test-rclgo integration docker-test stress bench lint install dist docs clean
@@ -14,51 +16,49 @@ help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 deps: ## Install the system packages that are missing (none with CGO_ENABLED=0)
-ifneq ($(CGO_ENABLED),0)
-	@.ci/need g++ libfastrtps-dev
-endif
+	@$(DDS) true
 
-build: deps ## Build bin/bt_executor on Fast DDS; needs no ROS
-	go build -ldflags '-X bt_executor/internal/cli.version=$(VERSION)' -o bin/bt_executor ./cmd/bt_executor
+build: ## Build bin/bt_executor on Fast DDS; needs no ROS
+	$(DDS) go build -ldflags '-X bt_executor/internal/cli.version=$(VERSION)' -o bin/bt_executor ./cmd/bt_executor
 
 demo: build ## Play the mission against the simulated robot
 	bin/bt_executor demo
 
-test: deps ## Run the tests with the race detector; skipped tests are listed at the end
-	go run gotest.tools/gotestsum@v1.13.0 --format pkgname -- -race ./...
+test: ## Run the tests with the race detector; skipped tests are listed at the end
+	$(DDS) go run gotest.tools/gotestsum@v1.13.0 --format pkgname -- -race ./...
 
 soak: ## Simulate SEEDS runs with faults (default: a million), and check that no goal is left behind
-	go test ./internal/soak -run TestSoak -v -count=1 -timeout 0 -seeds $(SEEDS)
+	$(DDS) go test ./internal/soak -run TestSoak -v -count=1 -timeout 0 -seeds $(SEEDS)
 
 sourced:
-	@test -n "$$AMENT_PREFIX_PATH" || { echo "No ROS is sourced: run source /opt/ros/humble/setup.bash first, or make docker-test." >&2; exit 1; }
+	@test -n "$$AMENT_PREFIX_PATH" || { echo "No ROS is sourced: run source /opt/ros/DISTRO/setup.bash first, or make docker-test." >&2; exit 1; }
 
-test-rclgo: sourced ## Test the rclgo transport under both RMWs; needs a sourced ROS 2 Humble
-	RMW_IMPLEMENTATION=rmw_fastrtps_cpp go -C rclgo test -race -count=1 ./...
-	RMW_IMPLEMENTATION=rmw_cyclonedds_cpp go -C rclgo test -race -count=1 ./...
+test-rclgo: sourced ## Test the rclgo transport under both RMWs; needs a sourced ROS 2
+	RMW_IMPLEMENTATION=rmw_fastrtps_cpp rclgo/with-ros go -C rclgo test -race -count=1 ./...
+	RMW_IMPLEMENTATION=rmw_cyclonedds_cpp rclgo/with-ros go -C rclgo test -race -count=1 ./...
 
-integration: sourced build ## Test both builds against the sourced Humble and Nav2; RUN=Nav2 picks tests
+integration: sourced build ## Test both builds against the sourced ROS 2 and Nav2; RUN=Nav2 picks tests
 	@for package in bt_executor rmw_fastrtps_cpp rmw_cyclonedds_cpp; do ros2 pkg prefix $$package >/dev/null 2>&1 || \
 	  { echo "The ROS package $$package is not sourced: see Integration tests in docs/ros.md." >&2; exit 1; }; done
 	cmake -S internal/e2e/testdata/servers -B .tools/servers -Wno-dev --log-level=WARNING && cmake --build .tools/servers
-	BT_EXECUTOR="$(CURDIR)/bin/bt_executor" go run gotest.tools/gotestsum@v1.13.0 --format standard-verbose -- \
-	  -tags integration -count=1 -parallel 2 -timeout 3h -run '^TestHumble.*$(RUN)' ./internal/e2e
+	BT_EXECUTOR="$(CURDIR)/bin/bt_executor" $(DDS) go run gotest.tools/gotestsum@v1.13.0 --format standard-verbose -- \
+	  -tags integration -count=1 -parallel 2 -timeout 3h -run '^TestROS.*$(RUN)' ./internal/e2e
 
-docker-test: ## Run test-rclgo and integration on ROS 2 Humble, in Docker
+docker-test: ## Run test-rclgo and integration in Docker, on the release in ROS_DISTRO (default: humble)
 	docker compose -f docker/compose.yaml run --build --rm test
 
-stress: deps ## On real DDS: 10,000 preemptions, partitions, packet loss and dying servers (20 minutes)
+stress: ## On real DDS: 10,000 preemptions, partitions, packet loss and dying servers (20 minutes)
 	@.ci/need iproute2 nftables
-	BT_STRESS=1 go test -count=1 -timeout 2h -v -run 'Preemptions|Partition|PacketLoss|Server' -skip Humble ./internal/e2e
+	BT_STRESS=1 $(DDS) go test -count=1 -timeout 2h -v -run 'Preemptions|Partition|PacketLoss|Server' -skip TestROS ./internal/e2e
 
-bench: deps ## Measure ticks, loading, reaction time, CPU and memory; needs no ROS, and an idle machine (6 minutes)
-	go test -run - -bench 'Tick|Load' ./internal/bt
-	go test -run - -bench HaltingTick -benchtime 50x ./internal/e2e
-	go test -run - -bench Reaction -benchtime 1000x ./internal/e2e
-	go test -run - -bench Driving -benchtime 20x ./internal/e2e
+bench: ## Measure ticks, loading, reaction time, CPU and memory; needs no ROS, and an idle machine (6 minutes)
+	$(DDS) go test -run - -bench 'Tick|Load' ./internal/bt
+	$(DDS) go test -run - -bench HaltingTick -benchtime 50x ./internal/e2e
+	$(DDS) go test -run - -bench Reaction -benchtime 1000x ./internal/e2e
+	$(DDS) go test -run - -bench Driving -benchtime 20x ./internal/e2e
 
 lint: $(TOOLS)/golangci-lint $(RUFF) $(MYPY) ## Run golangci-lint (with go vet), ruff and mypy
-	$(TOOLS)/golangci-lint run ./...
+	$(DDS) $(TOOLS)/golangci-lint run ./...
 	@! gofmt -l rclgo | grep .
 	CGO_ENABLED=0 go build -o /dev/null ./cmd/bt_executor
 	$(RUFF) check .

@@ -27,7 +27,10 @@ type tab struct {
 func startChromium(t *testing.T) context.Context {
 	path, err := exec.LookPath("chromium")
 	if err != nil {
-		t.Skip("THE PAGE IS NOT TESTED: chromium is not installed (apt install chromium)")
+		path, err = exec.LookPath("google-chrome")
+	}
+	if err != nil {
+		t.Skip("THE PAGE IS NOT TESTED: neither chromium nor google-chrome is installed")
 	}
 	ctx, cancel := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
