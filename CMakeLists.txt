@@ -2,19 +2,11 @@ cmake_minimum_required(VERSION 3.18)
 project(bt_executor)
 
 find_package(ament_cmake REQUIRED)
+find_package(action_msgs REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(rcl_action REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 ament_package_xml()
-
-# rclgo looks only in /opt/ros/humble, so cgo is told where each package is.
-foreach(package
-    action_msgs builtin_interfaces rcl rcl_action rcl_yaml_param_parser rcutils rmw rmw_implementation
-    rosidl_runtime_c rosidl_typesupport_c rosidl_typesupport_interface rosidl_typesupport_introspection_c
-    unique_identifier_msgs)
-  find_package(${package} REQUIRED)
-  get_filename_component(prefix "${${package}_DIR}/../../.." ABSOLUTE)
-  string(APPEND cgo_includes " -I${prefix}/include/${package}")
-  string(APPEND cgo_libraries " -L${prefix}/lib")
-endforeach()
 
 # From 1.21 on, Go fetches the release that go.mod asks for.
 execute_process(COMMAND go env GOVERSION OUTPUT_VARIABLE go_version)
@@ -25,8 +17,7 @@ endif()
 
 set(binary "${CMAKE_CURRENT_BINARY_DIR}/bin/bt_executor")
 add_custom_target(go_build ALL
-  COMMAND "${CMAKE_COMMAND}" -E env CGO_ENABLED=1 "CGO_CFLAGS=-O2${cgo_includes}" "CGO_LDFLAGS=${cgo_libraries}"
-    go build -buildvcs=false -ldflags "-X bt_executor/internal/cli.version=${bt_executor_VERSION}"
+  COMMAND bash with-ros go build -buildvcs=false -ldflags "-X bt_executor/internal/cli.version=${bt_executor_VERSION}"
     -o "${binary}" ./cmd/bt_executor
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/rclgo"
   VERBATIM)

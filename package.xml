@@ -23,6 +23,9 @@
   <depend>rosidl_typesupport_interface</depend>
   <depend>rosidl_typesupport_introspection_c</depend>
   <depend>unique_identifier_msgs</depend>
+  <depend condition="$ROS_DISTRO != humble">rosidl_dynamic_typesupport</depend>
+  <depend condition="$ROS_DISTRO != humble">service_msgs</depend>
+  <depend condition="$ROS_DISTRO != humble">type_description_interfaces</depend>
 
   <!-- Types are loaded at run time. -->
   <exec_depend>bond</exec_depend>

@@ -31,6 +31,8 @@ def executor(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
     # Not Node's parameters=, which runs on without a file that is missing.
     arguments = ["--params-file", os.path.expanduser(given["params_file"]), "--log-level", given["log_level"]]
+    if given["enclave"]:
+        arguments += ["--enclave", given["enclave"]]
     for argument in [*OVERRIDES, *(name for name in given if name.startswith("blackboard."))]:
         if given[argument]:
             arguments += ["-p", rule(argument, given[argument])]
@@ -55,6 +57,7 @@ def generate_launch_description() -> LaunchDescription:
             ),
             *(DeclareLaunchArgument(name, default_value="", description=text) for name, text in OVERRIDES.items()),
             DeclareLaunchArgument("namespace", default_value="", description="The robot's namespace."),
+            DeclareLaunchArgument("enclave", default_value="", description="The SROS2 enclave."),
             DeclareLaunchArgument("log_level", default_value="info", description="debug, info, warn, error or fatal."),
             OpaqueFunction(function=executor),
         ]

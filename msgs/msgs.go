@@ -9,3 +9,8 @@ import "embed"
 //
 //go:embed */msg/*.msg */srv/*.srv */action/*.action
 var Files embed.FS
+
+// Jazzy holds, under jazzy/, those whose fields differ from Humble's in that release.
+//
+//go:embed jazzy
+var Jazzy embed.FS

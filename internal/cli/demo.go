@@ -17,6 +17,7 @@ import (
 	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/network"
 	"bt_executor/internal/ros/params"
 	"bt_executor/internal/ros/rosargs"
 	"bt_executor/internal/simrobot"
@@ -51,14 +52,19 @@ func (a *app) demoCommand() *cobra.Command {
 }
 
 // demoArgs keeps a node away from every real one: the domain is not the user's, and
-// no one else's servers are in the namespace.
+// no one else's servers are in the namespace. Of the user's network settings only security applies,
+// since the others can only keep the two nodes apart.
 func demoArgs(name string) *rosargs.Args {
+	user, _, _ := network.Read(os.Getenv, "") // its error is about profiles
 	domain := 49
 	if strings.TrimLeft(os.Getenv("ROS_DOMAIN_ID"), " 0") == "49" {
 		domain = 48
 	}
 	return &rosargs.Args{
-		Identity: ros.Identity{Name: name, Namespace: fmt.Sprintf("/demo%d", os.Getpid()), Domain: domain, Localhost: true},
+		Identity: ros.Identity{
+			Name: name, Namespace: fmt.Sprintf("/demo%d", os.Getpid()), Domain: domain, Localhost: true,
+			Network: network.Settings{Security: user.Security},
+		},
 		LogLevel: slog.LevelError,
 	}
 }

@@ -23,7 +23,8 @@ type Transport struct {
 // app is what the subcommands share.
 type app struct {
 	transport Transport
-	rosArgs   []string // the --ros-args sections of the command line
+	rosArgs   []string // the --ros-args sections of the command line, and its bare remappings
+	bare      []string // the names that those remap
 }
 
 // errReported fails a command that has already said why.
@@ -52,8 +53,8 @@ func Main(transport Transport) int {
 
 // Run is Main with the arguments and streams given.
 func Run(transport Transport, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	own, rosArgs := rosargs.Split(args)
-	root := (&app{transport: transport, rosArgs: rosArgs}).rootCommand()
+	own, rosArgs, bare := rosargs.Split(args)
+	root := (&app{transport: transport, rosArgs: rosArgs, bare: bare}).rootCommand()
 	root.SetArgs(append([]string{}, own...)) // cobra takes nil to mean os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -91,7 +92,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 func (a *app) refuseROSArgs(cmd *cobra.Command, _ []string) error {
 	if len(a.rosArgs) > 0 {
-		return fmt.Errorf("%s takes no --ros-args; see %s --help", cmd.Name(), cmd.CommandPath())
+		return fmt.Errorf("%s takes no --ros-args and no NAME:=VALUE; see %s --help", cmd.Name(), cmd.CommandPath())
 	}
 	return nil
 }

@@ -23,6 +23,9 @@ func (a *app) runCommand() *cobra.Command {
   bt_executor --ros-args -p 'blackboard.goal:=3;1;0' -p 'blackboard.base:=0;0;0'
   bt_executor --ros-args -p tree:=patrol.xml -p monitor_port:=8080 -r __ns:=/robot1`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.refuseBareParameters(); err != nil {
+				return exitError{err, exitCannotStart}
+			}
 			args, err := a.parse("bt_executor")
 			if err != nil {
 				return exitError{err, exitCannotStart}
@@ -32,6 +35,18 @@ func (a *app) runCommand() *cobra.Command {
 			return a.execute(ctx, args, cmd.ErrOrStderr(), executor.Options{Params: executor.Parameters()}, func(*host, *executor.Executor) {})
 		},
 	}
+}
+
+// refuseBareParameters keeps a slip such as tree:=patrol from running the shipped mission, as a remapping would.
+func (a *app) refuseBareParameters() error {
+	for _, decl := range executor.Parameters().Decls() {
+		for _, name := range a.bare {
+			if family, _, _ := strings.Cut(name, "."); family == decl.Name {
+				return fmt.Errorf("%s is a parameter, and a bare NAME:=VALUE remaps a topic: write --ros-args -p %s:=VALUE", name, name)
+			}
+		}
+	}
+	return nil
 }
 
 func parameterHelp() string {

@@ -51,7 +51,7 @@ func (a *app) statusCommand() *cobra.Command {
 			ctx, cancel := context.WithTimeout(cmd.Context(), wait)
 			defer cancel()
 			if h.runUntil(ctx); status == nil {
-				return fmt.Errorf("nothing came on %s in ROS domain %d within %v; check that the executor runs, and its name, ROS_DOMAIN_ID and ROS_LOCALHOST_ONLY", topic, args.Identity.Domain, wait)
+				return fmt.Errorf("nothing came on %s in ROS domain %d within %v; check that the executor runs, and its name, ROS_DOMAIN_ID, ROS_LOCALHOST_ONLY and discovery settings", topic, args.Identity.Domain, wait)
 			}
 			printStatus(cmd.OutOrStdout(), status, time.Now())
 			if status.Text("state") == string(executor.Faulted) {

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -33,7 +32,7 @@ func TestAServerThatOutlastedItsLeaseIsFoundAgain(t *testing.T) {
 	overALink(t, func(l *link) {
 		executor := l.farExecutor(l.loneLeaf()...)
 		l.write("lease.xml", shortLease)
-		require.NoError(t, os.Setenv("FASTRTPS_DEFAULT_PROFILES_FILE", filepath.Join(l.dir, "lease.xml")))
+		l.network.Profiles = []string{filepath.Join(l.dir, "lease.xml")}
 		node, loop := l.node("robot")
 		var robot *simrobot.Robot
 		var err error

@@ -19,6 +19,7 @@ import (
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/fastdds"
+	"bt_executor/internal/ros/network"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/ros/transporttest"
 	"bt_executor/internal/simrobot"
@@ -28,11 +29,12 @@ var mission = []string{"-p", "blackboard.goal:=100;0;0", "-p", "blackboard.base:
 
 // world is a ROS domain and an empty folder, which is every process's home.
 type world struct {
-	t      testing.TB
-	domain int
-	dir    string
-	env    []string // for every process
-	wired  bool     // it is in a network namespace of its own, and uses more than loopback
+	t       testing.TB
+	domain  int
+	dir     string
+	env     []string         // for every process
+	wired   bool             // it is in a network namespace of its own, and uses more than loopback
+	network network.Settings // for the test's own nodes
 }
 
 func newWorld(t *testing.T) *world {
@@ -69,7 +71,7 @@ func (w *world) write(name, text string) {
 // node joins the domain from the test itself. Use the node through the loop's Do.
 func (w *world) node(name string) (*ros.Node, *loop.Real) {
 	l := loop.NewReal()
-	node, err := ros.NewNode(l, fastdds.Dial, ros.Options{Types: rosmsg.FromEnv(), Identity: ros.Identity{Name: name, Namespace: "/", Domain: w.domain, Localhost: !w.wired}})
+	node, err := ros.NewNode(l, fastdds.Dial, ros.Options{Types: rosmsg.FromEnv(), Identity: ros.Identity{Name: name, Namespace: "/", Domain: w.domain, Localhost: !w.wired, Network: w.network}})
 	require.NoError(w.t, err)
 	stopped := make(chan struct{})
 	go func() {

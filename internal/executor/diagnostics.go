@@ -92,11 +92,12 @@ func (e *Executor) tickFinding() Finding {
 }
 
 // diagnosticArray returns the findings under the names that diagnostic_updater would give them.
+// Those leave out the namespace, so robots that share a domain differ in hardware_id.
 func (e *Executor) diagnosticArray() rosmsg.Message {
-	node := e.node.Identity().FullName()
+	node := e.node.Identity()
 	var statuses []rosmsg.Message
 	for _, f := range e.findings() {
-		statuses = append(statuses, rosmsg.Message{"level": uint8(f.Level), "name": node[1:] + ": " + f.Name, "message": f.Message, "hardware_id": node})
+		statuses = append(statuses, rosmsg.Message{"level": uint8(f.Level), "name": node.Name + ": " + f.Name, "message": f.Message, "hardware_id": node.FullName()})
 	}
 	return rosmsg.Message{"header": rosmsg.Message{"stamp": rosmsg.Stamp(e.clock.ROS())}, "status": statuses}
 }

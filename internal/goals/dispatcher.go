@@ -68,6 +68,7 @@ func NewDispatcher(node *ros.Node, opts Options) *Dispatcher {
 	}
 	d := &Dispatcher{node: node, opts: opts, clients: map[string]*client{}, calls: map[*Goal]*calls{}, settled: true}
 	d.ledger.sender, d.intervened = node.Identity().FullName(), func(Intervention) {}
+	d.ledger.unacknowledged = node.Limits().NoAcknowledgments
 	d.timer = loop.NewTimer(node.Loop, d.Flush)
 	d.flushPosted = func() {
 		if d.posted {

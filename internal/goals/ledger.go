@@ -22,6 +22,8 @@ type Ledger struct {
 	unanswered []*Goal // some of the dormant: see unanswered.go
 	servers    []*server
 	sender     string // the node whose goals these are
+	// unacknowledged says that a busy server answers no probe, so only the graph tells of a death.
+	unacknowledged bool
 
 	now       time.Time
 	pollAt    time.Time // the last batch's Next

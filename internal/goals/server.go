@@ -200,7 +200,7 @@ func (l *Ledger) lose(s *server) {
 
 // checkLife fails the leaves that wait on a server which has left too many probes unanswered.
 func (l *Ledger) checkLife(s *server) {
-	if s.silent || s.unanswered < maxProbes || !l.due(s.probeAt) {
+	if s.silent || l.unacknowledged || s.unanswered < maxProbes || !l.due(s.probeAt) {
 		return
 	}
 	s.silent = true

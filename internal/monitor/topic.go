@@ -15,7 +15,6 @@ type statusTopic struct {
 	node   *ros.Node
 	writer *ros.TopicWriter
 	now    func() time.Time
-	hasUID bool // as since Jazzy
 	warned bool
 }
 
@@ -27,8 +26,7 @@ func newStatusTopic(node *ros.Node, now func() time.Time) (*statusTopic, error) 
 	if now == nil {
 		now = node.Loop.Now
 	}
-	_, noUID := writer.Type.Field("event_log[0].uid")
-	return &statusTopic{node: node, writer: writer, now: now, hasUID: noUID == nil}, nil
+	return &statusTopic{node: node, writer: writer, now: now}, nil
 }
 
 // publish sends one message for the transitions among items, if anybody listens.
@@ -57,12 +55,9 @@ func (t *statusTopic) publish(items []item) {
 }
 
 func (t *statusTopic) event(it *item, from, to bt.Status) rosmsg.Message {
-	event := rosmsg.Message{
+	return rosmsg.Message{
 		"timestamp": rosmsg.Stamp(it.time), "node_name": it.Node.Name(),
 		"previous_status": from.String(), "current_status": to.String(),
+		"uid": rosmsg.IfDefined{Value: uint16(it.Node.UID())}, // since Jazzy
 	}
-	if t.hasUID {
-		event["uid"] = uint16(it.Node.UID())
-	}
-	return event
 }

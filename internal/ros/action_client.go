@@ -1,6 +1,7 @@
 package ros
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -67,7 +68,8 @@ func (c *ActionClient) Mismatch() error {
 	if c.Type == nil {
 		return nil
 	}
-	return mismatch(c.Name, strings.TrimSuffix(otherType(c.servers, c.Type.SendGoal.Name), "_SendGoal"), c.Type.Name)
+	served := strings.TrimSuffix(otherType(c.servers, c.Type.SendGoal.Name), "_SendGoal")
+	return cmp.Or(mismatch(c.Name, served, c.Type.Name), c.node.conflictOn(c.send.Name, c.result.Name, c.cancel.Name))
 }
 
 // SetType lets the client send goals and get their feedback and results.
@@ -109,7 +111,8 @@ func (c *ActionClient) EncodeGoal(id GoalID, goal rosmsg.Message) ([]byte, error
 	return c.Type.SendGoal.Request.Encode(rosmsg.Message{"goal_id": goalIDMessage(id), "goal": goal})
 }
 
-// SendGoal sends a goal. Never send one twice: an rclcpp server aborts on a repeated id.
+// SendGoal sends a goal. One that the server would misread is not sent, and counts as rejected.
+// Never send one twice: an rclcpp server aborts on a repeated id.
 func (c *ActionClient) SendGoal(request []byte, reply func(accepted bool)) (forget func()) {
 	return c.call(c.send, request, func(response rosmsg.Message) { reply(response.Bool("accepted")) })
 }
@@ -138,7 +141,7 @@ func (c *ActionClient) GetResult(id GoalID, reply func(GoalState, rosmsg.Message
 // Probe calls alive if the server is. It cancels unused, which must be no goal's id.
 func (c *ActionClient) Probe(unused GoalID, alive func()) (forget func()) {
 	send := func(answer func([]byte)) (func(), error) {
-		return c.cancel.client.Probe(cancelRequest(unused), func() { answer(nil) })
+		return c.cancel.client.current.Load().endpoint.Probe(cancelRequest(unused), func() { answer(nil) })
 	}
 	return c.cancel.await(send, func(_ []byte, err error) {
 		if err == nil {
@@ -170,8 +173,13 @@ func cancelRequest(id GoalID) []byte {
 }
 
 func (c *ActionClient) call(service *ServiceClient, request []byte, reply func(rosmsg.Message)) (forget func()) {
-	send := func(answer func([]byte)) (func(), error) { return service.client.Call(request, answer) }
+	send := func(answer func([]byte)) (func(), error) { return service.send(request, answer) }
 	return service.await(send, func(data []byte, err error) {
+		if errors.Is(err, errRefused) && service == c.send {
+			c.node.Log.Error(fmt.Sprintf("a goal for %s was %v", c.Name, err))
+			reply(rosmsg.Message{"accepted": false})
+			return
+		}
 		if err != nil {
 			c.node.Log.Debug(fmt.Sprintf("call %s: %v", service.Name, err))
 			return

@@ -71,7 +71,7 @@ func (n *Node) Follow(name, typeName string, receive func(Received)) (*Follower,
 func (f *Follower) Publishers() []Peer { return f.publishers }
 
 // Problem says why a publisher's messages cannot arrive, or is nil.
-func (f *Follower) Problem() error { return f.problem }
+func (f *Follower) Problem() error { return errors.Join(f.problem, f.node.conflictOn(f.Name)) }
 
 // Close stops following.
 func (f *Follower) Close() error {

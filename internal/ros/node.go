@@ -28,6 +28,7 @@ type Node struct {
 	transport Transport
 	identity  Identity
 	remaps    []Remap
+	conflicts []conflict
 }
 
 // NewNode joins the ROS graph.
@@ -43,10 +44,22 @@ func NewNode(l loop.Loop, dial Dialer, opts Options) (*Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start node %s: %w", opts.FullName(), err)
 	}
-	return &Node{
+	n := &Node{
 		Loop: l, Types: opts.Types, Log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
 		transport: transport, identity: opts.Identity, remaps: opts.Remaps,
-	}, nil
+	}
+	for _, caveat := range n.Limits().Caveats {
+		n.Log.Warn(caveat)
+	}
+	return n, nil
+}
+
+// Limits says where the node's transport falls short.
+func (n *Node) Limits() Limits {
+	if t, ok := n.transport.(Limited); ok {
+		return t.Limits()
+	}
+	return Limits{}
 }
 
 // Identity is the node's name, namespace and domain.

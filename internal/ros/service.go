@@ -1,6 +1,7 @@
 package ros
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -16,9 +17,10 @@ type ServiceClient struct {
 	Type *rosmsg.Service
 
 	node   *Node
-	client Client
+	client *fitting[Client]
 	owned  endpoints
-	served string // a server's type, if it is not ours
+	served string       // a server's type, if it is not ours
+	found  *fit[Client] // the client that a server has matched, if one has
 	ready  bool
 	closed bool
 }
@@ -43,26 +45,51 @@ func (n *Node) Connect(name, typeName string, readiness func(ready bool)) (*Serv
 }
 
 // Mismatch names the type of a server that has the service's name but cannot be called, or is nil.
-func (c *ServiceClient) Mismatch() error { return mismatch(c.Name, c.served, c.Type.Name) }
+func (c *ServiceClient) Mismatch() error {
+	return cmp.Or(mismatch(c.Name, c.served, c.Type.Name), c.node.conflictOn(c.Name))
+}
 
 func (n *Node) connect(name string, typ *rosmsg.Service, readiness func(bool)) (*ServiceClient, error) {
 	c := &ServiceClient{Name: name, Type: typ, node: n}
-	client, err := n.transport.Connect(Service{Name: name, Type: typ.Name}, func(ready bool) {
-		n.Loop.Post(func() {
-			if c.closed {
-				return
-			}
-			c.ready = ready
-			if readiness != nil {
-				readiness(ready)
-			}
+	// report tells of a change, and of every server that is found.
+	report := func(found bool) {
+		was := c.ready
+		c.ready = c.found == c.client.current.Load() && c.found.clear()
+		if readiness != nil && (c.ready != was || c.ready && found) {
+			readiness(c.ready)
+		}
+	}
+	c.client = &fitting[Client]{node: n, name: name, typ: typ.Name, parts: []*rosmsg.Type{typ.Request, typ.Response}, changed: func() { report(false) }}
+	c.client.open = func(f *fit[Client]) (Client, error) {
+		return n.transport.Connect(Service{Name: name, Type: typ.Name, Hashes: &f.hashes}, func(ready bool) {
+			n.Loop.Post(func() {
+				if c.closed || f != c.client.current.Load() {
+					return
+				}
+				if c.found = nil; ready {
+					c.found = f
+				}
+				report(ready)
+			})
 		})
-	})
-	if err != nil {
+	}
+	if err := c.client.start(); err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", name, err)
 	}
-	c.client, c.owned = client, endpoints{client}
+	c.owned = endpoints{c.client}
 	return c, nil
+}
+
+// send calls the service with an encoded request.
+func (c *ServiceClient) send(request []byte, answer func([]byte)) (forget func(), err error) {
+	f := c.client.current.Load()
+	if !f.clear() {
+		return nil, fmt.Errorf("%w: its server's %s has other fields than ours", errRefused, c.Type.Name)
+	}
+	if request, err = f.outgoing(c.Type.Request, request); err != nil {
+		return nil, err
+	}
+	return f.endpoint.Call(request, func(response []byte) { answer(f.received(c.Type.Response, response)) })
 }
 
 // Ready reports whether a request would reach a server.
@@ -77,7 +104,7 @@ func (c *ServiceClient) Call(request rosmsg.Message, reply func(rosmsg.Message, 
 		if err != nil {
 			return nil, err
 		}
-		return c.client.Call(data, answer)
+		return c.send(data, answer)
 	}
 	return c.await(send, func(response []byte, err error) {
 		var message rosmsg.Message
@@ -151,10 +178,23 @@ func (n *Node) serve(name string, typ *rosmsg.Service, handle ServiceHandler) (E
 			c.reply(data)
 		})
 	})
-	source, err := n.transport.Serve(Service{Name: name, Type: typ.Name}, func(request []byte, reply func([]byte)) {
-		in.put(call{request, reply})
-	})
-	if err != nil {
+	source := &fitting[Endpoint]{node: n, name: name, typ: typ.Name, parts: []*rosmsg.Type{typ.Request, typ.Response}}
+	source.open = func(f *fit[Endpoint]) (Endpoint, error) {
+		return n.transport.Serve(Service{Name: name, Type: typ.Name, Hashes: &f.hashes}, func(request []byte, reply func([]byte)) {
+			if !f.clear() { // not every RMW says whose request it is
+				return
+			}
+			in.put(call{f.received(typ.Request, request), func(response []byte) {
+				response, err := f.outgoing(typ.Response, response)
+				if err != nil {
+					n.dropped("response", name, err)
+					return
+				}
+				reply(response)
+			}})
+		})
+	}
+	if err := source.start(); err != nil {
 		return nil, fmt.Errorf("serve %s: %w", name, err)
 	}
 	return in.feeding(source), nil

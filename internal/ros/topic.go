@@ -15,9 +15,10 @@ var (
 
 // TopicWriter publishes messages of one type.
 type TopicWriter struct {
-	Publisher
 	Name string // resolved
 	Type *rosmsg.Type
+
+	publisher *fitting[Publisher]
 }
 
 // Advertise creates a publisher.
@@ -30,12 +31,36 @@ func (n *Node) Advertise(name, typeName string, qos QoS) (*TopicWriter, error) {
 }
 
 func (n *Node) advertise(topic Topic, typ *rosmsg.Type) (*TopicWriter, error) {
-	publisher, err := n.transport.Advertise(topic)
-	if err != nil {
+	publisher := &fitting[Publisher]{node: n, name: topic.Name, typ: typ.Name, parts: []*rosmsg.Type{typ}}
+	publisher.open = func(f *fit[Publisher]) (Publisher, error) {
+		topic.Hashes = &f.hashes
+		return n.transport.Advertise(topic)
+	}
+	if err := publisher.start(); err != nil {
 		return nil, fmt.Errorf("publish on %s: %w", topic.Name, err)
 	}
-	return &TopicWriter{Publisher: publisher, Name: topic.Name, Type: typ}, nil
+	return &TopicWriter{Name: topic.Name, Type: typ, publisher: publisher}, nil
 }
+
+// Publish sends an encoded message. It fails if every subscriber would misread it. If only some
+// would, it is sent: one odd listener must not keep a stop from the base.
+func (w *TopicWriter) Publish(data []byte) error {
+	f := w.publisher.current.Load()
+	if _, refused := f.refusals(); refused > 0 && refused == len(*f.peers.Load()) {
+		return fmt.Errorf("%w: its subscribers' %s has other fields than ours", errRefused, w.Type.Name)
+	}
+	data, err := f.outgoing(w.Type, data)
+	if err != nil {
+		return err
+	}
+	return f.endpoint.Publish(data)
+}
+
+// Subscribers counts the subscriptions that a message published now would reach.
+func (w *TopicWriter) Subscribers() int { return w.publisher.current.Load().endpoint.Subscribers() }
+
+// Close stops publishing.
+func (w *TopicWriter) Close() error { return w.publisher.Close() }
 
 // Write encodes and publishes a message.
 func (w *TopicWriter) Write(message rosmsg.Message) error {
@@ -77,8 +102,21 @@ func (n *Node) SubscribeOffLoop(name, typeName string, qos QoS, receive func(dat
 }
 
 func (n *Node) subscribeOffLoop(topic Topic, receive func(Sample)) (Endpoint, error) {
-	source, err := n.transport.Subscribe(topic, receive)
+	typ, err := n.Types.Message(topic.Type)
 	if err != nil {
+		return nil, err
+	}
+	source := &fitting[Endpoint]{node: n, name: topic.Name, typ: typ.Name, parts: []*rosmsg.Type{typ}}
+	source.open = func(f *fit[Endpoint]) (Endpoint, error) {
+		topic.Hashes = &f.hashes
+		return n.transport.Subscribe(topic, func(s Sample) {
+			if !f.refuses((*f.peers.Load())[s.Publisher]) {
+				s.Data = f.received(typ, s.Data)
+				receive(s)
+			}
+		})
+	}
+	if err := source.start(); err != nil {
 		return nil, fmt.Errorf("subscribe to %s: %w", topic.Name, err)
 	}
 	return source, nil

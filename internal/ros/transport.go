@@ -3,6 +3,9 @@ package ros
 import (
 	"encoding/hex"
 	"fmt"
+	"strings"
+
+	"bt_executor/internal/ros/network"
 )
 
 // Transport moves serialized messages for one node. It is the only part that
@@ -48,17 +51,65 @@ type Identity struct {
 	Name      string
 	Namespace string // absolute, "/" for none
 	Domain    int
-	Localhost bool // keep all traffic on loopback
+	Localhost bool // keep all traffic on loopback, whatever Network says
+	Network   network.Settings
 }
 
-// Dialer opens a Transport.
+// Dialer opens a Transport. It fails if it cannot keep within the limits of Identity.Network.
 type Dialer func(Identity) (Transport, error)
+
+// Limited is a Transport that may fall short of the contract.
+type Limited interface {
+	Limits() Limits
+}
+
+// Limits says how.
+type Limits struct {
+	// Caveats say, for each network setting that is not served, who will not be found.
+	Caveats []string
+	// NoAcknowledgments means that only its reply answers a Probe, so a busy server is as quiet as a dead one.
+	NoAcknowledgments bool
+}
 
 // Topic says what travels under a name, and how.
 type Topic struct {
 	Name string // "/scan"
 	Type string // "sensor_msgs/msg/LaserScan", "nav2_msgs/action/Spin_FeedbackMessage"
 	QoS  QoS
+	// Hashes may be nil.
+	Hashes *Hashes
+}
+
+// Hashes are the type hashes at both ends of a topic or a service.
+type Hashes struct {
+	// Own is announced: the hash of the message, or those of the request and the response.
+	Own []string
+	// Peers is called with the hash of each endpoint at the other end that has our type's name,
+	// or "" where it announces none, when they change. It hears of an endpoint before that one's
+	// message or request is handed on, or ready is called for it. It must not call the
+	// transport. A transport that cannot read hashes need not call it.
+	Peers func(map[GID]string)
+}
+
+// hashKey starts a type hash in a DDS endpoint's user data, which is a list of key=value; pairs.
+const hashKey = "typehash="
+
+// UserData returns the user data that announces a hash.
+func UserData(hash string) string {
+	if hash == "" {
+		return ""
+	}
+	return hashKey + hash + ";"
+}
+
+// HashIn returns the hash that user data announces, or "".
+func HashIn(userData string) string {
+	for pair := range strings.SplitSeq(userData, ";") {
+		if hash, ok := strings.CutPrefix(pair, hashKey); ok && strings.HasPrefix(hash, "RIHS01_") {
+			return hash
+		}
+	}
+	return ""
 }
 
 // QoS is the part of a DDS quality of service that decides who matches whom.
@@ -74,6 +125,8 @@ type QoS struct {
 type Service struct {
 	Name string // "/spin/_action/cancel_goal"
 	Type string // "action_msgs/srv/CancelGoal", "nav2_msgs/action/Spin_SendGoal"
+	// Hashes may be nil.
+	Hashes *Hashes
 }
 
 // Sample is one received message.

@@ -25,9 +25,10 @@ type derived struct {
 }
 
 type derivedPort struct {
-	bt.Port           // its direction comes from to, as does its type if it has none
-	to      string    // the base's port; "" if the value is ignored
-	alsoSet []bt.Attr // if the port is given
+	bt.Port             // its direction comes from to, as does its type if it has none
+	to        string    // the base's port; "" if the value is ignored
+	alsoSet   []bt.Attr // if the port is given
+	ifDefined bool      // the field is left out for a peer whose ROS release lacks it
 }
 
 // hiddenPorts are those of a generic leaf that the one who derives from it has settled.
@@ -137,8 +138,10 @@ func (d *derived) expand(e *bt.Element) *bt.Element {
 			bind(b.Name, b)
 			continue
 		}
-		if d.ports[i].to != "" {
-			bind(d.ports[i].to, b)
+		if p := d.ports[i]; p.ifDefined && d.base.Port(p.to).Dir == bt.In {
+			bind(p.to+ifDefinedMark, b)
+		} else if p.to != "" {
+			bind(p.to, b)
 		}
 		if b.Given {
 			set = slices.Concat(d.ports[i].alsoSet, set)

@@ -38,12 +38,15 @@ func partPorts(part string, dir bt.Direction, when string) []bt.Port {
 	}
 }
 
+// ifDefinedMark ends the name of a port whose field a peer may lack. No attribute's name can have it.
+const ifDefinedMark = "?"
+
 // fieldPath returns the path that a port names in a part.
 func fieldPath(port, part string) (path string, ok bool) {
 	if port == part {
 		return "", true
 	}
-	path, ok = strings.CutPrefix(port, part+".")
+	path, ok = strings.CutPrefix(strings.TrimSuffix(port, ifDefinedMark), part+".")
 	return dottedIndex.ReplaceAllString(path, "[$1]"), ok
 }
 
@@ -123,6 +126,7 @@ type draftField struct {
 	path, label string
 	field       *rosmsg.Field
 	cell        *script.Cell
+	ifDefined   bool
 }
 
 func newDraft(c *bt.Config, part string, typ *rosmsg.Type) (*draft, error) {
@@ -137,7 +141,7 @@ func newDraft(c *bt.Config, part string, typ *rosmsg.Type) (*draft, error) {
 			if b.Key != "" {
 				label = "{" + b.Key + "}"
 			}
-			d.fields = append(d.fields, draftField{path, label, field, cellOf(c, b)})
+			d.fields = append(d.fields, draftField{path, label, field, cellOf(c, b), strings.HasSuffix(b.Name, ifDefinedMark)})
 		}
 	}
 	// A field is set after the message that it is part of, whatever their order in the file.
@@ -184,6 +188,9 @@ func (d *draft) compose() (rosmsg.Message, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.label, err)
 		}
+		if f.ifDefined {
+			v = rosmsg.IfDefined{Value: v}
+		}
 		m.Set(f.path, v)
 	}
 	return m, nil
@@ -226,8 +233,9 @@ type outputs []output
 
 type output struct {
 	source
-	key  string
-	cell *script.Cell
+	key   string
+	cell  *script.Cell
+	later bool // only some releases have the field
 }
 
 func newOutputs(c *bt.Config, part string, typ *rosmsg.Type) (outputs, error) {
@@ -238,7 +246,7 @@ func newOutputs(c *bt.Config, part string, typ *rosmsg.Type) (outputs, error) {
 			if err != nil {
 				return nil, err
 			}
-			list = append(list, output{source{path, field}, b.Key, cellOf(c, b)})
+			list = append(list, output{source{path, field}, b.Key, cellOf(c, b), !typ.Always(path)})
 		}
 	}
 	return list, nil
@@ -246,14 +254,20 @@ func newOutputs(c *bt.Config, part string, typ *rosmsg.Type) (outputs, error) {
 
 // differ reports whether writing m would change a key.
 func (list outputs) differ(m rosmsg.Message) bool {
-	return slices.ContainsFunc(list, func(o output) bool { return !same(o.cell.Get().Any(), o.value(m).Any()) })
+	return slices.ContainsFunc(list, func(o output) bool {
+		v := o.value(m)
+		return (!o.later || !v.IsNone()) && !same(o.cell.Get().Any(), v.Any())
+	})
 }
 
-// write copies the fields of m. The key of an array element that m lacks is unset.
+// write copies the fields of m. The key of an array element that m lacks is unset;
+// that of a field which the sender's ROS release lacks is left alone.
 func (list outputs) write(m rosmsg.Message) error {
 	for _, o := range list {
 		if v := o.value(m); v.IsNone() {
-			o.cell.Store(v)
+			if !o.later {
+				o.cell.Store(v)
+			}
 		} else if err := o.cell.Set(v); err != nil {
 			return fmt.Errorf("cannot write {%s}: %w", o.key, err)
 		}

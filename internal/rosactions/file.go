@@ -215,7 +215,11 @@ func (f *leafFile) port(d *derived, e yamlfile.Entry) derivedPort {
 	p.Port = bt.Port{Name: e.Name, Default: portText(d, p.to, keys["default"]), Required: f.flag(keys["required"]), Doc: strings.TrimSpace(textOf(keys["doc"]))}
 	p.Type = f.portType(d, p, keys["type"])
 	ignored, ifDefined := f.flag(keys["ignored"]), f.flag(keys["if_defined"])
-	_, noField := fieldOf(d.types, p.to)
+	field, noField := fieldOf(d.types, p.to)
+	if part, _, _ := strings.Cut(p.to, "."); field != nil {
+		path, _ := fieldPath(p.to, part)
+		p.ifDefined = ifDefined && !d.types[part].Always(path)
+	}
 	switch {
 	case ignored == (p.to != ""):
 		f.Errorf(line, "port %s of %s needs either to:, the port of %s that it stands for, or ignored: true", e.Name, d.name, d.base.Name)

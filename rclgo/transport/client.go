@@ -44,6 +44,7 @@ func (t *transport) Connect(service ros.Service, ready func(bool)) (ros.Client, 
 		if err != nil {
 			return nil, err
 		}
+		b.hashes = t.watchHashes(service.Hashes, service.Type, requestTopic(service.Name), replyTopic(service.Name))
 		return &client{
 			base: b, name: service.Name, typ: typ, client: c, rcl: handle[C.rcl_client_t](c, "rclClient"),
 			ready: ready, calls: map[int64]func([]byte){},
@@ -56,8 +57,8 @@ func (t *transport) Connect(service ros.Service, ready func(bool)) (ros.Client, 
 }
 
 // The service's two topics, as DDS names them.
-func (c *client) requestTopic() string { return "rq" + c.name + "Request" }
-func replyTopic(service string) string { return "rr" + service + "Reply" }
+func requestTopic(service string) string { return "rq" + service + "Request" }
+func replyTopic(service string) string   { return "rr" + service + "Reply" }
 
 func (c *client) Call(request []byte, reply func([]byte)) (func(), error) {
 	return c.start(func() (func(), error) {
@@ -73,7 +74,7 @@ func (c *client) Call(request []byte, reply func([]byte)) (func(), error) {
 }
 
 func (c *client) Probe(request []byte, alive func()) (func(), error) {
-	if c.t.middleware == otherRMW {
+	if !c.t.onDDS() {
 		return c.Call(request, func([]byte) { alive() })
 	}
 	return c.start(func() (forget func(), err error) {
@@ -144,13 +145,13 @@ func (c *client) findServers(now time.Time) {
 	if try(func() C.int { return C.rcl_service_server_is_available(c.t.rclNode, c.rcl, &available) }) != nil {
 		return
 	}
-	if c.t.middleware == otherRMW {
+	if !c.t.onDDS() {
 		if c.isReady != bool(available) {
 			c.report(bool(available))
 		}
 		return
 	}
-	readers := c.peers(c.t.node.GetSubscriptionsInfoByTopic, c.requestTopic())
+	readers := c.peers(c.t.node.GetSubscriptionsInfoByTopic, requestTopic(c.name))
 	c.servers = slices.DeleteFunc(c.servers, func(id rclgo.GID) bool { return !slices.Contains(readers, id) })
 	if c.isReady && len(c.servers) == 0 {
 		c.report(false)
@@ -167,6 +168,7 @@ func (c *client) findServers(now time.Time) {
 }
 
 func (c *client) report(ready bool) {
+	c.hashes.refresh()
 	c.isReady = ready
 	c.emit(func() { c.ready(ready) })
 }
@@ -176,7 +178,7 @@ func (c *client) report(ready bool) {
 func (c *client) peers(list func(string, bool) ([]rclgo.TopicEndpointInfo, error), topic string) (ids []rclgo.GID) {
 	found, _ := tryRclgo(func() ([]rclgo.TopicEndpointInfo, error) { return list(topic, false) }) // fails only for a closed node
 	for _, e := range found {
-		if cyclone := e.EndpointGID[0] == 0x01 && e.EndpointGID[1] == 0x10; !cyclone || c.t.middleware != fastDDS {
+		if cyclone := e.EndpointGID[0] == 0x01 && e.EndpointGID[1] == 0x10; !cyclone || !c.t.rmw.FastDDS() {
 			ids = append(ids, e.EndpointGID)
 		}
 	}

@@ -24,6 +24,9 @@ func (t *transport) dispatch() {
 		}
 		next := graphRead.Add(recheckGraph)
 		for _, e := range t.endpoints {
+			if graph {
+				e.state().hashes.refresh()
+			}
 			next = earlier(next, e.poll(now, graph))
 		}
 

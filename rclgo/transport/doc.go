@@ -1,4 +1,4 @@
-// Package transport is the ros.Transport for machines with ROS 2 Humble, on
+// Package transport is the ros.Transport for machines with ROS 2, on
 // whichever RMW is configured. It may import ros and rclgo.
 //
 // rclgo owns the context, the node and the endpoints. It has no graph events, no

@@ -25,6 +25,7 @@ type endpoint interface {
 type base struct {
 	t      *transport
 	closed time.Time // zero while open
+	hashes *hashWatch
 }
 
 func (c *base) state() *base                 { return c }

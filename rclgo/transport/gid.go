@@ -11,34 +11,40 @@ import (
 	"bt_executor/internal/ros"
 )
 
-// maxWriters bounds the handles whose GIDs are remembered.
+// maxWriters bounds the handles whose writers are remembered.
 const maxWriters = 1024
 
-// publisherOf returns the GID under which the graph lists a message's publisher. Cyclone's RMW
-// gives a handle in its place, which only Cyclone itself can look up, and only while the writer is there.
-func (t *transport) publisherOf(subscription *C.rmw_subscription_t, info *C.rmw_message_info_t) ros.GID {
-	id := *(*ros.GID)(unsafe.Pointer(&info.publisher_gid.data))
-	if t.middleware != cycloneDDS {
-		return id
+// writer is a message's publisher.
+type writer struct {
+	id   ros.GID // as the graph lists it
+	hash string  // of its type, if the middleware tells
+}
+
+// publisherOf names a message's publisher. Cyclone's RMW gives a handle in place
+// of the GID, which only Cyclone itself can look up, and only while the writer is there.
+func (t *transport) publisherOf(subscription *C.rmw_subscription_t, info *C.rmw_message_info_t) writer {
+	given := *(*ros.GID)(unsafe.Pointer(&info.publisher_gid.data))
+	w := writer{id: given}
+	if !t.rmw.Cyclone() {
+		return w
 	}
-	handle := binary.NativeEndian.Uint64(id[:])
-	if known, ok := t.writers[handle]; ok {
+	if known, ok := t.writers[given]; ok {
 		return known
 	}
-	if describe, release := cycloneCalls(); describe != nil && release != nil {
-		C.bt_cyclone_writer(describe, release, subscription, C.uint64_t(handle), (*C.uint8_t)(&id[0]))
+	if userData := C.bt_cyclone_writer(cycloneCalls(), subscription, C.uint64_t(binary.NativeEndian.Uint64(given[:])), (*C.uint8_t)(&w.id[0])); userData != nil {
+		w.hash = ros.HashIn(C.GoString(userData))
+		C.free(unsafe.Pointer(userData))
 	}
 	if len(t.writers) == maxWriters {
 		clear(t.writers)
 	}
-	t.writers[handle] = id
-	return id
+	t.writers[given] = w
+	return w
 }
 
-var cycloneCalls = sync.OnceValues(func() (describe, release unsafe.Pointer) {
-	library := withCString("librmw_cyclonedds_cpp.so", func(c *C.char) unsafe.Pointer { return C.dlopen(c, C.RTLD_NOW|C.RTLD_NOLOAD) })
-	find := func(name string) unsafe.Pointer {
-		return withCString(name, func(c *C.char) unsafe.Pointer { return C.dlsym(library, c) })
+var cycloneCalls = sync.OnceValue(func() C.bt_cyclone {
+	find := func(name string) unsafe.Pointer { return rmwSymbol("rmw_cyclonedds_cpp", name) }
+	return C.bt_cyclone{
+		describe: find("dds_get_matched_publication_data"), user_data: find("dds_qget_userdata"), release: find("dds_builtintopic_free_endpoint"),
 	}
-	return find("dds_get_matched_publication_data"), find("dds_builtintopic_free_endpoint")
 })

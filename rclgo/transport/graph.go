@@ -45,7 +45,7 @@ func (w *watch) poll(_ time.Time, graph bool) (never time.Time) {
 			Latched:    p.QosProfile.Durability == rclgo.DurabilityTransientLocal,
 		}}
 		if w.role == ros.Servers {
-			peer.Type = serviceOfReply.Replace(peer.Type)
+			peer.Type = serviceOf.Replace(peer.Type)
 		}
 		peer.Own = p.NodeName == w.t.identity.Name && p.NodeNamespace == w.t.identity.Namespace
 		peers = append(peers, peer)
@@ -58,8 +58,8 @@ func (w *watch) poll(_ time.Time, graph bool) (never time.Time) {
 	return never
 }
 
-// serviceOfReply turns the DDS type of a reply into its service's ROS type.
-var serviceOfReply = strings.NewReplacer("::dds_::", "/", "::", "/", "_Response_", "")
+// serviceOf turns the DDS type of a request or reply into its service's ROS type.
+var serviceOf = strings.NewReplacer("::dds_::", "/", "::", "/", "_Request_", "", "_Response_", "")
 
 func (w *watch) read() ([]rclgo.TopicEndpointInfo, error) {
 	switch w.role {
@@ -81,7 +81,7 @@ func (t *transport) Announcements(receive func(ros.Sample)) (ros.Endpoint, error
 	const name = "ros_discovery_info"
 	return asEndpoint(add(t, name, func(c base) (*announcements, error) {
 		a := &announcements{subscription{base: c, receive: receive}}
-		if t.middleware == otherRMW {
+		if !t.onDDS() {
 			return a, nil
 		}
 		typ, err := loadMessageType("rmw_dds_common/msg/ParticipantEntitiesInfo")

@@ -4,126 +4,68 @@ package transport
 import "C"
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"os"
-	"strings"
+	"unsafe"
 
-	"golang.org/x/sys/unix"
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/network"
 )
 
-// middleware is the RMW in use, as far as it matters here.
-type middleware int
-
-const (
-	otherRMW middleware = iota
-	fastDDS
-	cycloneDDS
-)
-
-func currentMiddleware() middleware {
-	switch name := C.GoString(C.rmw_get_implementation_identifier()); {
-	case strings.HasPrefix(name, "rmw_fastrtps"):
-		return fastDDS
-	case name == "rmw_cyclonedds_cpp":
-		return cycloneDDS
-	}
-	return otherRMW
+func currentRMW() network.RMW {
+	m := network.RMW{Name: C.GoString(C.rmw_get_implementation_identifier()), HasRange: C.BT_SINCE_IRON != 0}
+	// Fast DDS 3 moved its classes to the namespace fastdds.
+	m.FastDDS3 = rmwSymbol(m.Name, "_ZN8eprosima7fastdds4rtps10RTPSDomain7stopAllEv") != nil
+	return m
 }
 
-// fastProfile turns shared memory off, because killed processes leave it in a
-// state that cuts off the living, and has a lost packet resent soon, not after 3 s.
-const fastProfile = `<?xml version="1.0" encoding="UTF-8"?>
-<dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
-  <library_settings><intraprocess_delivery>OFF</intraprocess_delivery></library_settings>
-  <profiles>
-    <transport_descriptors>
-      <transport_descriptor>
-        <transport_id>udp</transport_id>
-        <type>UDPv4</type>
-        <sendBufferSize>1048576</sendBufferSize>
-        <receiveBufferSize>2097152</receiveBufferSize>
-        <non_blocking_send>true</non_blocking_send>
-        %s
-      </transport_descriptor>
-    </transport_descriptors>
-    <participant profile_name="bt_executor" is_default_profile="true">
-      <rtps>
-        <userTransports><transport_id>udp</transport_id></userTransports>
-        <useBuiltinTransports>false</useBuiltinTransports>
-      </rtps>
-    </participant>
-    <publisher profile_name="bt_executor_writer" is_default_profile="true">
-      <times>
-        <heartbeatPeriod><sec>0</sec><nanosec>50000000</nanosec></heartbeatPeriod>
-        <nackResponseDelay><sec>0</sec><nanosec>1000000</nanosec></nackResponseDelay>
-      </times>
-    </publisher>
-  </profiles>
-</dds>
-`
+// rmwSymbol looks for a symbol in the loaded RMW and in the libraries that it uses.
+func rmwSymbol(rmw, name string) unsafe.Pointer {
+	library := withCString("lib"+rmw+".so", func(c *C.char) unsafe.Pointer { return C.dlopen(c, C.RTLD_NOW|C.RTLD_NOLOAD) })
+	return withCString(name, func(c *C.char) unsafe.Pointer { return C.dlsym(library, c) })
+}
 
-// cycloneConfig shortens the second for which destroying a writer waits for a
-// dead reader. Endpoints have settled by then. The user's own settings follow it, and win.
-const cycloneConfig = "<CycloneDDS><Domain><Internal><WriterLingerDuration>10 ms</WriterLingerDuration></Internal></Domain></CycloneDDS>,"
+// onDDS reports whether the RMW is one whose DDS topics and acknowledgments we know.
+func (t *transport) onDDS() bool { return t.rmw.FastDDS() || t.rmw.Cyclone() }
 
-const profilesVariable = "FASTRTPS_DEFAULT_PROFILES_FILE"
-
-// loadedProfile is the text that Fast DDS was given. It reads one per process.
+// loadedProfile is the text that Fast DDS was given. It reads one per process, with its first node.
 var loadedProfile string
 
-// configure sets the environment that the next context and node will read.
-func (m middleware) configure(localhost bool) error {
-	if m == fastDDS && !userHasProfile() {
-		if err := loadProfile(localhost); err != nil {
-			return err
+// configure sets the environment that the next context and node will read. Call cleanUp once they have.
+func (t *transport) configure() (cleanUp func(), err error) {
+	var file, profile string
+	env, caveats, err := t.identity.Network.Environment(t.rmw, t.identity.Localhost, func(text string) (string, error) {
+		f, err := os.CreateTemp("", "bt_executor-fastdds-*.xml")
+		if err != nil {
+			return "", err
 		}
-		localhost = false // the profile sees to it; the RMW would add shared memory
+		_, err = f.WriteString(text)
+		file, profile = f.Name(), text
+		return file, errors.Join(err, f.Close())
+	})
+	cleanUp = func() { _ = os.Remove(file) }
+	if loadedProfile = cmp.Or(loadedProfile, profile); err == nil && loadedProfile != profile {
+		err = errors.New("one process cannot have nodes with different network settings")
 	}
-	if m == cycloneDDS {
-		setenv("CYCLONEDDS_URI", cycloneConfig+os.Getenv("CYCLONEDDS_URI"))
+	for name, value := range env {
+		setenv(name, value)
 	}
-	if localhost {
-		setenv("ROS_LOCALHOST_ONLY", "1")
-	} else {
-		setenv("ROS_LOCALHOST_ONLY", "0")
-	}
-	return nil
+	t.caveats = caveats
+	return cleanUp, err
 }
 
-func userHasProfile() bool {
-	_, err := os.Stat("DEFAULT_FASTRTPS_PROFILES.xml")
-	return err == nil || os.Getenv(profilesVariable) != ""
-}
-
-func loadProfile(localhost bool) error {
-	interfaces := ""
-	if localhost {
-		interfaces = "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>"
-	}
-	profile := fmt.Sprintf(fastProfile, interfaces)
-	if loadedProfile == profile {
-		return nil
-	}
-	if loadedProfile != "" {
-		return errors.New("one process cannot have nodes both on and off loopback")
-	}
-	// A file in memory needs no writable disk and leaves nothing behind. It stays open.
-	fd, err := unix.MemfdCreate("fastdds.xml", unix.MFD_CLOEXEC)
-	if err == nil {
-		_, err = unix.Write(fd, []byte(profile))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the Fast DDS profile: %w", err)
-	}
-	setenv(profilesVariable, fmt.Sprint("/proc/self/fd/", fd))
-	loadedProfile = profile
-	return nil
+// Limits implements ros.Limited.
+func (t *transport) Limits() ros.Limits {
+	return ros.Limits{Caveats: t.caveats, NoAcknowledgments: !t.onDDS()}
 }
 
 // setenv changes C's environment only. Go's, which child processes get, stays as the user set it.
 func setenv(name, value string) {
 	withCString(name, func(cName *C.char) C.int {
+		if value == "" {
+			return C.unsetenv(cName)
+		}
 		return withCString(value, func(cValue *C.char) C.int { return C.setenv(cName, cValue, 1) })
 	})
 }

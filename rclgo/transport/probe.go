@@ -43,7 +43,7 @@ func newProber(c *client) (*prober, error) {
 	p := &prober{c: c, replies: replies}
 	node := C.rcl_node_get_rmw_handle(c.t.rclNode)
 	err = try(func() C.int {
-		p.requests = withCString(c.requestTopic(), func(topic *C.char) *C.rmw_publisher_t {
+		p.requests = withCString(requestTopic(c.name), func(topic *C.char) *C.rmw_publisher_t {
 			options := C.rmw_get_default_publisher_options()
 			return C.rmw_create_publisher(node, c.typ.request.rmw(), topic, &qos, &options)
 		})
@@ -77,7 +77,7 @@ func (p *prober) send(request []byte, alive func()) (forget func(), err error) {
 	if err := p.c.typ.request.check(request); err != nil {
 		return nil, err
 	}
-	if p.c.t.middleware == cycloneDDS {
+	if p.c.t.rmw.Cyclone() {
 		request = slices.Concat(request[:4], cycloneTag[:], request[4:])
 	}
 	p.replied() // an earlier reply proves nothing

@@ -1,11 +1,7 @@
 package transport
 
 /*
-#cgo CFLAGS: -I/opt/ros/humble/include/rcl -I/opt/ros/humble/include/rcl_yaml_param_parser
-#cgo CFLAGS: -I/opt/ros/humble/include/rcutils -I/opt/ros/humble/include/rmw
-#cgo CFLAGS: -I/opt/ros/humble/include/rosidl_runtime_c -I/opt/ros/humble/include/rosidl_typesupport_interface
-#cgo CFLAGS: -I/opt/ros/humble/include/rosidl_typesupport_introspection_c
-#cgo LDFLAGS: -L/opt/ros/humble/lib -lrcl -lrmw -lrmw_implementation -lrcutils -ldl
+#cgo LDFLAGS: -lrcl -lrmw -lrmw_implementation -lrcutils -ldl
 #include "shim.h"
 */
 import "C"

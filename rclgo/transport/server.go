@@ -46,6 +46,7 @@ func (t *transport) Serve(service ros.Service, serve func([]byte, func([]byte)))
 		if err != nil {
 			return nil, err
 		}
+		c.hashes = t.watchHashes(service.Hashes, service.Type, replyTopic(service.Name), requestTopic(service.Name))
 		return &server{base: c, typ: typ, service: s, rcl: handle[C.rcl_service_t](s, "rclService"), serve: serve}, nil
 	}))
 }
@@ -56,6 +57,7 @@ func (s *server) take() {
 	var id C.rmw_request_id_t
 	request, ok := s.typ.request.take(func(memory unsafe.Pointer) C.int { return C.rcl_take_request(s.rcl, &id, memory) })
 	if ok {
+		s.hashes.refresh()
 		s.emit(func() { s.serve(request, func(response []byte) { s.reply(outgoing{id, response}) }) })
 	}
 }

@@ -53,13 +53,59 @@ static inline rmw_ret_t bt_listen(rmw_subscription_t *subscription, int fd) {
   return rmw_subscription_set_on_new_message_callback(subscription, bt_ring, (const void *)(intptr_t)fd);
 }
 
-// Asks Cyclone for the GUID of a matched writer. Its RMW's subscription begins with the reader,
-// and the description of an endpoint with the GUID.
-static inline bool bt_cyclone_writer(void *describe, void *release, const rmw_subscription_t *subscription,
-                                     uint64_t handle, uint8_t *guid) {
-  void *endpoint = ((void *(*)(int32_t, uint64_t))describe)(*(const int32_t *)subscription->data, handle);
-  if (!endpoint) return false;
-  memcpy(guid, endpoint, 16);
-  ((void (*)(void *))release)(endpoint);
-  return true;
+// Iron brought the type hashes and the discovery range.
+#if __has_include(<rosidl_runtime_c/type_hash.h>)
+#define BT_SINCE_IRON 1
+#else
+#define BT_SINCE_IRON 0
+#endif
+
+// Lists a topic's endpoints, with the type hashes that rclgo's list leaves out.
+static inline rcl_ret_t bt_endpoints(const rcl_node_t *node, const char *topic, bool dds_name, bool readers,
+                                     rmw_topic_endpoint_info_array_t *found) {
+  rcutils_allocator_t allocator = rcutils_get_default_allocator();
+  return (readers ? rcl_get_subscriptions_info_by_topic : rcl_get_publishers_info_by_topic)(node, &allocator, topic,
+                                                                                            dds_name, found);
+}
+
+static inline rmw_ret_t bt_endpoints_free(rmw_topic_endpoint_info_array_t *found) {
+  rcutils_allocator_t allocator = rcutils_get_default_allocator();
+  return rmw_topic_endpoint_info_array_fini(found, &allocator);
+}
+
+// Copies an endpoint's RIHS01 hash, if it announces one.
+static inline bool bt_type_hash(const rmw_topic_endpoint_info_t *endpoint, uint8_t value[32]) {
+#if BT_SINCE_IRON
+  memcpy(value, endpoint->topic_type_hash.value, 32);
+  return endpoint->topic_type_hash.version == 1;
+#else
+  return false;
+#endif
+}
+
+// Cyclone's own functions, and its description of an endpoint.
+typedef struct {
+  void *describe, *user_data, *release;
+} bt_cyclone;
+
+typedef struct {
+  uint8_t guid[16], participant[16];
+  uint64_t participant_handle;
+  char *topic, *type;
+  void *qos;
+} bt_cyclone_endpoint;
+
+// Asks Cyclone for the GUID of a matched writer, and returns its user data, or NULL, for the caller to free.
+// Its RMW's subscription begins with the reader.
+static inline char *bt_cyclone_writer(bt_cyclone calls, const rmw_subscription_t *subscription, uint64_t handle,
+                                      uint8_t *guid) {
+  if (!calls.describe || !calls.user_data || !calls.release) return NULL;
+  bt_cyclone_endpoint *writer = ((void *(*)(int32_t, uint64_t))calls.describe)(*(const int32_t *)subscription->data, handle);
+  if (!writer) return NULL;
+  memcpy(guid, writer->guid, sizeof writer->guid);
+  void *text = NULL; // Cyclone ends it with a NUL
+  size_t size;
+  ((bool (*)(const void *, void **, size_t *))calls.user_data)(writer->qos, &text, &size);
+  ((void (*)(void *))calls.release)(writer);
+  return text;
 }

@@ -65,6 +65,7 @@ func (t *transport) Advertise(topic ros.Topic) (ros.Publisher, error) {
 		p, err := tryRclgo(func() (*rclgo.Publisher, error) {
 			return t.node.NewPublisher(topic.Name, typ, &rclgo.PublisherOptions{Qos: qosProfile(topic.QoS)})
 		})
+		c.hashes = t.watchHashes(topic.Hashes, topic.Type, topic.Name, "")
 		return &publisher{c, typ, p}, err
 	})
 	if err != nil {
@@ -127,6 +128,7 @@ func (t *transport) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.En
 		if err != nil {
 			return nil, err
 		}
+		c.hashes = t.watchHashes(topic.Hashes, topic.Type, "", topic.Name)
 		sub := &subscription{base: c, subscription: s, rcl: handle[C.rcl_subscription_t](s, "rcl_subscription_t"), receive: receive}
 		sub.rmw = C.rcl_subscription_get_rmw_handle(sub.rcl)
 		_ = sub.listen() // or else it joins the wait set
@@ -153,9 +155,13 @@ func (s *subscription) take() {
 
 // sample takes the next message, if there is one.
 func (s *subscription) sample() (ros.Sample, bool) {
-	data, info, ok := takeBytes(s.rmw)
-	if !ok {
-		return ros.Sample{}, false
+	for {
+		data, info, ok := takeBytes(s.rmw)
+		if !ok {
+			return ros.Sample{}, false
+		}
+		if from := s.t.publisherOf(s.rmw, &info); s.hashes.accepts(from) {
+			return ros.Sample{Data: data, Stamp: int64(info.source_timestamp), Publisher: from.id}, true
+		}
 	}
-	return ros.Sample{Data: data, Stamp: int64(info.source_timestamp), Publisher: s.t.publisherOf(s.rmw, &info)}, true
 }

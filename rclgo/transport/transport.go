@@ -14,6 +14,7 @@ import (
 	"github.com/tiiuae/rclgo/pkg/rclgo"
 
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/network"
 )
 
 // linger is how long closing waits for answers and acknowledgments.
@@ -27,12 +28,13 @@ var (
 )
 
 type transport struct {
-	identity   ros.Identity
-	middleware middleware
-	context    *rclgo.Context
-	node       *rclgo.Node
-	rclNode    *C.rcl_node_t
-	done       chan struct{} // closed when all is freed
+	identity ros.Identity
+	rmw      network.RMW
+	caveats  []string
+	context  *rclgo.Context
+	node     *rclgo.Node
+	rclNode  *C.rcl_node_t
+	done     chan struct{} // closed when all is freed
 
 	// mu guards everything below, every endpoint, and rclgo's objects.
 	mu         sync.Mutex
@@ -41,14 +43,14 @@ type transport struct {
 	waits      *waitSet
 	endpoints  []endpoint
 	graphStale bool
-	writers    map[uint64]ros.GID // by Cyclone's handles
+	writers    map[ros.GID]writer // by Cyclone's handles
 	callbacks  []func()           // to run outside mu, in order
 	delivering bool               // whether the dispatcher is running callbacks
 }
 
 // Dial joins a ROS domain as one node. It is a ros.Dialer.
 func Dial(id ros.Identity) (ros.Transport, error) {
-	t := &transport{identity: id, done: make(chan struct{}), writers: map[uint64]ros.GID{}}
+	t := &transport{identity: id, done: make(chan struct{}), writers: map[ros.GID]writer{}}
 	if err := t.start(id); err != nil {
 		return nil, fmt.Errorf("cannot join ROS domain %d through rcl: %w", id.Domain, err)
 	}
@@ -64,13 +66,14 @@ func (t *transport) start(id ros.Identity) error {
 	}
 	process.Lock()
 	defer process.Unlock()
-	t.middleware = currentMiddleware()
-	err := t.middleware.configure(id.Localhost)
+	t.rmw = currentRMW()
+	cleanUp, err := t.configure()
+	defer cleanUp()
 	if err != nil {
 		return err
 	}
 	t.context, err = tryRclgo(func() (*rclgo.Context, error) {
-		args, _, err := rclgo.ParseArgs([]string{"--ros-args", "--disable-rosout-logs", "--disable-external-lib-logs"})
+		args, _, err := rclgo.ParseArgs([]string{"--ros-args", "--disable-rosout-logs", "--disable-external-lib-logs", "--enclave", cmp.Or(id.Network.Security.Enclave, "/")})
 		if err != nil {
 			return nil, err
 		}

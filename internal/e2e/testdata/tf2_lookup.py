@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Gives tf2's answers. Each line of input is a case, as humble_tf_test.go writes it; each line of output is its lookups."""
+"""Gives tf2's answers. Each line of input is a case, as ros_tf_test.go writes it; each line of output is its lookups."""
 
 import json
 import sys

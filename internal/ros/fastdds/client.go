@@ -54,17 +54,17 @@ func (t *transport) Connect(service ros.Service, ready func(bool)) (ros.Client, 
 	if c.replies, err = t.newReader(replies, true, c.handle); err != nil {
 		return nil, err
 	}
-	if c.requests, err = t.newWriter(requests, true); err != nil {
+	if c.requests, err = t.newWriter(requests, urgentWriter); err != nil {
 		c.replies.close()
 		return nil, err
 	}
 	c.requests.onChange, c.requests.onAck = c.recount, c.acknowledged
-	c.endpoint = endpoint{t, func() {
+	c.endpoint = t.watchHashes(service.Hashes, requests, replies, func() {
 		c.requests.close()
 		c.replies.close()
 		delete(t.clients, c)
 		delete(t.chores, c)
-	}}
+	})
 	t.clients[c] = struct{}{}
 	return c, nil
 }

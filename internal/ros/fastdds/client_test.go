@@ -34,7 +34,7 @@ func play(tr *transport, kind int, local, from guid, data ...byte) {
 func matchedWithCyclone(t *testing.T) (*transport, *client, <-chan bool) {
 	tr := dial(t, transporttest.Domain(t))
 	c, ready := connect(t, tr)
-	play(tr, eventWriterFound, guid{}, cycloneWriter, []byte("rr/serviceReply\x00type")...)
+	play(tr, eventWriterFound, guid{}, cycloneWriter, []byte("rr/serviceReply\x00type\x00")...)
 	play(tr, eventMatched, c.requests.raw.guid, cycloneReader)
 	play(tr, eventMatched, c.replies.raw.guid, cycloneWriter)
 	return tr, c, ready

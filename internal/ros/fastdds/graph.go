@@ -5,7 +5,6 @@ package fastdds
 import (
 	"encoding/binary"
 	"maps"
-	"os"
 	"slices"
 
 	"bt_executor/internal/ros"
@@ -14,11 +13,11 @@ import (
 // graph is our node's entry in the ROS graph, and what we know of the others.
 type graph struct {
 	node      ros.Identity
-	gidSize   int
 	announcer *writer
 
 	writers, readers map[guid]ddsTopic
 	watches          map[*watch]struct{}
+	hashWatches      map[*hashWatch]struct{}
 }
 
 var announcements = ddsTopic{
@@ -27,24 +26,24 @@ var announcements = ddsTopic{
 	qos:  ros.QoS{Latched: true, Depth: 1},
 }
 
-// gidSize is the length of a gid in a ROS release. Iron shortened it, and the
-// wrong length hides the node, or breaks `ros2 node list` altogether.
-func gidSize(distro string) int {
-	if distro >= "iron" {
-		return 16
-	}
-	return 24
-}
+// announcementHash is that of their type from Iron on.
+const announcementHash = "RIHS01_91a0593bacdcc50ea9bdcf849a938b128412cc1ea821245c663bcd26f83c295e"
+
+// gidSizes gives the length of a gid. Iron shortened it, and began to announce type hashes. The wrong
+// length hides the node, or breaks `ros2 node list` altogether, so each reader gets the one that it expects.
+var gidSizes = map[audience]int{toNotHashed: 24, toHashed: 16}
 
 func (t *transport) joinGraph(id ros.Identity) (err error) {
 	t.graph = graph{
-		node:    id,
-		gidSize: gidSize(os.Getenv("ROS_DISTRO")),
-		writers: map[guid]ddsTopic{},
-		readers: map[guid]ddsTopic{},
-		watches: map[*watch]struct{}{},
+		node:        id,
+		hashWatches: map[*hashWatch]struct{}{},
+		writers:     map[guid]ddsTopic{},
+		readers:     map[guid]ddsTopic{},
+		watches:     map[*watch]struct{}{},
 	}
-	t.graph.announcer, err = t.newWriter(announcements, false)
+	own := announcements
+	own.hash, own.qos.Depth = announcementHash, len(gidSizes)
+	t.graph.announcer, err = t.newWriter(own, selectiveWriter)
 	t.announce()
 	return err
 }
@@ -56,23 +55,24 @@ func (t *transport) announce() {
 		return
 	}
 	writers := slices.DeleteFunc(slices.Collect(maps.Keys(t.writers)), func(w guid) bool { return w == g.announcer.raw.guid })
-	info := g.entitiesInfo(t.participant.guid, slices.Collect(maps.Keys(t.readers)), writers)
-	_ = g.announcer.write(info, toEveryone, sampleID{}) // the next change repeats it
+	g.publish(t.participant.guid, slices.Collect(maps.Keys(t.readers)), writers)
 }
 
-func (g *graph) sayGoodbye(participant guid) {
-	_ = g.announcer.write(g.entitiesInfo(participant, nil, nil), toEveryone, sampleID{}) // without it, peers take us for killed
+func (g *graph) publish(participant guid, readers, writers []guid) {
+	for _, to := range []audience{toNotHashed, toHashed} {
+		_ = g.announcer.write(g.entitiesInfo(gidSizes[to], participant, readers, writers), to, sampleID{}) // the next change repeats it
+	}
 }
 
 // entitiesInfo encodes an rmw_dds_common/msg/ParticipantEntitiesInfo with one node.
-func (g *graph) entitiesInfo(participant guid, readers, writers []guid) []byte {
+func (g *graph) entitiesInfo(gidSize int, participant guid, readers, writers []guid) []byte {
 	out := []byte{0, 1, 0, 0}
 	count := func(n int) {
 		out = append(out, make([]byte, -len(out)&3)...)
 		out = binary.LittleEndian.AppendUint32(out, uint32(n))
 	}
 	gid := func(id guid) {
-		out = append(append(out, id[:]...), make([]byte, g.gidSize-len(id))...)
+		out = append(append(out, id[:]...), make([]byte, gidSize-len(id))...)
 	}
 	gid(participant)
 	count(1)

@@ -14,5 +14,5 @@ const Name = "none (built with CGO_ENABLED=0)"
 // Dial fails: Fast DDS is reached through cgo, which this build lacks.
 func Dial(ros.Identity) (ros.Transport, error) {
 	return nil, errors.New("this binary cannot join ROS: it was built with CGO_ENABLED=0; " +
-		"install a C++ compiler and libfastrtps-dev, and build it again with cgo")
+		"build it again with cgo, as make build does")
 }

@@ -2,20 +2,7 @@
 
 #include "participant.hpp"
 
-#include <fastdds/dds/log/StdoutErrConsumer.hpp>
-#include <fastdds/rtps/transport/ChainingTransport.h>
-#include <fastdds/rtps/transport/UDPv4TransportDescriptor.h>
-#include <fastrtps/utils/IPLocator.h>
-#include <fastrtps/xmlparser/XMLProfileManager.h>
-
-namespace net = eprosima::fastdds::rtps;
-using eprosima::fastrtps::xmlparser::XMLProfileManager;
-
 namespace {
-// How many participants' ports on this host are greeted directly, for peers
-// that do not listen to multicast on loopback.
-constexpr uint32_t localhost_peers = 64;
-
 // Whether this thread is handling a datagram. A lease runs out on another.
 thread_local bool receiving = false;
 
@@ -36,8 +23,14 @@ struct TappedTransport final : net::ChainingTransport {
     return low_level_transport_->OpenOutputChannel(senders, to);
   }
 
-  bool send(rtps::SenderResource *sender, const rtps::octet *data, uint32_t size, rtps::LocatorsIterator *begin,
-            rtps::LocatorsIterator *end, const std::chrono::steady_clock::time_point &timeout) override {
+  // So nothing is sent through here.
+#ifdef BT_FASTDDS3
+  bool send(rtps::SenderResource *sender, const std::vector<rtps::NetworkBuffer> &data, uint32_t size,
+#else
+  bool send(rtps::SenderResource *sender, const rtps::octet *data, uint32_t size,
+#endif
+            rtps::LocatorsIterator *begin, rtps::LocatorsIterator *end,
+            const std::chrono::steady_clock::time_point &timeout) override {
     return sender->send(data, size, begin, end, timeout);
   }
 
@@ -55,44 +48,14 @@ struct TappedTransport final : net::ChainingTransport {
 
 net::TransportInterface *TappedUDP::create_transport() const { return new TappedTransport(*this); }
 
-void configure_library() {
-  // Errors go to stdout otherwise, where they would mix with a command's output.
-  dds::Log::ClearConsumers();
-  dds::Log::RegisterConsumer(std::make_unique<dds::StdoutErrConsumer>());
-  dds::Log::SetVerbosity(dds::Log::Error);
-
-  XMLProfileManager::loadDefaultXMLFile();
-  // Delivery within the process would bypass the tap.
-  eprosima::fastrtps::LibrarySettingsAttributes settings;
-  settings.intraprocess_delivery = eprosima::fastrtps::INTRAPROCESS_OFF;
-  XMLProfileManager::library_settings(settings);
-}
-
-rtps::Locator_t locator(const char *address, uint32_t port) {
-  rtps::Locator_t out(port);
-  rtps::IPLocator::setIPv4(out, address);
-  return out;
-}
-
 // The lease stays at 20 s: a peer that has dropped us loses the replies it owes us.
-rtps::RTPSParticipantAttributes attributes(uint32_t domain, bool localhost, Tap &tap) {
-  eprosima::fastrtps::ParticipantAttributes profile;
-  if (!localhost) XMLProfileManager::getDefaultParticipantAttributes(profile);
-  rtps::RTPSParticipantAttributes out = profile.rtps;
-
+rtps::RTPSParticipantAttributes attributes(const bt_network &network, Tap &tap) {
+  rtps::RTPSParticipantAttributes out;
   auto udp = std::make_shared<net::UDPv4TransportDescriptor>();
-  for (auto &transport : out.userTransports) {
-    if (auto own = std::dynamic_pointer_cast<net::UDPv4TransportDescriptor>(transport)) *udp = *own;
-  }
+  apply_network(network, out, *udp);
   udp->non_blocking_send = true;
   udp->sendBufferSize = std::max(udp->sendBufferSize, 1u << 20);
   udp->receiveBufferSize = std::max(udp->receiveBufferSize, 2u << 20);
-  if (localhost) {
-    udp->interfaceWhiteList = {"127.0.0.1"};
-    udp->maxInitialPeersRange = localhost_peers;
-    out.builtin.initialPeersList.push_back(locator("239.255.0.1", out.port.getMulticastPort(domain)));
-    out.builtin.initialPeersList.push_back(locator("127.0.0.1", 0));
-  }
   // No shared memory: killed processes leave it in a state that cuts off the living.
   out.useBuiltinTransports = false;
   out.userTransports = {std::make_shared<TappedUDP>(udp, tap)};
@@ -106,39 +69,104 @@ rtps::RTPSParticipantAttributes attributes(uint32_t domain, bool localhost, Tap 
   return out;
 }
 
-template <class Endpoint> void tell(bt_queue &queue, bt_event_kind kind, const Endpoint &endpoint) {
+// An endpoint as discovery reports it.
+struct Discovered {
+  rtps::GUID_t guid;
+  std::string topic, type;
+  const dds::ReliabilityQosPolicy &reliability;
+  const dds::DurabilityQosPolicy &durability;
+  const std::vector<rtps::octet> &user_data;
+};
+
+template <class Data> Discovered discovered(const Data &e) {
+#ifdef BT_FASTDDS3
+  return {e.guid, e.topic_name.to_string(), e.type_name.to_string(), e.reliability, e.durability, e.user_data.data_vec()};
+#else
+  return {e.guid(), e.topicName().to_string(), e.typeName().to_string(),
+          e.m_qos.m_reliability, e.m_qos.m_durability, e.m_qos.m_userData.data_vec()};
+#endif
+}
+
+void tell(bt_queue &queue, bt_event_kind kind, const Discovered &endpoint) {
   bt_event event{};
   event.kind = kind;
-  event.from.guid = to_bytes(endpoint.guid());
-  event.qos.best_effort = endpoint.m_qos.m_reliability.kind == dds::BEST_EFFORT_RELIABILITY_QOS;
-  event.qos.latched = endpoint.m_qos.m_durability.kind != dds::VOLATILE_DURABILITY_QOS;
-  std::string names = endpoint.topicName().to_string() + '\0' + endpoint.typeName().to_string();
-  queue.push(event, names.data(), names.size());
+  event.from.guid = to_bytes(endpoint.guid);
+  event.qos.best_effort = endpoint.reliability.kind == dds::BEST_EFFORT_RELIABILITY_QOS;
+  event.qos.latched = endpoint.durability.kind != dds::VOLATILE_DURABILITY_QOS;
+  std::string text = endpoint.topic + '\0' + endpoint.type + '\0';
+  text.append(endpoint.user_data.begin(), endpoint.user_data.end());
+  queue.push(event, text.data(), text.size());
+}
+
+template <class Status> void participant_changed(bt_participant &self, Status status, const rtps::GUID_t &peer) {
+  if (status == Status::DROPPED_PARTICIPANT) self.tap.dropped(to_bytes(peer));
+  if (status == Status::DISCOVERED_PARTICIPANT) self.tap.found(to_bytes(peer));
+}
+
+template <class Status> void writer_changed(bt_participant &self, Status status, const Discovered &writer) {
+  bool gone = status == Status::REMOVED_WRITER;
+  tell(self.queue, gone ? BT_GONE : BT_WRITER_FOUND, writer);
+  if (gone && receiving) tell(self.queue, BT_GOODBYE, writer);
+}
+
+template <class Status> void reader_changed(bt_participant &self, Status status, const Discovered &reader) {
+  bool gone = status == Status::REMOVED_READER;
+  std::string user_data(reader.user_data.begin(), reader.user_data.end());
+  self.note_reader(reader.guid, !gone && user_data.find("typehash=") != std::string::npos);
+  tell(self.queue, gone ? BT_GONE : BT_READER_FOUND, reader);
 }
 } // namespace
 
+#ifdef BT_FASTDDS3
+void bt_participant::on_participant_discovery(rtps::RTPSParticipant *, rtps::ParticipantDiscoveryStatus status,
+                                              const rtps::ParticipantBuiltinTopicData &peer, bool &) {
+  participant_changed(*this, status, peer.guid);
+}
+
+void bt_participant::on_writer_discovery(rtps::RTPSParticipant *, rtps::WriterDiscoveryStatus status,
+                                         const rtps::PublicationBuiltinTopicData &writer, bool &) {
+  writer_changed(*this, status, discovered(writer));
+}
+
+void bt_participant::on_reader_discovery(rtps::RTPSParticipant *, rtps::ReaderDiscoveryStatus status,
+                                         const rtps::SubscriptionBuiltinTopicData &reader, bool &) {
+  reader_changed(*this, status, discovered(reader));
+}
+#else
 void bt_participant::onParticipantDiscovery(rtps::RTPSParticipant *, rtps::ParticipantDiscoveryInfo &&change) {
-  if (change.status == rtps::ParticipantDiscoveryInfo::DROPPED_PARTICIPANT) tap.dropped(to_bytes(change.info.m_guid));
-  if (change.status == rtps::ParticipantDiscoveryInfo::DISCOVERED_PARTICIPANT) tap.found(to_bytes(change.info.m_guid));
+  participant_changed(*this, change.status, change.info.m_guid);
 }
 
 void bt_participant::onWriterDiscovery(rtps::RTPSParticipant *, rtps::WriterDiscoveryInfo &&change) {
-  bool gone = change.status == rtps::WriterDiscoveryInfo::REMOVED_WRITER;
-  tell(queue, gone ? BT_GONE : BT_WRITER_FOUND, change.info);
-  if (gone && receiving) tell(queue, BT_GOODBYE, change.info);
+  writer_changed(*this, change.status, discovered(change.info));
 }
 
 void bt_participant::onReaderDiscovery(rtps::RTPSParticipant *, rtps::ReaderDiscoveryInfo &&change) {
-  bool gone = change.status == rtps::ReaderDiscoveryInfo::REMOVED_READER;
-  tell(queue, gone ? BT_GONE : BT_READER_FOUND, change.info);
+  reader_changed(*this, change.status, discovered(change.info));
+}
+#endif
+
+bool bt_participant::hashed(const rtps::GUID_t &reader) {
+  std::lock_guard<std::mutex> lock(mutex);
+  return hashed_readers.count(reader);
 }
 
-bt_participant *bt_participant_new(bt_queue *queue, uint32_t domain, bool localhost, bt_guid *guid) try {
-  static std::once_flag configured;
-  std::call_once(configured, configure_library);
+void bt_participant::note_reader(const rtps::GUID_t &reader, bool hashed) {
+  std::lock_guard<std::mutex> lock(mutex);
+  if (hashed) {
+    hashed_readers.insert(reader);
+  } else {
+    hashed_readers.erase(reader);
+  }
+}
 
+bt_participant *bt_participant_new(bt_queue *queue, bt_network network, bt_guid *guid) try {
   auto self = std::make_unique<bt_participant>(*queue);
-  self->participant = rtps::RTPSDomain::createParticipant(domain, attributes(domain, localhost, self->tap), self.get());
+  auto settings = attributes(network, self->tap);
+  // Delivery within the process would bypass the tap.
+  static std::once_flag told;
+  std::call_once(told, deliver_through_sockets);
+  self->participant = rtps::RTPSDomain::createParticipant(network.domain, settings, self.get());
   if (!self->participant) {
     dds::Log::Flush();
     return nullptr;

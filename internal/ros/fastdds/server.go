@@ -26,17 +26,17 @@ func (t *transport) Serve(service ros.Service, handle func([]byte, func([]byte))
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := &server{t: t, serve: handle, callers: map[guid]struct{}{}}
-	if s.replies, err = t.newWriter(replies, true); err != nil {
+	if s.replies, err = t.newWriter(replies, urgentWriter); err != nil {
 		return nil, err
 	}
 	if s.requests, err = t.newReader(requests, false, s.handle); err != nil {
 		s.replies.close()
 		return nil, err
 	}
-	return &endpoint{t, func() {
+	return new(t.watchHashes(service.Hashes, replies, requests, func() {
 		s.requests.close()
 		s.replies.close()
-	}}, nil
+	})), nil
 }
 
 func (s *server) handle(e event) {

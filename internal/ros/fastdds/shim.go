@@ -9,9 +9,11 @@ import "C"
 import (
 	"fmt"
 	"iter"
+	"net/netip"
 	"unsafe"
 
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/network"
 )
 
 // The kinds of event; shim.h says what each means.
@@ -28,13 +30,24 @@ const (
 	eventGoodbye     = C.BT_GOODBYE
 )
 
-// audience says which of a service writer's readers get a sample.
+// audience says which readers get a sample from a writer that is not plain.
 type audience C.bt_audience
 
 const (
 	toEveryone   audience = C.BT_EVERYONE
 	toCyclone    audience = C.BT_CYCLONE
 	toNotCyclone audience = C.BT_NOT_CYCLONE
+	toHashed     audience = C.BT_HASHED
+	toNotHashed  audience = C.BT_NOT_HASHED
+)
+
+// writerKind is what a writer is for; shim.h says what each means.
+type writerKind C.bt_writer_kind
+
+const (
+	plainWriter     writerKind = C.BT_PLAIN
+	selectiveWriter writerKind = C.BT_SELECTIVE
+	urgentWriter    writerKind = C.BT_URGENT
 )
 
 type event struct {
@@ -49,8 +62,17 @@ type event struct {
 func goGUID(g C.bt_guid) guid { return *(*guid)(unsafe.Pointer(&g)) }
 func cGUID(g guid) C.bt_guid  { return *(*C.bt_guid)(unsafe.Pointer(&g)) }
 
-func cQoS(q ros.QoS) C.bt_qos {
-	return C.bt_qos{best_effort: C.bool(q.BestEffort), latched: C.bool(q.Latched)}
+// cTopic lends a topic to C, until free is called.
+func cTopic(t ddsTopic) (topic C.bt_topic, free func()) {
+	topic = C.bt_topic{
+		name: C.CString(t.name), _type: C.CString(t.typ), user_data: C.CString(ros.UserData(t.hash)),
+		qos: C.bt_qos{best_effort: C.bool(t.qos.BestEffort), latched: C.bool(t.qos.Latched)},
+	}
+	return topic, func() {
+		for _, text := range []*C.char{topic.name, topic._type, topic.user_data} {
+			C.free(unsafe.Pointer(text))
+		}
+	}
 }
 
 type queue struct{ c *C.bt_queue }
@@ -87,9 +109,33 @@ type participant struct {
 	guid guid
 }
 
-func newParticipant(q queue, domain int, localhost bool) (participant, error) {
+func cAddress(ip netip.Addr, port uint16, id uint8) C.bt_address {
+	bytes := ip.As4()
+	return C.bt_address{ip: *(*[4]C.uint8_t)(unsafe.Pointer(&bytes)), port: C.uint16_t(port), id: C.uint8_t(id)}
+}
+
+func newParticipant(q queue, domain int, r reach) (participant, error) {
+	for _, path := range r.profiles {
+		name := C.CString(path)
+		defer C.free(unsafe.Pointer(name))
+		if !C.bt_load_profile(name) {
+			return participant{}, fmt.Errorf("cannot use the Fast DDS profile %q: Fast DDS has logged what is wrong with it", path)
+		}
+	}
+	var peers, servers []C.bt_address
+	for _, peer := range r.Peers {
+		peers = append(peers, cAddress(peer, 0, 0))
+	}
+	for _, server := range r.servers {
+		servers = append(servers, cAddress(server.Address.Addr(), server.Address.Port(), server.ID))
+	}
 	var g C.bt_guid
-	c := C.bt_participant_new(q.c, C.uint32_t(domain), C.bool(localhost), &g)
+	c := C.bt_participant_new(q.c, C.bt_network{
+		domain: C.uint32_t(domain), profile: len(r.profiles) > 0, ports_per_host: network.PortsPerHost,
+		loopback: C.bool(r.Loopback), multicast: C.bool(r.Multicast), alone: C.bool(r.Alone),
+		peers: unsafe.SliceData(peers), peer_count: C.size_t(len(peers)),
+		servers: unsafe.SliceData(servers), server_count: C.size_t(len(servers)),
+	}, &g)
 	if c == nil {
 		return participant{}, fmt.Errorf("cannot join ROS domain %d: Fast DDS could not create a participant; "+
 			"check that a network interface is up and that the domain has free UDP ports", domain)
@@ -105,12 +151,11 @@ type rawWriter struct {
 	guid guid
 }
 
-func (p participant) newWriter(topic ddsTopic, urgent bool) (rawWriter, error) {
-	name, typ := C.CString(topic.name), C.CString(topic.typ)
-	defer C.free(unsafe.Pointer(name))
-	defer C.free(unsafe.Pointer(typ))
+func (p participant) newWriter(topic ddsTopic, kind writerKind) (rawWriter, error) {
+	described, free := cTopic(topic)
+	defer free()
 	var g C.bt_guid
-	c := C.bt_writer_new(p.c, name, typ, cQoS(topic.qos), C.uint32_t(max(topic.qos.Depth, 1)), C.bool(urgent), &g)
+	c := C.bt_writer_new(p.c, described, C.uint32_t(max(topic.qos.Depth, 1)), C.bt_writer_kind(kind), &g)
 	if c == nil {
 		return rawWriter{}, fmt.Errorf("%s: Fast DDS could not create a writer", topic.name)
 	}
@@ -132,11 +177,10 @@ type rawReader struct {
 }
 
 func (p participant) newReader(topic ddsTopic, watched bool) (rawReader, error) {
-	name, typ := C.CString(topic.name), C.CString(topic.typ)
-	defer C.free(unsafe.Pointer(name))
-	defer C.free(unsafe.Pointer(typ))
+	described, free := cTopic(topic)
+	defer free()
 	var g C.bt_guid
-	c := C.bt_reader_new(p.c, name, typ, cQoS(topic.qos), C.bool(watched), &g)
+	c := C.bt_reader_new(p.c, described, C.bool(watched), &g)
 	if c == nil {
 		return rawReader{}, fmt.Errorf("%s: Fast DDS could not create a reader", topic.name)
 	}

@@ -32,7 +32,7 @@ typedef enum {
   BT_HEARTBEAT,    // from.guid sent a heartbeat to the watched reader local, or to our participant
   BT_ACK,          // from.guid has everything of the watched writer local before from.seq
   BT_HELLO,        // from.guid has just matched the writer local, and asks for a heartbeat
-  BT_WRITER_FOUND, // from.guid exists; "topic\0type" follows
+  BT_WRITER_FOUND, // from.guid exists; "topic\0type\0user data" follows
   BT_READER_FOUND, // likewise
   BT_GONE,         // from.guid no longer does
   BT_GOODBYE,      // the writer from.guid, which has just gone, said so
@@ -54,8 +54,33 @@ typedef struct {
   bt_qos qos;
 } bt_event;
 
-// Which of a writer's readers get a sample.
-typedef enum { BT_EVERYONE, BT_CYCLONE, BT_NOT_CYCLONE } bt_audience;
+typedef struct {
+  char *name, *type, *user_data;
+  bt_qos qos;
+} bt_topic;
+
+// Which of a writer's readers get a sample. Hashed ones announce a type hash.
+typedef enum { BT_EVERYONE, BT_CYCLONE, BT_NOT_CYCLONE, BT_HASHED, BT_NOT_HASHED } bt_audience;
+
+typedef enum {
+  BT_PLAIN,     // sends everything to everyone
+  BT_SELECTIVE, // is reliable, heeds the audience, and asks for an acknowledgment with every sample
+  BT_URGENT,    // likewise, and soon asks again
+} bt_writer_kind;
+
+typedef struct {
+  uint8_t ip[4];
+  uint16_t port; // 0 for those of the domain's first participants
+  uint8_t id;    // a discovery server's
+} bt_address;
+
+typedef struct {
+  uint32_t domain, ports_per_host;
+  bool profile; // whether those that were loaded apply
+  bool loopback, multicast, alone;
+  const bt_address *peers, *servers;
+  size_t peer_count, server_count;
+} bt_network;
 
 // The queue signals the eventfd wake when it stops being empty.
 bt_queue *bt_queue_new(int wake);
@@ -63,16 +88,17 @@ bt_queue *bt_queue_new(int wake);
 const uint8_t *bt_queue_drain(bt_queue *, size_t *size);
 void bt_queue_free(bt_queue *);
 
+// Loads an XML file for the whole process, before its first participant.
+bool bt_load_profile(const char *path);
+
 // The constructors return NULL on failure.
-bt_participant *bt_participant_new(bt_queue *, uint32_t domain, bool localhost, bt_guid *guid);
+bt_participant *bt_participant_new(bt_queue *, bt_network, bt_guid *guid);
 // Its writers and readers must have been freed.
 void bt_participant_free(bt_participant *);
 // Turns BT_HEARTBEAT or BT_ACK on or off for a local endpoint.
 void bt_watch(bt_participant *, bt_guid local, bool on);
 
-// An urgent writer asks for an acknowledgment with every sample.
-bt_writer *bt_writer_new(bt_participant *, const char *topic, const char *type, bt_qos, uint32_t depth,
-                         bool urgent, bt_guid *guid);
+bt_writer *bt_writer_new(bt_participant *, bt_topic, uint32_t depth, bt_writer_kind, bt_guid *guid);
 // Samples are numbered from 1. A zero related is left out.
 bool bt_write(bt_writer *, const uint8_t *data, uint32_t size, bt_audience, bt_sample_id related);
 // Asks every reliable reader for an acknowledgment, even if nothing was written.
@@ -81,8 +107,7 @@ bool bt_all_acked(bt_writer *);
 void bt_writer_free(bt_writer *);
 
 // A watched reader is so before anyone can learn of it.
-bt_reader *bt_reader_new(bt_participant *, const char *topic, const char *type, bt_qos, bool watched,
-                         bt_guid *guid);
+bt_reader *bt_reader_new(bt_participant *, bt_topic, bool watched, bt_guid *guid);
 void bt_reader_free(bt_reader *);
 
 #ifdef __cplusplus

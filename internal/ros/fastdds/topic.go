@@ -21,11 +21,11 @@ func (t *transport) Advertise(topic ros.Topic) (ros.Publisher, error) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	w, err := t.newWriter(dds, false)
+	w, err := t.newWriter(dds, plainWriter)
 	if err != nil {
 		return nil, err
 	}
-	return &publisher{endpoint{t, w.close}, w}, nil
+	return &publisher{t.watchHashes(topic.Hashes, dds, ddsTopic{}, w.close), w}, nil
 }
 
 func (p *publisher) Publish(data []byte) error {
@@ -46,15 +46,15 @@ func (t *transport) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.En
 	if err != nil {
 		return nil, err
 	}
-	return t.subscribe(dds, receive)
+	return t.subscribe(dds, topic.Hashes, receive)
 }
 
 // Announcements implements ros.Transport.
 func (t *transport) Announcements(receive func(ros.Sample)) (ros.Endpoint, error) {
-	return t.subscribe(announcements, receive)
+	return t.subscribe(announcements, nil, receive)
 }
 
-func (t *transport) subscribe(dds ddsTopic, receive func(ros.Sample)) (ros.Endpoint, error) {
+func (t *transport) subscribe(dds ddsTopic, hashes *ros.Hashes, receive func(ros.Sample)) (ros.Endpoint, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r, err := t.newReader(dds, false, func(e event) {
@@ -66,5 +66,5 @@ func (t *transport) subscribe(dds ddsTopic, receive func(ros.Sample)) (ros.Endpo
 	if err != nil {
 		return nil, err
 	}
-	return &endpoint{t, r.close}, nil
+	return new(t.watchHashes(hashes, ddsTopic{}, dds, r.close)), nil
 }

@@ -24,8 +24,9 @@ const (
 var errClosed = errors.New("the endpoint or its transport is closed")
 
 type transport struct {
-	queue queue
-	wake  *os.File // an eventfd
+	queue   queue
+	wake    *os.File // an eventfd
+	caveats []string
 
 	// mu guards everything below, every endpoint, and all calls into Fast DDS.
 	mu          sync.Mutex
@@ -47,6 +48,10 @@ func Dial(id ros.Identity) (ros.Transport, error) {
 	if id.Domain < 0 || id.Domain > maxDomain {
 		return nil, fmt.Errorf("there is no ROS domain %d: set ROS_DOMAIN_ID to a number from 0 to %d", id.Domain, maxDomain)
 	}
+	reach, err := reachOf(id)
+	if err != nil {
+		return nil, err
+	}
 	fd, err := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
 	if err != nil {
 		return nil, os.NewSyscallError("eventfd", err)
@@ -54,12 +59,13 @@ func Dial(id ros.Identity) (ros.Transport, error) {
 	t := &transport{
 		queue:   newQueue(fd),
 		wake:    os.NewFile(uintptr(fd), "Fast DDS events"),
+		caveats: reach.caveats,
 		writers: map[guid]*writer{},
 		readers: map[guid]*reader{},
 		clients: map[*client]struct{}{},
 		chores:  map[chore]struct{}{},
 	}
-	if t.participant, err = newParticipant(t.queue, id.Domain, id.Localhost); err != nil {
+	if t.participant, err = newParticipant(t.queue, id.Domain, reach); err != nil {
 		t.release()
 		return nil, err
 	}
@@ -89,7 +95,7 @@ func (t *transport) Close() error {
 		return nil
 	}
 	t.closed = true
-	t.graph.sayGoodbye(t.participant.guid)
+	t.graph.publish(t.participant.guid, nil, nil) // without it, peers take us for killed
 	for _, w := range t.writers {
 		w.close()
 	}

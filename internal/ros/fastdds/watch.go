@@ -82,12 +82,12 @@ func (t *transport) discover(e event) {
 	topic := known[id]
 	switch e.kind {
 	case eventWriterFound, eventReaderFound:
-		name, typ, _ := strings.Cut(string(e.data), "\x00")
-		if topic == (ddsTopic{name, typ, e.qos}) {
+		parts := strings.SplitN(string(e.data), "\x00", 3)
+		found := ddsTopic{parts[0], parts[1], ros.HashIn(parts[2]), e.qos}
+		if topic == found {
 			return
 		}
-		topic = ddsTopic{name, typ, e.qos}
-		known[id] = topic
+		topic, known[id] = found, found
 	case eventGone:
 		delete(known, id)
 	case eventGoodbye:
@@ -95,6 +95,11 @@ func (t *transport) discover(e event) {
 		return
 	default:
 		return
+	}
+	for w := range t.graph.hashWatches {
+		if topic.name == w.reads.name || topic.name == w.writes.name {
+			t.reviewHashes(w)
+		}
 	}
 	for w := range t.graph.watches {
 		if w.ddsName == topic.name && reader == (w.role == ros.Subscribers) {

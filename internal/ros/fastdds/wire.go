@@ -29,6 +29,7 @@ type sampleID struct {
 // ddsTopic is a topic as DDS names it.
 type ddsTopic struct {
 	name, typ string
+	hash      string // of its type, if one is announced
 	qos       ros.QoS
 }
 
@@ -42,7 +43,7 @@ const (
 	serviceDepth = 20
 )
 
-func newDDSTopic(start, name, end, typ, typeEnd string, qos ros.QoS) (ddsTopic, error) {
+func newDDSTopic(start, name, end, typ, typeEnd, hash string, qos ros.QoS) (ddsTopic, error) {
 	parts := strings.Split(typ, "/")
 	if len(parts) != 3 || slices.Contains(parts, "") {
 		return ddsTopic{}, fmt.Errorf("%s: the type %q is not of the form package/kind/Name", name, typ)
@@ -50,7 +51,7 @@ func newDDSTopic(start, name, end, typ, typeEnd string, qos ros.QoS) (ddsTopic, 
 	if !strings.HasPrefix(name, "/") {
 		return ddsTopic{}, fmt.Errorf("the name %q does not start with a slash", name)
 	}
-	t := ddsTopic{start + name + end, parts[0] + "::" + parts[1] + "::dds_::" + parts[2] + typeEnd + "_", qos}
+	t := ddsTopic{start + name + end, parts[0] + "::" + parts[1] + "::dds_::" + parts[2] + typeEnd + "_", hash, qos}
 	if len(t.name) > maxName || len(t.typ) > maxName {
 		return ddsTopic{}, fmt.Errorf("%s: the name or its type is too long: DDS allows %d bytes, affixes included", name, maxName)
 	}
@@ -58,13 +59,13 @@ func newDDSTopic(start, name, end, typ, typeEnd string, qos ros.QoS) (ddsTopic, 
 }
 
 func messageTopic(t ros.Topic) (ddsTopic, error) {
-	return newDDSTopic(topicPrefix, t.Name, "", t.Type, "", t.QoS)
+	return newDDSTopic(topicPrefix, t.Name, "", t.Type, "", ownHash(t.Hashes, 0), t.QoS)
 }
 
 func serviceTopics(s ros.Service) (requests, replies ddsTopic, err error) {
 	qos := ros.QoS{Depth: serviceDepth}
-	if requests, err = newDDSTopic("rq", s.Name, "Request", s.Type, "_Request", qos); err == nil {
-		replies, err = newDDSTopic(replyPrefix, s.Name, replySuffix, s.Type, responseSuffix, qos)
+	if requests, err = newDDSTopic("rq", s.Name, "Request", s.Type, "_Request", ownHash(s.Hashes, 0), qos); err == nil {
+		replies, err = newDDSTopic(replyPrefix, s.Name, replySuffix, s.Type, responseSuffix, ownHash(s.Hashes, 1), qos)
 	}
 	return requests, replies, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
 )
 
 func TestNamesOnTheWire(t *testing.T) {
@@ -58,11 +59,29 @@ func TestCycloneTag(t *testing.T) {
 }
 
 func TestGraphEntry(t *testing.T) {
-	for distro, size := range map[string]int{"": 24, "galactic": 24, "humble": 24, "iron": 16, "jazzy": 16, "rolling": 16} {
-		g := graph{node: ros.Identity{Name: "bt", Namespace: "/"}, gidSize: gidSize(distro)}
+	for _, size := range []int{24, 16} {
+		g := graph{node: ros.Identity{Name: "bt", Namespace: "/"}}
 		gid := func(first string) string { return first + strings.Repeat("00", size-1) }
 		assert.Equal(t,
 			"00010000"+gid("01")+"01000000"+"020000002f000000"+"0300000062740000"+"01000000"+gid("02")+"02000000"+gid("03")+gid("04"),
-			hex.EncodeToString(g.entitiesInfo(guid{1}, []guid{{2}}, []guid{{3}, {4}})), distro)
+			hex.EncodeToString(g.entitiesInfo(size, guid{1}, []guid{{2}}, []guid{{3}, {4}})))
+	}
+}
+
+func TestTheAnnouncedHashIsThatOfShortGIDs(t *testing.T) {
+	typ, err := rosmsg.Embedded().Message("rmw_dds_common/msg/ParticipantEntitiesInfo")
+	require.NoError(t, err)
+	assert.Equal(t, typ.Layouts()[1].Hash(), announcementHash)
+}
+
+func TestHashInUserData(t *testing.T) {
+	for data, want := range map[string]string{
+		"":                                   "",
+		ros.UserData("RIHS01_ab"):            "RIHS01_ab",
+		"clientid= 1.10;typehash=RIHS01_ab;": "RIHS01_ab",
+		"typehash=RIHS00_00;":                "",
+		"nottypehash=RIHS01_ab;":             "",
+	} {
+		assert.Equal(t, want, ros.HashIn(data), data)
 	}
 }

@@ -41,11 +41,11 @@ type writer struct {
 	onAck    func(before int64)
 }
 
-func (t *transport) newWriter(topic ddsTopic, urgent bool) (*writer, error) {
+func (t *transport) newWriter(topic ddsTopic, kind writerKind) (*writer, error) {
 	if t.closed {
 		return nil, errClosed
 	}
-	raw, err := t.participant.newWriter(topic, urgent)
+	raw, err := t.participant.newWriter(topic, kind)
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
 // Package rosargs reads what ROS tells a node at its start: --ros-args, parameter
-// files and the environment. It may import ros, params and rosout.
+// files and the environment. It may import ros, network, params and rosout.
 package rosargs
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/network"
 	"bt_executor/internal/ros/params"
 )
 
@@ -31,13 +32,17 @@ type Args struct {
 // flags holds the values of the flags that can only be read once the node's name is known.
 type flags struct {
 	remaps, levels []string
+	enclave        string
 	parameters     []func(*overrides) error
 }
 
 var logSwitch = regexp.MustCompile(`^--(enable|disable)-(stdout|rosout|external-lib)-logs$`)
 
+var bareRule = regexp.MustCompile(`^[\w/~{}:.]+:=`)
+
 // Split separates a program's own arguments from those in its `--ros-args ... [--]` sections.
-func Split(commandLine []string) (own, rosArgs []string) {
+// As for rcl, a bare from:=to outside them is a remapping; bare lists the names that those remap.
+func Split(commandLine []string) (own, rosArgs, bare []string) {
 	own = []string{} // cobra takes nil to mean os.Args
 	inside := false
 	for _, arg := range commandLine {
@@ -48,11 +53,14 @@ func Split(commandLine []string) (own, rosArgs []string) {
 			inside = false
 		case inside:
 			rosArgs = append(rosArgs, arg)
+		case bareRule.MatchString(arg):
+			rule, _ := parseRule(arg)
+			rosArgs, bare = append(rosArgs, "-r", arg), append(bare, rule.from)
 		default:
 			own = append(own, arg)
 		}
 	}
-	return own, rosArgs
+	return own, rosArgs, bare
 }
 
 // Parse reads rosArgs, as Split returns them, for a node that is called name unless it is remapped.
@@ -63,6 +71,9 @@ func Parse(name string, rosArgs []string, getenv func(string) string) (*Args, er
 	}
 	f, err := a.readFlags(rosArgs)
 	if err != nil {
+		return nil, err
+	}
+	if a.Identity.Network, a.Warnings, err = network.Read(getenv, f.enclave); err != nil {
 		return nil, err
 	}
 	if err := a.readRemaps(f.remaps); err != nil {
@@ -78,7 +89,7 @@ func Parse(name string, rosArgs []string, getenv func(string) string) (*Args, er
 		}
 	}
 	a.Overrides = found.winners()
-	a.Warnings = found.warnings
+	a.Warnings = append(a.Warnings, found.warnings...)
 	return a, nil
 }
 
@@ -125,7 +136,9 @@ func (a *Args) readFlags(args []string) (f flags, err error) {
 			f.parameters = append(f.parameters, func(o *overrides) error { return o.readRule(value) })
 		case "--params-file":
 			f.parameters = append(f.parameters, func(o *overrides) error { return o.readFile(value) })
-		case "-e", "--enclave", "--log-config-file", "--log-file-name":
+		case "-e", "--enclave":
+			f.enclave = value
+		case "--log-config-file", "--log-file-name":
 		default:
 			return f, unknownArgument(args[0])
 		}

@@ -27,9 +27,10 @@ func mustParse(t *testing.T, line string) *rosargs.Args {
 }
 
 func TestSplit(t *testing.T) {
-	own, rest := rosargs.Split(strings.Fields("sim --ros-args -p a:=1 -- --fast -- x --ros-args --ros-args -r b:=c"))
+	own, rest, bare := rosargs.Split(strings.Fields("sim __ns:=/r1 --ros-args -p a:=1 -- --fast -- x bt:scan:=y --ros-args --ros-args -r b:=c"))
 	assert.Equal(t, []string{"sim", "--fast", "--", "x"}, own)
-	assert.Equal(t, []string{"-p", "a:=1", "-r", "b:=c"}, rest)
+	assert.Equal(t, []string{"-r", "__ns:=/r1", "-p", "a:=1", "-r", "bt:scan:=y", "-r", "b:=c"}, rest)
+	assert.Equal(t, []string{"__ns", "scan"}, bare)
 }
 
 func TestRemaps(t *testing.T) {
@@ -55,6 +56,7 @@ func TestLogLevel(t *testing.T) {
 
 func TestOtherFlagsOfRcl(t *testing.T) {
 	args := mustParse(t, "-e /x --enclave /y --log-config-file f --disable-external-lib-logs --disable-stdout-logs --disable-rosout-logs --enable-rosout-logs")
+	assert.Equal(t, "/y", args.Identity.Network.Security.Enclave)
 	assert.True(t, args.NoConsole)
 	assert.False(t, args.NoRosout)
 }

@@ -22,7 +22,7 @@ func (t *Type) message(v any) (Message, error) {
 	}
 	if known < len(m) {
 		for _, name := range slices.Sorted(maps.Keys(m)) {
-			if t.field(name) == nil {
+			if _, optional := m[name].(IfDefined); !optional && t.field(name) == nil {
 				return nil, t.noField(name)
 			}
 		}

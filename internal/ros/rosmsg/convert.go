@@ -3,6 +3,7 @@ package rosmsg
 import (
 	"fmt"
 	"reflect"
+	"slices"
 )
 
 // Convert turns a value from a blackboard into a new value of f's type, as
@@ -49,7 +50,10 @@ func (t *Type) convert(v any) (any, error) {
 		return nil, err
 	}
 	out := make(Message, len(t.Fields))
-	for _, f := range t.Fields {
+	for _, f := range slices.Concat(t.Fields, t.later) {
+		if f.owner != t && in[f.Name] == nil {
+			continue // so that the message still fits the first layout
+		}
 		if out[f.Name], err = f.convert(in[f.Name]); err != nil {
 			return nil, inField(f.Name, err)
 		}

@@ -6,6 +6,10 @@ import "fmt"
 // result has every field and shares no memory with the payload. Padding and
 // spare bytes at the end are ignored, because Fast DDS leaves garbage in both.
 func (t *Type) Decode(payload []byte) (Message, error) {
+	if t.layouts != nil {
+		layout, _ := t.layoutOf(payload)
+		return t.layouts[layout].Decode(payload)
+	}
 	var m Message
 	r := NewReader(payload)
 	err := r.Err()

@@ -8,6 +8,9 @@ import "fmt"
 // time.Time or time.Duration for its builtin_interfaces type. An unknown field
 // or a value past its range or bound is an error that names the path.
 func (t *Type) Encode(m Message) ([]byte, error) {
+	if t.layouts != nil {
+		return t.encodeInAnyLayout(m)
+	}
 	w := NewWriter()
 	if err := t.encode(w, m); err != nil {
 		return nil, fmt.Errorf("encoding %s: %w", t.Name, err)
@@ -32,6 +35,9 @@ func (t *Type) encode(w *Writer, v any) error {
 }
 
 func (f *Field) encode(w *Writer, v any) error {
+	if optional, ok := v.(IfDefined); ok {
+		v = optional.Value
+	}
 	if f.Kind == KindMessage && f.Shape == Single {
 		return f.Type.encode(w, v)
 	}

@@ -21,6 +21,8 @@ import (
 // have their ROS names, such as pkg/srv/T_Request and pkg/action/T_SendGoal.
 type Registry struct {
 	sources []source
+	// releases read the embedded definitions as Humble has them, and as Jazzy does. They have none of their own.
+	releases []*Registry
 
 	mu       sync.Mutex
 	defined  map[string]string
@@ -34,9 +36,16 @@ type Registry struct {
 // NewRegistry looks in share/<pkg>/{msg,srv,action}/ under each prefix in
 // turn, and then in the embedded definitions.
 func NewRegistry(prefixes []string) *Registry {
+	installed, defined := sourcesFor(prefixes), map[string]string{}
+	r := newRegistry(defined, installed, humble)
+	r.releases = []*Registry{newRegistry(defined, installed, humble), newRegistry(defined, installed, jazzy, humble)}
+	return r
+}
+
+func newRegistry(defined map[string]string, installed []source, embedded ...source) *Registry {
 	return &Registry{
-		sources:  sourcesFor(prefixes),
-		defined:  map[string]string{},
+		sources:  slices.Concat(installed, embedded),
+		defined:  defined,
 		loaded:   map[string]bool{},
 		messages: map[string]*Type{},
 		services: map[string]*Service{},
@@ -163,7 +172,7 @@ func (r *Registry) load(n typeName) error {
 		}
 	}
 	r.loaded[name] = true
-	return nil
+	return r.addLayouts(n, origin)
 }
 
 func (r *Registry) read(n typeName) (origin, text string, err error) {

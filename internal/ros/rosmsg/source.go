@@ -30,8 +30,14 @@ func sourcesFor(prefixes []string) []source {
 			sources = append(sources, source{dir, os.DirFS(dir)})
 		}
 	}
-	return append(sources, source{files: msgs.Files})
+	return sources
 }
+
+var (
+	humble        = source{files: msgs.Files}
+	jazzyFiles, _ = fs.Sub(msgs.Jazzy, "jazzy") // fails only on a bad name
+	jazzy         = source{files: jazzyFiles}
+)
 
 // read stops just past the size limit, which the parser then reports.
 func (s source) read(file string) (origin, text string, err error) {

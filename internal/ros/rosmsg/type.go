@@ -57,6 +57,9 @@ type Type struct {
 	Fields    []*Field
 	Constants []Constant
 
+	layouts []*Type  // see Layouts
+	later   []*Field // those that only a later layout has
+
 	minSize int64 // no encoding is shorter
 	values  int64 // how many values Zero holds, at every depth
 	depth   int
@@ -149,9 +152,11 @@ func (t *Type) Field(path string) (*Field, error) {
 }
 
 func (t *Type) field(name string) *Field {
-	for _, f := range t.Fields {
-		if f.Name == name {
-			return f
+	for _, fields := range [][]*Field{t.Fields, t.later} {
+		for _, f := range fields {
+			if f.Name == name {
+				return f
+			}
 		}
 	}
 	return nil

@@ -1,4 +1,4 @@
-// An rclcpp action server whose goals run until cancelled. humble_servers_test.go says what it prints.
+// An rclcpp action server whose goals run until cancelled. ros_servers_test.go says what it prints.
 #include <atomic>
 #include <iostream>
 #include <thread>

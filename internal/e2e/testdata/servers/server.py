@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""An rclpy action server whose goals run until cancelled. humble_servers_test.go says what it prints."""
+"""An rclpy action server whose goals run until cancelled. ros_servers_test.go says what it prints."""
 
 import os
 import sys

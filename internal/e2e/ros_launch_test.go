@@ -20,8 +20,8 @@ func endsCleanly(launch *process) {
 	assert.Regexp(launch.t, cleanExit, launch.output())
 }
 
-func TestHumbleLaunchOfTheExecutor(t *testing.T) {
-	asInstalled(t, func(t *testing.T, h *humble) {
+func TestROSLaunchOfTheExecutor(t *testing.T) {
+	asInstalled(t, func(t *testing.T, h *rosWorld) {
 		robot := h.robot("/", "--do", "stop_delay 1")
 		launch := h.launch("bt_executor", "bt_executor.launch.py", "goal:=100;0;0", "base:=-100;0;0")
 		robot.await(driving(1))
@@ -33,8 +33,8 @@ func TestHumbleLaunchOfTheExecutor(t *testing.T) {
 	})
 }
 
-func TestHumbleLaunchArguments(t *testing.T) {
-	asInstalled(t, func(t *testing.T, h *humble) {
+func TestROSLaunchArguments(t *testing.T) {
+	asInstalled(t, func(t *testing.T, h *rosWorld) {
 		h.write("my tree.xml", `<NavigateToGoal goal="{shelf}"/>`)
 		h.write("mine.yaml", "/**:\n  ros__parameters:\n    autostart: true\n    blackboard:\n      shelf: 100;5;0\n")
 		robot := h.robot("/robot1")
@@ -52,8 +52,8 @@ func TestHumbleLaunchArguments(t *testing.T) {
 	})
 }
 
-func TestHumbleLaunchWithTheSimulatedRobot(t *testing.T) {
-	asInstalled(t, func(t *testing.T, h *humble) {
+func TestROSLaunchWithTheSimulatedRobot(t *testing.T) {
+	asInstalled(t, func(t *testing.T, h *rosWorld) {
 		launch := h.launch("bt_executor", "sim.launch.py", "goal:=1;0;0")
 		launch.awaitOutput("NavigateToGoal succeeded")
 		h.ros2("topic", "pub", "--once", "--keep-alive", "2", "/sim/sim_robot/command", "std_msgs/msg/String", "{data: battery 0.1}")

@@ -24,8 +24,8 @@ const far = 9.0
 
 var farMission = []string{"-p", "blackboard.goal:=9;0;0", "-p", "blackboard.base:=-9;0;0"}
 
-func TestHumbleNav2Mission(t *testing.T) {
-	withNav2(t, longTimeout, func(t *testing.T, h *humble, nav *nav2) {
+func TestROSNav2Mission(t *testing.T) {
+	withNav2(t, longTimeout, func(t *testing.T, h *rosWorld, nav *nav2) {
 		h.manage("/lifecycle_manager_navigation", pauseNodes)
 		args := []string{"-p", "blackboard.goal:=9;0;0", "-p", "blackboard.base:=0;0;3.14"}
 		executor := h.executor(args...)
@@ -58,9 +58,9 @@ func TestHumbleNav2Mission(t *testing.T) {
 	})
 }
 
-func TestHumbleNav2sManagerKeepsABond(t *testing.T) {
+func TestROSNav2sManagerKeepsABond(t *testing.T) {
 	need(t, "nav2_lifecycle_manager")
-	everyWay(t, func(t *testing.T, h *humble) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		robot := h.robot("/")
 		executor := h.executor(append(mission, "-p", "autostart:=false", "-p", "bond:=true")...)
 		manager := start(t, h.command(installed("nav2_lifecycle_manager")+"/lib/nav2_lifecycle_manager/lifecycle_manager",
@@ -82,9 +82,9 @@ func TestHumbleNav2sManagerKeepsABond(t *testing.T) {
 	})
 }
 
-func TestHumbleNav2Switches(t *testing.T) {
+func TestROSNav2Switches(t *testing.T) {
 	switches := sized(10, 100)
-	withNav2(t, longTimeout, func(t *testing.T, h *humble, nav *nav2) {
+	withNav2(t, longTimeout, func(t *testing.T, h *rosWorld, nav *nav2) {
 		random := rand.New(rand.NewPCG(1, 1))
 		h.write("switch.xml", `<ReactiveFallback><ReactiveSequence><CheckBattery/><ReturnToBase/></ReactiveSequence><NavigateToGoal/></ReactiveFallback>`)
 		executor := h.executor(append(farMission, "-p", "tree:=switch.xml")...)
@@ -103,8 +103,8 @@ func TestHumbleNav2Switches(t *testing.T) {
 }
 
 // A navigator that gives up waiting for the controller's accept aborts, and leaves that goal running.
-func TestHumbleNav2AbortsAndDrivesOn(t *testing.T) {
-	withNav2(t, longTimeout, func(t *testing.T, h *humble, nav *nav2) {
+func TestROSNav2AbortsAndDrivesOn(t *testing.T) {
+	withNav2(t, longTimeout, func(t *testing.T, h *rosWorld, nav *nav2) {
 		h.write("impatient.xml", `<root main_tree_to_execute="Main"><BehaviorTree ID="Main"><Sequence>
   <ComputePathToPose goal="{goal}" path="{path}"/>
   <ForceSuccess><FollowPath path="{path}" server_timeout="0"/></ForceSuccess>
@@ -121,9 +121,9 @@ func TestHumbleNav2AbortsAndDrivesOn(t *testing.T) {
 }
 
 // Cancelled just as it calls the controller, Nav2's navigator can leave that goal running.
-func TestHumbleNav2EarlyCancels(t *testing.T) {
+func TestROSNav2EarlyCancels(t *testing.T) {
 	cancels := sized(20, 1200)
-	withNav2(t, stockTimeout, func(t *testing.T, h *humble, nav *nav2) {
+	withNav2(t, stockTimeout, func(t *testing.T, h *rosWorld, nav *nav2) {
 		h.write("go.xml", `<ReactiveFallback><CheckEmergency/><NavigateToGoal/></ReactiveFallback>`) // the mission's stop would hide a leak
 		executor := h.executor(append(farMission, "-p", "tree:=go.xml", "--log-level", "debug")...)
 		// An ordinary goal shows that Nav2 is working. With its stock timeout, one can stall in the planner.

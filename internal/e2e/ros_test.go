@@ -15,15 +15,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The humble_ files are `make integration`: the binary among the tools and servers of a sourced ROS 2.
+// The ros_ files are `make integration`: the binary among the tools and servers of a sourced ROS 2.
 
 var middlewares = []string{"fastrtps", "cyclonedds"}
 
 // manyParticipants lifts Cyclone's limit of ten on a loopback that has no multicast, such as a container's.
 const manyParticipants = "<Discovery><MaxAutoParticipantIndex>40</MaxAutoParticipantIndex></Discovery>"
 
-// humble is a world whose ROS processes use one RMW, and whose executor is one of the two builds.
-type humble struct {
+// rosWorld is a world whose ROS processes use one RMW, and whose executor is one of the two builds.
+type rosWorld struct {
 	*world
 	program string
 }
@@ -52,8 +52,8 @@ func need(t *testing.T, packages ...string) {
 	}
 }
 
-func newHumble(t *testing.T, transport, middleware string) *humble {
-	h := &humble{world: newWorld(t), program: binary}
+func newROSWorld(t *testing.T, transport, middleware string) *rosWorld {
+	h := &rosWorld{world: newWorld(t), program: binary}
 	h.env = []string{
 		"RMW_IMPLEMENTATION=rmw_" + middleware + "_cpp", "CYCLONEDDS_URI=" + manyParticipants,
 		"ROS_LOG_DIR=" + h.dir, "PYTHONUNBUFFERED=1",
@@ -66,22 +66,22 @@ func newHumble(t *testing.T, transport, middleware string) *humble {
 	return h
 }
 
-func under(t *testing.T, transports []string, body func(*testing.T, *humble)) {
+func under(t *testing.T, transports []string, body func(*testing.T, *rosWorld)) {
 	t.Parallel()
 	for _, transport := range transports {
 		for _, middleware := range middlewares {
-			t.Run(transport+"+"+middleware, func(t *testing.T) { body(t, newHumble(t, transport, middleware)) })
+			t.Run(transport+"+"+middleware, func(t *testing.T) { body(t, newROSWorld(t, transport, middleware)) })
 		}
 	}
 }
 
 // everyWay runs body on both transports under both RMWs.
-func everyWay(t *testing.T, body func(*testing.T, *humble)) {
+func everyWay(t *testing.T, body func(*testing.T, *rosWorld)) {
 	under(t, []string{"fastdds", "rclgo"}, body)
 }
 
 // shadowInstall has the launch files start this world's build, by putting a copy of the package before the installed one.
-func (h *humble) shadowInstall() {
+func (h *rosWorld) shadowInstall() {
 	prefix := filepath.Join(h.dir, "install")
 	const marker = "share/ament_index/resource_index/packages/bt_executor"
 	for link, target := range map[string]string{
@@ -96,14 +96,14 @@ func (h *humble) shadowInstall() {
 }
 
 // asInstalled runs body under both RMWs on the build that the launch files start.
-func asInstalled(t *testing.T, body func(*testing.T, *humble)) { under(t, []string{"rclgo"}, body) }
+func asInstalled(t *testing.T, body func(*testing.T, *rosWorld)) { under(t, []string{"rclgo"}, body) }
 
-func (h *humble) executor(rosArgs ...string) *process {
+func (h *rosWorld) executor(rosArgs ...string) *process {
 	return start(h.t, h.command(h.program, append([]string{"--ros-args"}, rosArgs...)...))
 }
 
 // cli starts a ros2 command. None may start the daemon, which would outlive the test.
-func (h *humble) cli(args ...string) *process {
+func (h *rosWorld) cli(args ...string) *process {
 	if slices.Contains([]string{"node", "param", "lifecycle"}, args[0]) || args[1] == "echo" {
 		args = append(args, "--no-daemon")
 	}
@@ -112,7 +112,7 @@ func (h *humble) cli(args ...string) *process {
 
 // ros2 runs a command and returns what it said. With no daemon, each looks for nodes for
 // only half a second, so one that found none, and therefore did nothing, is run again.
-func (h *humble) ros2(args ...string) (said string) {
+func (h *rosWorld) ros2(args ...string) (said string) {
 	h.t.Helper()
 	for deadline := time.Now().Add(2 * patience); time.Now().Before(deadline); {
 		p := h.cli(args...)
@@ -125,7 +125,7 @@ func (h *humble) ros2(args ...string) (said string) {
 }
 
 // lists repeats a look at the graph until it shows every one of the texts.
-func (h *humble) lists(args []string, texts ...string) {
+func (h *rosWorld) lists(args []string, texts ...string) {
 	h.t.Helper()
 	until(h.t, fmt.Sprintf("ros2 %v to show %q", args, texts), func() bool {
 		said := h.ros2(args...)
@@ -133,17 +133,17 @@ func (h *humble) lists(args []string, texts ...string) {
 	})
 }
 
-func (h *humble) echo(topic, typeName string, options ...string) *process {
+func (h *rosWorld) echo(topic, typeName string, options ...string) *process {
 	return h.cli(append([]string{"topic", "echo", "--full-length", topic, typeName}, options...)...)
 }
 
 var latched = []string{"--qos-durability", "transient_local", "--qos-reliability", "reliable"}
 
-func (h *humble) trigger(service string) string {
+func (h *rosWorld) trigger(service string) string {
 	return h.ros2("service", "call", service, "std_srvs/srv/Trigger")
 }
 
-func (h *humble) launch(args ...string) *process {
+func (h *rosWorld) launch(args ...string) *process {
 	cmd := h.command("ros2", append([]string{"launch"}, args...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGINT}
 	p := start(h.t, cmd)

@@ -34,7 +34,7 @@ type nav2 struct {
 	planned  float64                     // the x at which the latest plan ends
 }
 
-func (h *humble) observeNav2(floor simrobot.Floor) *nav2 {
+func (h *rosWorld) observeNav2(floor simrobot.Floor) *nav2 {
 	n := &nav2{t: h.t, base: h.base(floor), goals: map[string][]ros.GoalStatus{}, stopped: map[ros.GoalID]int64{}}
 	n.base.localize()
 	for _, action := range []string{navigation, control, "/spin", "/backup"} {
@@ -68,7 +68,7 @@ const stockTimeout, longTimeout = "20", "1000"
 
 // bringUp launches until as many lifecycle managers have finished. Nav2's bringup
 // hangs for good if it loses a reply, which says nothing about the executor.
-func (h *humble) bringUp(managers int, args ...string) *process {
+func (h *rosWorld) bringUp(managers int, args ...string) *process {
 	for range 3 {
 		launch := h.launch(args...)
 		for deadline := time.Now().Add(2 * patience); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
@@ -85,11 +85,11 @@ func (h *humble) bringUp(managers int, args ...string) *process {
 }
 
 // withNav2 runs body beside an active Nav2.
-func withNav2(t *testing.T, serverTimeout string, body func(*testing.T, *humble, *nav2)) {
+func withNav2(t *testing.T, serverTimeout string, body func(*testing.T, *rosWorld, *nav2)) {
 	need(t, "nav2_bringup", "nav2_regulated_pure_pursuit_controller")
 	parameters, err := os.ReadFile("testdata/nav2.yaml")
 	require.NoError(t, err)
-	everyWay(t, func(t *testing.T, h *humble) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		h.write("nav2.yaml", strings.Replace(string(parameters), "SERVER_TIMEOUT", serverTimeout, 1))
 		n := h.observeNav2(simrobot.Open())
 		h.bringUp(1, "nav2_bringup", "navigation_launch.py", "params_file:=nav2.yaml")
@@ -100,7 +100,7 @@ func withNav2(t *testing.T, serverTimeout string, body func(*testing.T, *humble,
 // Two of a lifecycle manager's commands.
 const pauseNodes, resumeNodes = "1", "2"
 
-func (h *humble) manage(manager, command string) {
+func (h *rosWorld) manage(manager, command string) {
 	require.Contains(h.t, h.ros2("service", "call", manager+"/manage_nodes", "nav2_msgs/srv/ManageLifecycleNodes", "{command: "+command+"}"), "success=True")
 }
 

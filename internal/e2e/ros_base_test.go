@@ -26,7 +26,7 @@ const (
 // base is a robot on a floor, with no server of its own. It has no watchdog
 // either, so it keeps the last velocity that it was given, and nothing keeps it out of a wall.
 type base struct {
-	h    *humble
+	h    *rosWorld
 	node *ros.Node
 	loop *loop.Real
 
@@ -55,7 +55,7 @@ type baseState struct {
 func (s baseState) moving() bool { return s.speed != 0 || s.turn != 0 }
 
 // base puts a robot on its charger.
-func (h *humble) base(floor simrobot.Floor) *base {
+func (h *rosWorld) base(floor simrobot.Floor) *base {
 	floor.Obstacles = slices.Clone(floor.Obstacles)
 	b := &base{h: h, floor: floor, state: baseState{Pose: floor.Base, charge: 0.9, leastRoom: math.Inf(1)}}
 	b.node, b.loop = h.node("base")

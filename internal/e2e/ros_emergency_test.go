@@ -17,7 +17,7 @@ import (
 )
 
 // press is `ros2 topic pub` on the emergency stop.
-func (h *humble) press(value string, options ...string) *process {
+func (h *rosWorld) press(value string, options ...string) *process {
 	return h.cli(append([]string{"topic", "pub", "/emergency_stop", "std_msgs/msg/Bool", "{data: " + value + "}"}, options...)...)
 }
 
@@ -30,8 +30,8 @@ func (n *nav2) staysPut() {
 	require.Len(n.t, n.list(navigation), goals)
 }
 
-func TestHumbleNav2TwoButtons(t *testing.T) {
-	withNav2(t, longTimeout, func(t *testing.T, h *humble, nav *nav2) {
+func TestROSNav2TwoButtons(t *testing.T) {
+	withNav2(t, longTimeout, func(t *testing.T, h *rosWorld, nav *nav2) {
 		executor := h.executor(farMission...)
 		other := h.press("false", "-r", "10")
 		other.awaitOutput("#20")
@@ -62,8 +62,8 @@ func TestHumbleNav2TwoButtons(t *testing.T) {
 	})
 }
 
-func TestHumbleNav2AnOrderAndAGoalFromRViz(t *testing.T) {
-	withNav2(t, longTimeout, func(t *testing.T, h *humble, nav *nav2) {
+func TestROSNav2AnOrderAndAGoalFromRViz(t *testing.T) {
+	withNav2(t, longTimeout, func(t *testing.T, h *rosWorld, nav *nav2) {
 		h.write("orders.xml", orders)
 		nav.base.setEmergency(true)
 		executor := h.executor(takingOrders...)
@@ -129,8 +129,8 @@ func (b *base) commanded(since time.Time) (metres float64) {
 	return metres
 }
 
-func TestHumbleTheStopIsStampedForABaseThatWantsThat(t *testing.T) {
-	everyWay(t, func(_ *testing.T, h *humble) {
+func TestROSTheStopIsStampedForABaseThatWantsThat(t *testing.T) {
+	everyWay(t, func(_ *testing.T, h *rosWorld) {
 		executor := h.executor()
 		h.press("true", "--once").exitCode()
 		executor.awaitOutput("nothing subscribes to /cmd_vel")

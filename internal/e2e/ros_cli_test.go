@@ -16,8 +16,8 @@ import (
 
 const executorNode = "/bt_executor"
 
-func TestHumbleGraph(t *testing.T) {
-	everyWay(t, func(t *testing.T, h *humble) {
+func TestROSGraph(t *testing.T) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		h.executor(mission...)
 		h.lists([]string{"node", "list"}, executorNode+"\n")
 		h.lists([]string{"node", "info", executorNode},
@@ -30,8 +30,8 @@ func TestHumbleGraph(t *testing.T) {
 	})
 }
 
-func TestHumbleParameters(t *testing.T) {
-	everyWay(t, func(t *testing.T, h *humble) {
+func TestROSParameters(t *testing.T) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		robot, first := h.robot("/"), h.executor()
 		param := func(verb string, args ...string) string {
 			return h.ros2(append([]string{"param", verb, executorNode}, args...)...)
@@ -64,8 +64,8 @@ func TestHumbleParameters(t *testing.T) {
 	})
 }
 
-func TestHumbleLifecycle(t *testing.T) {
-	everyWay(t, func(t *testing.T, h *humble) {
+func TestROSLifecycle(t *testing.T) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		robot := h.robot("/")
 		h.executor(append(mission, "-p", "autostart:=false")...)
 		set := func(transition string) {
@@ -87,8 +87,8 @@ func TestHumbleLifecycle(t *testing.T) {
 	})
 }
 
-func TestHumbleTopics(t *testing.T) {
-	everyWay(t, func(t *testing.T, h *humble) {
+func TestROSTopics(t *testing.T) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		robot := h.robot("/")
 		h.executor()
 		rosout := h.echo("/rosout", "rcl_interfaces/msg/Log", latched...)
@@ -116,8 +116,8 @@ func TestHumbleTopics(t *testing.T) {
 	})
 }
 
-func TestHumbleExecuteTree(t *testing.T) {
-	everyWay(t, func(t *testing.T, h *humble) {
+func TestROSExecuteTree(t *testing.T) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		h.write("errands.xml", `<root BTCPP_format="4"><BehaviorTree ID="Visit"><NavigateToGoal goal="{to}"/></BehaviorTree></root>`)
 		robot := h.robot("/")
 		h.executor("-p", "tree:=errands.xml", "-p", "run_main_tree:=false")
@@ -141,8 +141,8 @@ func TestHumbleExecuteTree(t *testing.T) {
 	})
 }
 
-func TestHumblePauseResumeAndReload(t *testing.T) {
-	everyWay(t, func(t *testing.T, h *humble) {
+func TestROSPauseResumeAndReload(t *testing.T) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		h.write("go.xml", `<NavigateToGoal goal="100;0;0"/>`)
 		robot := h.robot("/")
 		h.executor("-p", "tree:=go.xml")
@@ -162,8 +162,8 @@ func TestHumblePauseResumeAndReload(t *testing.T) {
 	})
 }
 
-func TestHumbleSimTime(t *testing.T) {
-	everyWay(t, func(t *testing.T, h *humble) {
+func TestROSSimTime(t *testing.T) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		h.write("later.xml", `<Sequence><Sleep msec="3600000"/><NavigateToGoal goal="100;0;0"/></Sequence>`)
 		robot := h.robot("/")
 		h.executor("-p", "tree:=later.xml", "-p", "use_sim_time:=true")
@@ -185,8 +185,8 @@ func TestHumbleSimTime(t *testing.T) {
 	})
 }
 
-func TestHumbleTwoNamespaces(t *testing.T) {
-	everyWay(t, func(t *testing.T, h *humble) {
+func TestROSTwoNamespaces(t *testing.T) {
+	everyWay(t, func(t *testing.T, h *rosWorld) {
 		one, two := h.robot("/one"), h.robot("/two")
 		killed := h.executor(append(mission, "-r", "__ns:=/one")...)
 		h.executor(append(mission, "-r", "__ns:=/two")...)

@@ -71,7 +71,7 @@ func newTFCase(t *testing.T, random *rand.Rand) *tfCase {
 	return c
 }
 
-func TestHumbleTFAgreesWithTF2(t *testing.T) {
+func TestROSTFAgreesWithTF2(t *testing.T) {
 	need(t, "tf2_py")
 	var cases []*tfCase
 	var input bytes.Buffer

@@ -40,11 +40,11 @@ func inOffice(t *testing.T, floor simrobot.Floor, tolerance string, arguments []
 	need(t, "nav2_bringup", "nav2_amcl")
 	stock, err := os.ReadFile(installed("nav2_bringup") + "/share/nav2_bringup/params/nav2_params.yaml")
 	require.NoError(t, err)
-	everyWay(t, func(t *testing.T, outer *humble) {
+	everyWay(t, func(t *testing.T, outer *rosWorld) {
 		for name, controller := range controllers {
 			t.Run(name, func(t *testing.T) {
 				need(t, controller[0])
-				h := &humble{world: soleWorld(t), program: outer.program}
+				h := &rosWorld{world: soleWorld(t), program: outer.program}
 				h.env = outer.env
 				h.shadowInstall()
 				h.writeMap(simrobot.Floor{Walls: floor.Walls})
@@ -67,7 +67,7 @@ func inOffice(t *testing.T, floor simrobot.Floor, tolerance string, arguments []
 	})
 }
 
-func (h *humble) writeMap(floor simrobot.Floor) {
+func (h *rosWorld) writeMap(floor simrobot.Floor) {
 	const resolution = 0.025
 	b := floor.Bounds()
 	width, height := int(math.Round((b.Right-b.Left)/resolution)), int(math.Round((b.Top-b.Bottom)/resolution))
@@ -98,7 +98,7 @@ func (o *office) arrives(n int, p simrobot.Pose) {
 
 var navigatorActive = regexp.MustCompile(`\[(\d+\.\d+)\] \[bt_navigator\]: Creating bond`)
 
-func TestHumbleOfficeErrands(t *testing.T) {
+func TestROSOfficeErrands(t *testing.T) {
 	floor := simrobot.Office()
 	box := simrobot.Obstacle{X: 1.8, Y: 0.5, Radius: 0.25}
 	floor.Obstacles = []simrobot.Obstacle{box}
@@ -162,10 +162,10 @@ func tour(t *testing.T, floor simrobot.Floor) {
 	})
 }
 
-func TestHumbleTourOfTheOffice(t *testing.T) { tour(t, simrobot.Office()) }
+func TestROSTourOfTheOffice(t *testing.T) { tour(t, simrobot.Office()) }
 
 // Nine pillars stand as close as those of Nav2's demo world.
-func TestHumbleTourOfPillars(t *testing.T) {
+func TestROSTourOfPillars(t *testing.T) {
 	floor := simrobot.Office()
 	floor.Walls = []simrobot.Wall{
 		{Left: -0.6, Bottom: -0.6, Right: -0.5, Top: 4.1}, {Left: 4, Bottom: -0.6, Right: 4.1, Top: 4.1},

@@ -38,11 +38,11 @@ func (s *actionServer) accept() {
 }
 
 // againstEachServer runs body, which says how many goals it caused, and then checks that the server is alive and idle.
-func againstEachServer(t *testing.T, body func(*humble, *base, *actionServer) int) {
+func againstEachServer(t *testing.T, body func(*rosWorld, *base, *actionServer) int) {
 	t.Parallel()
 	for library, path := range actionServers {
 		t.Run(library, func(t *testing.T) {
-			everyWay(t, func(t *testing.T, h *humble) {
+			everyWay(t, func(t *testing.T, h *rosWorld) {
 				program, err := filepath.Abs(path)
 				require.NoError(t, err)
 				cmd := h.command(program)
@@ -68,9 +68,9 @@ func againstEachServer(t *testing.T, body func(*humble, *base, *actionServer) in
 	}
 }
 
-func TestHumbleHaltBeforeTheAccept(t *testing.T) {
+func TestROSHaltBeforeTheAccept(t *testing.T) {
 	const halts = 30
-	againstEachServer(t, func(h *humble, base *base, server *actionServer) int {
+	againstEachServer(t, func(h *rosWorld, base *base, server *actionServer) int {
 		executor := h.executor(append(mission, "--log-level", "debug")...).follow()
 		for range halts {
 			base.setEmergency(false)
@@ -84,9 +84,9 @@ func TestHumbleHaltBeforeTheAccept(t *testing.T) {
 	})
 }
 
-func TestHumbleHandoverOnASlowServer(t *testing.T) {
+func TestROSHandoverOnASlowServer(t *testing.T) {
 	const handovers = 20
-	againstEachServer(t, func(h *humble, base *base, server *actionServer) int {
+	againstEachServer(t, func(h *rosWorld, base *base, server *actionServer) int {
 		executor := h.executor(h.fickleMission()...)
 		for i := range handovers + 1 {
 			base.setCharge([]float64{0.9, 0.1}[i%2])
@@ -99,9 +99,9 @@ func TestHumbleHandoverOnASlowServer(t *testing.T) {
 	})
 }
 
-func TestHumbleKilledExecutor(t *testing.T) {
+func TestROSKilledExecutor(t *testing.T) {
 	kills := sized(4, 20)
-	againstEachServer(t, func(h *humble, _ *base, server *actionServer) int {
+	againstEachServer(t, func(h *rosWorld, _ *base, server *actionServer) int {
 		for i := range kills {
 			executor := h.executor(mission...)
 			server.said.next("asked")

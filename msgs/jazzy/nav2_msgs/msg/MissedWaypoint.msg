@@ -1,0 +1,3 @@
+uint32 index
+geometry_msgs/PoseStamped goal
+uint16 error_code
