@@ -23,6 +23,8 @@ type Options struct {
 	Wake func()
 	// Observe gets every Event.
 	Observe func(Event)
+	// Reached is called with whether a cancel would reach an action's server, when that may have changed.
+	Reached func(action string, is bool)
 	// Random is the source of goal ids; simulations seed it.
 	Random io.Reader
 	// Standby keeps the dispatcher listening but idle until TakeOver, as a guardian is.
@@ -73,6 +75,15 @@ func NewDispatcher(node *ros.Node, opts Options) *Dispatcher {
 	d.flushPosted = func() {
 		if d.posted {
 			d.Flush()
+		}
+	}
+	for _, w := range opts.Witnesses {
+		if guard, ok := w.(Guard); ok {
+			guard.Report(func(action string, is bool) {
+				if d.ledger.Guarded(action, is) {
+					node.Loop.Post(d.Flush)
+				}
+			})
 		}
 	}
 	return d
@@ -126,6 +137,9 @@ func (d *Dispatcher) watch(name string) (err error) {
 				d.ledger.FoundAnew(d.now(), name)
 			}
 			d.ledger.Link(d.now(), name, c.CanCancel(), c.CanSend())
+			if d.opts.Reached != nil {
+				d.opts.Reached(name, c.CanCancel())
+			}
 			d.Flush()
 		},
 		Servers: func(servers []ros.Peer) {

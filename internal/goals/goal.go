@@ -136,6 +136,7 @@ const (
 	waitNothing wait = iota
 	waitServer
 	waitHandover
+	waitGuardian
 )
 
 // Outcome is Pending until the leaf has its answer. It then never changes.
@@ -163,6 +164,8 @@ func (g *Goal) Stuck() bool { return g.reportedStuck }
 // Waiting says in plain words what the goal is waiting for.
 func (g *Goal) Waiting() string {
 	switch {
+	case g.phase == queued && g.wait == waitGuardian:
+		return "the guardian to find " + g.Action
 	case g.phase == queued && g.wait == waitServer:
 		return "the action server " + g.Action
 	case g.phase == queued && g.blocker != nil:

@@ -13,6 +13,9 @@ const (
 	maxUnanswered = 4
 	// witnessWait bounds how long a slow disk can hold a goal back.
 	witnessWait = 100 * time.Millisecond
+	// guardianWait bounds how long after we have found a server its goals wait for the guardian
+	// to find it too. Fast DDS can miss a peer's answer, and the next comes 3 s later.
+	guardianWait = 5 * time.Second
 	// goneAfter is how long a lost server's goal still holds up a server that can be
 	// reached. After a partition both come back, but not at the same instant.
 	goneAfter = 4 * time.Second
@@ -35,6 +38,10 @@ func (l *Ledger) admit(g *Goal) {
 		if l.waitFor(g, waitHandover, blocker, g.Limits.Handover) {
 			l.refuse(g, fmt.Sprintf("%v did not end in %v", blocker, g.Limits.Handover))
 		}
+		return
+	}
+	if s.unguarded && !l.due(s.foundAt.Add(guardianWait)) {
+		l.waitFor(g, waitGuardian, nil, Forever)
 		return
 	}
 	l.waitFor(g, waitNothing, nil, Forever)

@@ -33,6 +33,13 @@ type Witness interface {
 	Forget(ros.GoalID)
 }
 
+// Guard is a Witness that ends goals itself, and so must have found their server.
+type Guard interface {
+	Witness
+	// Report has covered called, on the loop, with whether a goal for an expected action need wait for it no longer.
+	Report(covered func(action string, is bool))
+}
+
 func (g *Goal) record() Record {
 	at := g.sentAt
 	if at.IsZero() {

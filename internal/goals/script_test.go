@@ -180,6 +180,10 @@ func (s *stage) do(words []string) {
 	case "restart":
 		l.FoundAnew(s.now, arg)
 		l.Link(s.now, arg, true, true)
+	case "guarded", "unguarded":
+		l.Guarded(arg, words[0] == "guarded")
+	case "without": // without acknowledgments
+		l.unacknowledged = true
 	case "slow":
 		s.slow = true
 	case "show": // show witnesses

@@ -33,6 +33,7 @@ type server struct {
 	reachable bool // a cancel would reach it, says DDS
 	open      bool // so would a goal
 	silent    bool // it has stopped answering
+	unguarded bool // the guardian has yet to find it
 	lostBusy  bool // when its lease last ran out, it listed an active goal
 
 	foundAt, lostAt, heardAt, probeAt time.Time
@@ -152,6 +153,13 @@ func (l *Ledger) Link(now time.Time, action string, reachable, open bool) {
 // FoundAnew says that a server has been found while one was still matched, as after a quick restart.
 // The old one's list is then in doubt: a new server publishes none until it has a goal.
 func (l *Ledger) FoundAnew(now time.Time, action string) { l.server(action).listDoubtedAt = now }
+
+// Guarded says whether the guardian could cancel a goal on a server, and reports whether that is news.
+func (l *Ledger) Guarded(action string, is bool) (changed bool) {
+	s := l.server(action)
+	changed, s.unguarded = s.unguarded == is, !is
+	return changed
+}
 
 // Heard takes the answer to a Probe.
 func (l *Ledger) Heard(now time.Time, action string) { l.hear(now, l.server(action)) }

@@ -94,10 +94,12 @@ func (p *process) run(cmd *exec.Cmd, setup Setup, replied func(Reply)) error {
 		defer orders.Close()
 		p.write(json.NewEncoder(orders), setup)
 	}()
-	for reply := make([]byte, 1); ; replied(Reply(reply[0])) {
-		if _, err := replies.Read(reply); err != nil {
+	for decoder := json.NewDecoder(replies); ; {
+		var reply Reply
+		if decoder.Decode(&reply) != nil {
 			return cmd.Wait()
 		}
+		replied(reply)
 	}
 }
 

@@ -25,14 +25,13 @@ type Order struct {
 	Dismiss  bool          `json:"dismiss,omitempty"`
 }
 
-// Reply is a message from the guardian.
-type Reply byte
-
-// The replies.
-const (
-	Alive    Reply = 'a' // answers a heartbeat
-	TookOver Reply = 't' // it takes no more orders
-)
+// Reply is a message from the guardian. The zero Reply answers a heartbeat.
+type Reply struct {
+	TookOver bool `json:"took_over,omitempty"` // it takes no more orders
+	// Whether it could now cancel a goal on an action.
+	Action  string `json:"action,omitempty"`
+	Reaches bool   `json:"reaches,omitempty"`
+}
 
 // Link is one guardian, as its Ward sees it. No method may block.
 type Link interface {

@@ -100,4 +100,7 @@ func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
 }
 
 // reply fails only when the executor is dead, which the end of the orders tells too.
-func reply(r Reply) { _, _ = syscall.Write(repliesDescriptor, []byte{byte(r)}) }
+func reply(r Reply) {
+	text, _ := json.Marshal(r) // which has only plain fields
+	_, _ = syscall.Write(repliesDescriptor, text)
+}

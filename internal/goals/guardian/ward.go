@@ -23,7 +23,7 @@ const (
 	longestPause = 5 * time.Second
 )
 
-// Ward is the executor's side: a goals.Witness that keeps one guardian alive and informed.
+// Ward is the executor's side: a goals.Guard that keeps one guardian alive and informed.
 // Call it on the loop.
 type Ward struct {
 	loop   loop.Loop
@@ -32,6 +32,7 @@ type Ward struct {
 
 	routes  []goals.Route
 	charges []charge
+	covered func(action string, is bool)
 
 	guardian  *guardian // nil between two, and after Release
 	losses    int       // in quick succession
@@ -50,12 +51,13 @@ type guardian struct {
 	Link
 	since      time.Time
 	unanswered int
+	reaches    map[string]bool // by action
 	gone       chan struct{}
 }
 
 // NewWard starts a guardian.
 func NewWard(l loop.Loop, log *slog.Logger, launch Launcher) *Ward {
-	w := &Ward{loop: l, log: log, launch: launch}
+	w := &Ward{loop: l, log: log, launch: launch, covered: func(string, bool) {}}
 	w.start()
 	return w
 }
@@ -67,6 +69,17 @@ func (w *Ward) Expect(route goals.Route) {
 	}) {
 		w.routes = append(w.routes, route)
 		w.send(Order{Expect: &route}, func() {})
+		w.report()
+	}
+}
+
+// Report implements goals.Guard.
+func (w *Ward) Report(covered func(action string, is bool)) { w.covered = covered }
+
+// report has goals wait only for a guardian that is in good order.
+func (w *Ward) report() {
+	for _, route := range w.routes {
+		w.covered(route.Action, w.guardian == nil || w.trouble != nil || w.guardian.reaches[route.Action])
 	}
 }
 
@@ -136,7 +149,7 @@ func (w *Ward) send(order Order, sent func()) {
 }
 
 func (w *Ward) start() {
-	g := &guardian{since: w.loop.Now(), gone: make(chan struct{})}
+	g := &guardian{since: w.loop.Now(), reaches: map[string]bool{}, gone: make(chan struct{})}
 	ifCurrent := func(f func()) {
 		w.loop.Post(func() {
 			if w.guardian == g {
@@ -159,7 +172,12 @@ func (w *Ward) start() {
 }
 
 func (w *Ward) hear(reply Reply) {
-	if reply == TookOver {
+	if reply.Action != "" {
+		w.guardian.reaches[reply.Action] = reply.Reaches
+		w.report()
+		return
+	}
+	if reply.TookOver {
 		w.losses = 0
 		w.replace(fmt.Errorf("this process stalled for over %v, so the guardian cancelled its goals", hangLimit))
 		return
@@ -176,6 +194,7 @@ func (w *Ward) replace(why error) {
 		w.log.Warn(why.Error() + "; starting another guardian")
 	}
 	w.trouble = why
+	w.report()
 	if w.loop.Now().Sub(w.guardian.since) >= steadyAfter {
 		w.losses = 0
 	}

@@ -88,3 +88,22 @@ func TestNothingPilesUp(t *testing.T) {
 	assert.Empty(t, r.latest().watch.open)
 	assert.Empty(t, r.latest().watch.goals.Goals())
 }
+
+func TestNoGoalIsSentThatTheGuardianCouldNotYetCancel(t *testing.T) {
+	r := newRig(t, simrobot.Faults{})
+	require.NoError(t, r.bus.Conn("/robot").Close())
+	r.RunFor(time.Second)
+	r.latest().process.Freeze()
+	var err error
+	r.robot, err = simrobot.New(r.node(r.Virtual, "restarted"), simrobot.Options{})
+	require.NoError(t, err)
+	g := r.navigate(r.goals)
+	r.RunFor(time.Second)
+	assert.Equal(t, "the guardian to find /navigate_to_pose", g.Waiting())
+	assert.True(t, r.stopped())
+
+	r.latest().process.Thaw()
+	require.True(t, r.RunUntil(10*ms, r.driving))
+	r.killExecutor()
+	assert.True(t, r.RunUntil(100*ms, r.stopped))
+}

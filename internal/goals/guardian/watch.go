@@ -30,7 +30,10 @@ type Watch struct {
 // when the process should exit: with an error if a goal may still be running.
 func NewWatch(node *ros.Node, reply func(Reply), finished func(error)) *Watch {
 	w := &Watch{node: node, reply: reply, finished: finished, open: map[ros.GoalID]bool{}}
-	w.goals = goals.NewDispatcher(node, goals.Options{Standby: true, Wake: func() { node.Loop.Post(w.checkSettled) }, Observe: w.tell})
+	w.goals = goals.NewDispatcher(node, goals.Options{
+		Standby: true, Wake: func() { node.Loop.Post(w.checkSettled) }, Observe: w.tell,
+		Reached: func(action string, is bool) { reply(Reply{Action: action, Reaches: is}) },
+	})
 	return w
 }
 
@@ -54,7 +57,7 @@ func (w *Watch) Take(order Order) {
 		w.finish(nil)
 		return
 	default:
-		w.reply(Alive)
+		w.reply(Reply{})
 	}
 	if err != nil {
 		w.node.Log.Error("cannot guard a server's goals: " + err.Error())
@@ -83,7 +86,7 @@ func (w *Watch) takeOver(why string) {
 	w.timer.Stop()
 	w.node.Log.Error("the executor " + why + ": ending its goals")
 	w.goals.TakeOver()
-	w.reply(TookOver)
+	w.reply(Reply{TookOver: true})
 	w.timer = w.node.Loop.After(Patience, w.giveUp)
 	w.checkSettled()
 }
