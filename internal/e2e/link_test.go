@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -45,8 +46,8 @@ func overALink(t *testing.T, body func(*link)) {
 		t.Skipf("NOT TESTED: this needs iproute2, nftables and the right to make user and network namespaces: %v: %s", err, out)
 	}
 	out, err := isolated("env", path, isolatedEnv+"=1", "BT_EXECUTOR="+binary,
-		os.Args[0], "-test.v", "-test.timeout=1h", "-test.run=^"+t.Name()+"$").CombinedOutput()
-	t.Logf("in its namespace:\n%s", regexp.MustCompile(`(?m)^(=== .*|--- .*|PASS|FAIL)\n`).ReplaceAll(out, nil))
+		os.Args[0], "-test.v", "-test.timeout=1h", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$").CombinedOutput()
+	t.Logf("in its namespace:\n%s", regexp.MustCompile(`(?m)^ *(=== .*|--- .*|PASS|FAIL)\n`).ReplaceAll(out, nil))
 	require.NoError(t, err)
 	require.Contains(t, string(out), "--- PASS: "+t.Name())
 }

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/ros/network"
 )
 
 // patience bounds every wait. It is long because these tests show what happens, not how fast.
@@ -41,6 +43,11 @@ func sized[T any](ordinary, stress T) T {
 func TestMain(m *testing.M) {
 	if os.Getenv(meteredEnv) != "" {
 		os.Exit(runMetered())
+	}
+	// The user's own network settings could lead off loopback, or keep a test's nodes apart.
+	for _, name := range slices.Concat(network.VendorVariables, network.ProfileVariables,
+		[]string{"RMW_IMPLEMENTATION", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS", "ROS_SECURITY_ENABLE"}) {
+		_ = os.Unsetenv(name)
 	}
 	os.Exit(buildAndRun(m))
 }

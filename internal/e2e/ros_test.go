@@ -28,12 +28,6 @@ type rosWorld struct {
 	program string
 }
 
-// DDS settings of the user's own could lead off loopback.
-func init() {
-	_ = os.Unsetenv("FASTRTPS_DEFAULT_PROFILES_FILE")
-	_ = os.Unsetenv("ROS_DISCOVERY_SERVER")
-}
-
 // installed returns the prefix that holds a ROS package, or "".
 func installed(name string) string {
 	for _, prefix := range filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")) {
@@ -59,11 +53,15 @@ func newROSWorld(t *testing.T, transport, middleware string) *rosWorld {
 		"ROS_LOG_DIR=" + h.dir, "PYTHONUNBUFFERED=1",
 	}
 	if transport == "rclgo" {
-		prefix := installed("bt_executor")
-		require.NotEmpty(t, prefix, "run colcon build, and source the workspace")
-		h.program = filepath.Join(prefix, "lib/bt_executor/bt_executor")
+		h.program = rclgoBuild(t)
 	}
 	return h
+}
+
+func rclgoBuild(t testing.TB) string {
+	prefix := installed("bt_executor")
+	require.NotEmpty(t, prefix, "run colcon build, and source the workspace")
+	return filepath.Join(prefix, "lib/bt_executor/bt_executor")
 }
 
 func under(t *testing.T, transports []string, body func(*testing.T, *rosWorld)) {

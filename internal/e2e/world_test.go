@@ -70,8 +70,12 @@ func (w *world) write(name, text string) {
 
 // node joins the domain from the test itself. Use the node through the loop's Do.
 func (w *world) node(name string) (*ros.Node, *loop.Real) {
+	return w.nodeOn(name, rosmsg.FromEnv(), fastdds.Dial)
+}
+
+func (w *world) nodeOn(name string, types *rosmsg.Registry, dial ros.Dialer) (*ros.Node, *loop.Real) {
 	l := loop.NewReal()
-	node, err := ros.NewNode(l, fastdds.Dial, ros.Options{Types: rosmsg.FromEnv(), Identity: ros.Identity{Name: name, Namespace: "/", Domain: w.domain, Localhost: !w.wired, Network: w.network}})
+	node, err := ros.NewNode(l, dial, ros.Options{Types: types, Identity: ros.Identity{Name: name, Namespace: "/", Domain: w.domain, Localhost: !w.wired, Network: w.network}})
 	require.NoError(w.t, err)
 	stopped := make(chan struct{})
 	go func() {

@@ -41,6 +41,7 @@ void apply_profile(bool loopback, rtps::RTPSParticipantAttributes &out, net::UDP
   out.properties = qos.properties();
   out.port = qos.wire_protocol().port;
   out.builtin.discovery_config = qos.wire_protocol().builtin.discovery_config;
+  if (out.builtin.discovery_config.discoveryProtocol == Protocol::SERVER) out.prefix = qos.wire_protocol().prefix;
   if (loopback) return;
   out.builtin = qos.wire_protocol().builtin;
   out.defaultUnicastLocatorList = qos.wire_protocol().default_unicast_locator_list;

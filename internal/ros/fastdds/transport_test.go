@@ -16,6 +16,7 @@ import (
 	"go.uber.org/goleak"
 
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/ros/transporttest"
 )
 
@@ -183,5 +184,35 @@ func BenchmarkRoundTrip(b *testing.B) {
 		_, err := c.Call(empty, func(response []byte) { replies <- response })
 		require.NoError(b, err)
 		next(b, replies)
+	}
+}
+
+func TestEachReaderGetsTheGIDSizeOfItsRelease(t *testing.T) {
+	domain := transporttest.Domain(t)
+	talker := dial(t, domain)
+	typ, err := rosmsg.Embedded().Message("rmw_dds_common/msg/ParticipantEntitiesInfo")
+	require.NoError(t, err)
+	var heard [2]chan ros.Sample
+	for layout, hash := range []string{"", announcementHash} {
+		heard[layout] = make(chan ros.Sample, 100)
+		topic := announcements
+		topic.hash = hash
+		_, err := dial(t, domain).subscribe(topic, nil, func(s ros.Sample) {
+			if guid(s.Publisher).prefix() == talker.participant.guid.prefix() {
+				heard[layout] <- s
+			}
+		})
+		require.NoError(t, err)
+	}
+	// First the stored announcement, and then a live one.
+	for writers := range 2 {
+		for layout, form := range typ.Layouts() {
+			info, err := form.Decode(next(t, heard[layout]).Data)
+			require.NoError(t, err)
+			assert.Equal(t, "test", info.Text("node_entities_info_seq[0].node_name"))
+			assert.Len(t, info.List("node_entities_info_seq[0].writer_gid_seq"), writers)
+		}
+		_, err = talker.Advertise(ros.Topic{Name: "/news", Type: "std_msgs/msg/Empty"})
+		require.NoError(t, err)
 	}
 }
