@@ -1,6 +1,7 @@
 //go:build cgo
 
 #include "participant.hpp"
+#include "payloads.hpp"
 
 namespace {
 using Match = BT_NAME(rtps::MatchingInfo &, const rtps::MatchingInfo &);
@@ -70,7 +71,11 @@ struct bt_writer final : rtps::WriterListener, net::IReaderDataFilter {
   bt_participant &owner;
   bt_qos qos;
   uint32_t depth;
+#ifdef BT_FASTDDS3
+  rtps::WriterHistory history{unbounded, SharedPayloads::pool()};
+#else
   rtps::WriterHistory history{unbounded};
+#endif
   rtps::RTPSWriter *writer = nullptr;
 };
 
@@ -170,7 +175,11 @@ bt_reader *bt_reader_new(bt_participant *owner, bt_topic topic, bool watched, bt
   attributes.times.BT_NAME(heartbeatResponseDelay, heartbeat_response_delay) = milliseconds(1);
 
   auto self = std::make_unique<bt_reader>(owner->queue);
+#ifdef BT_FASTDDS3
+  self->reader = rtps::RTPSDomain::createRTPSReader(owner->participant, attributes, SharedPayloads::pool(), &self->history, self.get());
+#else
   self->reader = rtps::RTPSDomain::createRTPSReader(owner->participant, attributes, &self->history, self.get());
+#endif
   if (!self->reader) return nullptr;
   *guid = to_bytes(self->reader->getGuid());
   owner->tap.watch(*guid, watched);

@@ -1,6 +1,6 @@
 package fastdds
 
-// #cgo CXXFLAGS: -std=c++14 -g0 -O1
+// #cgo CXXFLAGS: -std=c++14 -g0 -O1 -Wno-deprecated-declarations
 // #cgo LDFLAGS: -lfastrtps -lfastcdr
 // #include <stdlib.h>
 // #include "shim.h"
