@@ -5,7 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -161,10 +161,12 @@ func refusesOtherDefinitions(w *world, startExecutor func(...string) *process) {
 	for name, typ := range map[string]string{"/in": "std_msgs/msg/Int32", "/out": "std_msgs/msg/Int32", "/wait/_action/send_goal": "nav2_msgs/action/Wait_SendGoal"} {
 		executor.awaitOutput(name + ": refused a node whose " + typ + " has other fields than ours")
 	}
-	executor.awaitOutput("active")
-	status := w.run("status")
-	status.exitCode()
-	assert.Equal(t, 2, strings.Count(status.output(), "has other fields than ours"), "the input and the server")
+	refusals := regexp.MustCompile(`Problem +input /in: .*other fields.*\nProblem +server /wait: .*other fields`)
+	until(t, "the status to name the input and the server", func() bool {
+		status := w.run("status")
+		status.exitCode()
+		return refusals.MatchString(status.output())
+	})
 	assert.Equal(t, 1, executor.exitCode())
 	assert.Contains(t, executor.output(), "its subscribers' std_msgs/msg/Int32 has other fields")
 	assert.Empty(t, goals)

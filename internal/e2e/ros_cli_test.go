@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -108,7 +109,8 @@ func TestROSTopics(t *testing.T) {
 		diagnostics.awaitOutput("/scan is stale")
 		status.awaitOutput("last_stop: 'NavigateToGoal halted: CheckObstacle")
 		rosout.awaitOutput("name: bt_executor\nmsg: 'NavigateToGoal halted: CheckObstacle")
-		transitions.awaitOutput("node_name: CheckObstacle\n  previous_status: IDLE\n  current_status: SUCCESS")
+		stop := regexp.MustCompile(`node_name: CheckObstacle\n(  uid: \d+\n)?  previous_status: IDLE\n  current_status: SUCCESS`)
+		until(t, "the stop in the tree's log", func() bool { return stop.MatchString(transitions.output()) })
 
 		told := start(t, h.command(h.program, "status", "--timeout", patience.String()))
 		assert.Zero(t, told.exitCode())
@@ -120,7 +122,7 @@ func TestROSExecuteTree(t *testing.T) {
 	everyWay(t, func(t *testing.T, h *rosWorld) {
 		h.write("errands.xml", `<root BTCPP_format="4"><BehaviorTree ID="Visit"><NavigateToGoal goal="{to}"/></BehaviorTree></root>`)
 		robot := h.robot("/")
-		h.executor("-p", "tree:=errands.xml", "-p", "run_main_tree:=false")
+		h.executor("-p", "tree:=errands.xml", "-p", "run_main_tree:=false").awaitOutput("the executor is idle")
 		send := func(goal string) *process {
 			return h.cli("action", "send_goal", "--feedback", "/bt_executor/execute_tree", "bt_executor/action/ExecuteTree", goal)
 		}

@@ -23,11 +23,9 @@ type graph struct {
 var announcements = ddsTopic{
 	name: "ros_discovery_info",
 	typ:  "rmw_dds_common::msg::dds_::ParticipantEntitiesInfo_",
-	qos:  ros.QoS{Latched: true, Depth: 1},
+	hash: "RIHS01_91a0593bacdcc50ea9bdcf849a938b128412cc1ea821245c663bcd26f83c295e", // from Iron on
+	qos:  ros.QoS{Latched: true, Depth: 2},                                          // one for each size of gid
 }
-
-// announcementHash is that of their type from Iron on.
-const announcementHash = "RIHS01_91a0593bacdcc50ea9bdcf849a938b128412cc1ea821245c663bcd26f83c295e"
 
 // gidSizes gives the length of a gid. Iron shortened it, and began to announce type hashes. The wrong
 // length hides the node, or breaks `ros2 node list` altogether, so each reader gets the one that it expects.
@@ -41,9 +39,7 @@ func (t *transport) joinGraph(id ros.Identity) (err error) {
 		readers:     map[guid]ddsTopic{},
 		watches:     map[*watch]struct{}{},
 	}
-	own := announcements
-	own.hash, own.qos.Depth = announcementHash, len(gidSizes)
-	t.graph.announcer, err = t.newWriter(own, selectiveWriter)
+	t.graph.announcer, err = t.newWriter(announcements, selectiveWriter)
 	t.announce()
 	return err
 }

@@ -193,7 +193,7 @@ func TestEachReaderGetsTheGIDSizeOfItsRelease(t *testing.T) {
 	typ, err := rosmsg.Embedded().Message("rmw_dds_common/msg/ParticipantEntitiesInfo")
 	require.NoError(t, err)
 	var heard [2]chan ros.Sample
-	for layout, hash := range []string{"", announcementHash} {
+	for layout, hash := range []string{"", announcements.hash} {
 		heard[layout] = make(chan ros.Sample, 100)
 		topic := announcements
 		topic.hash = hash

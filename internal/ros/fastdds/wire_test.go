@@ -71,7 +71,7 @@ func TestGraphEntry(t *testing.T) {
 func TestTheAnnouncedHashIsThatOfShortGIDs(t *testing.T) {
 	typ, err := rosmsg.Embedded().Message("rmw_dds_common/msg/ParticipantEntitiesInfo")
 	require.NoError(t, err)
-	assert.Equal(t, typ.Layouts()[1].Hash(), announcementHash)
+	assert.Equal(t, typ.Layouts()[1].Hash(), announcements.hash)
 }
 
 func TestHashInUserData(t *testing.T) {

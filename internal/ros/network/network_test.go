@@ -145,12 +145,14 @@ func TestWhatRclWouldIgnoreIsRefused(t *testing.T) {
 		Settings
 		RMW
 	}{
-		"is for Fast DDS":           {Settings{Vendor: map[string]string{DiscoveryServer: "127.0.0.1"}}, cyclone},
-		"this release's rcl cannot": {Settings{Range: Off}, cyclone},
-		"needs Fast DDS 3":          {Settings{Vendor: map[string]string{EasyMode: "10.0.0.1"}}, humble},
-		"lead off loopback":         {Settings{Vendor: map[string]string{DiscoveryServer: "TCPv4:[10.0.0.1]"}}, humble},
-		"leads off it":              {Settings{Profiles: []string{udp}}, humble},
-		"cannot read":               {Settings{Profiles: []string{udp + ".gone"}}, kilted},
+		"is for Fast DDS":                {Settings{Vendor: map[string]string{DiscoveryServer: "127.0.0.1"}}, cyclone},
+		"this release's rcl cannot":      {Settings{Range: Off}, cyclone},
+		"needs Fast DDS 3":               {Settings{Vendor: map[string]string{EasyMode: "10.0.0.1"}}, humble},
+		"lead off loopback":              {Settings{Vendor: map[string]string{DiscoveryServer: "TCPv4:[10.0.0.1]"}}, humble},
+		"CYCLONEDDS_URI: open":           {Settings{Vendor: map[string]string{CycloneURI: "file://" + udp + ".gone"}}, cyclone},
+		"FASTDDS_ENVIRONMENT_FILE: open": {Settings{Vendor: map[string]string{EnvironmentFile: udp + ".gone"}}, humble},
+		"leads off it":                   {Settings{Profiles: []string{udp}}, humble},
+		"cannot read":                    {Settings{Profiles: []string{udp + ".gone"}}, kilted},
 	} {
 		_, _, err := c.Environment(c.RMW, true, nil)
 		assert.ErrorContains(t, err, want)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 )
@@ -62,8 +63,17 @@ func (s Settings) refuseOn(m RMW, localhostOnly bool) error {
 			return fmt.Errorf("%s is for Fast DDS, and %s would look everywhere in spite of it: unset it, or RMW_IMPLEMENTATION", name, m.Name)
 		}
 	}
+	if m.Cyclone() {
+		_, err := s.CycloneLimit(localhostOnly) // for a file that is missing, of which rcl says only "error not set"
+		return err
+	}
 	if !m.FastDDS() {
 		return nil
+	}
+	if path := s.Vendor[EnvironmentFile]; path != "" {
+		if _, err := os.ReadFile(path); err != nil { // Fast DDS would go on without its discovery servers
+			return fmt.Errorf("%s: %w", EnvironmentFile, err)
+		}
 	}
 	if s.Vendor[EasyMode] != "" && (!m.FastDDS3 || localhostOnly) {
 		return fmt.Errorf("%s needs Fast DDS 3, and more than loopback: unset it", EasyMode)
