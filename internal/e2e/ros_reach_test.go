@@ -3,13 +3,11 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,23 +30,14 @@ func TestROSWhoCanReachTheExecutor(t *testing.T) {
 	for name, c := range reachCases {
 		t.Run(name, func(t *testing.T) {
 			overALinkUnder(t, func(l *link, middleware string, rmw []string) {
-				var said string
-				switch humble := os.Getenv("ROS_DISTRO") == "humble"; {
-				case middleware == "fastrtps":
-				case name == "discovery_server":
-					said = "is for Fast DDS"
-				case name == "off" && humble:
-					said = "this release's rcl cannot"
-				case name == "static_peer" && humble:
-					said = "will not be looked for"
-				}
-				if said == "" {
+				if middleware == "fastrtps" || name != "discovery_server" {
 					c.judge(l, rclgoBuild(l.t), rmw...)
 					return
 				}
 				packets := l.sniff()
-				l.with(l.sides[1], slices.Concat(c.settings, rmw), rclgoBuild(l.t)).awaitOutput(said)
-				time.Sleep(while)
+				executor := l.with(l.sides[1], slices.Concat(c.settings, rmw), rclgoBuild(l.t))
+				assert.Equal(l.t, 2, executor.exitCode())
+				assert.Contains(l.t, executor.output(), "is for Fast DDS")
 				assert.Zero(l.t, packets.all())
 			})
 		})

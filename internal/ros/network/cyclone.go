@@ -1,6 +1,7 @@
 package network
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"regexp"
@@ -37,4 +38,26 @@ func (s Settings) CycloneLimit(loopback bool) (element string, err error) {
 		return "", nil
 	}
 	return strings.Join(found[1:], ""), nil
+}
+
+// cycloneConfig is the end of a CYCLONEDDS_URI that keeps a node within reach, where rcl cannot.
+func (r Reach) cycloneConfig() string {
+	var general, discovery string
+	if !r.Multicast {
+		general = "<AllowMulticast>false</AllowMulticast>"
+	}
+	if r.Alone { // it takes only nodes with the same tag
+		discovery = "<ParticipantIndex>none</ParticipantIndex><Tag>" + rand.Text() + "</Tag>"
+	}
+	if len(r.Peers) > 0 {
+		discovery = fmt.Sprintf("<ParticipantIndex>auto</ParticipantIndex><MaxAutoParticipantIndex>%d</MaxAutoParticipantIndex><Peers>", PortsPerHost)
+		for _, peer := range r.Peers {
+			discovery += fmt.Sprintf(`<Peer address="%v"/>`, peer)
+		}
+		discovery += "</Peers>"
+	}
+	if general+discovery == "" {
+		return ""
+	}
+	return ",<CycloneDDS><Domain><General>" + general + "</General><Discovery>" + discovery + "</Discovery></Domain></CycloneDDS>"
 }

@@ -128,7 +128,7 @@ func TestOurProfileKeepsToLoopback(t *testing.T) {
 
 func TestWithoutOurProfileRclKeepsToThisHost(t *testing.T) {
 	full := func(string) (string, error) { return "", errors.New("the disk is full") }
-	for rmw, want := range map[RMW][2]string{humble: {"1", ""}, cyclone: {"1", ""}, kilted: {"", "LOCALHOST"}, zenoh: {"", "LOCALHOST"}} {
+	for rmw, want := range map[RMW][2]string{humble: {"1", ""}, kilted: {"", "LOCALHOST"}, zenoh: {"", "LOCALHOST"}} {
 		for localhostOnly, s := range map[bool]Settings{true: {Peers: []string{"10.0.0.1"}}, false: {Range: Localhost}} {
 			env, caveats, err := s.Environment(rmw, localhostOnly, full)
 			require.NoError(t, err)
@@ -139,6 +139,18 @@ func TestWithoutOurProfileRclKeepsToThisHost(t *testing.T) {
 	}
 }
 
+func TestHumblesCycloneGetsTheRangeInItsConfiguration(t *testing.T) {
+	const users = "<AllowMulticast>true</AllowMulticast>"
+	s := Settings{Range: Localhost, Peers: []string{"10.0.0.1"}, Vendor: map[string]string{CycloneURI: users}}
+	env, _, err := s.Environment(cyclone, false, nil)
+	require.NoError(t, err)
+	assert.Regexp(t, users+`,.*<AllowMulticast>false.*"10.0.0.1".*"127.0.0.1"`, env[CycloneURI])
+
+	env, _, err = s.Environment(cyclone, true, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"1", cycloneConfig + users}, []string{env[localhostOnlyVariable], env[CycloneURI]})
+}
+
 func TestWhatRclWouldIgnoreIsRefused(t *testing.T) {
 	udp := write(t, filepath.Join(t.TempDir(), "udp.xml"), "\ufeff"+Reach{Multicast: true}.profile(false))
 	for want, c := range map[string]struct {
@@ -146,7 +158,7 @@ func TestWhatRclWouldIgnoreIsRefused(t *testing.T) {
 		RMW
 	}{
 		"is for Fast DDS":                {Settings{Vendor: map[string]string{DiscoveryServer: "127.0.0.1"}}, cyclone},
-		"this release's rcl cannot":      {Settings{Range: Off}, cyclone},
+		"this release's rcl cannot":      {Settings{Range: Off, Vendor: map[string]string{BuiltinTransports: "UDPv4"}}, humble},
 		"needs Fast DDS 3":               {Settings{Vendor: map[string]string{EasyMode: "10.0.0.1"}}, humble},
 		"lead off loopback":              {Settings{Vendor: map[string]string{DiscoveryServer: "TCPv4:[10.0.0.1]"}}, humble},
 		"CYCLONEDDS_URI: open":           {Settings{Vendor: map[string]string{CycloneURI: "file://" + udp + ".gone"}}, cyclone},

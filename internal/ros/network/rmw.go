@@ -53,6 +53,11 @@ func (s Settings) Environment(m RMW, localhostOnly bool, save func(profile strin
 		}
 		caveats = append(caveats, caveat...)
 	}
+	if m.Cyclone() && !m.HasRange && (!localhostOnly || s.Range == Off) {
+		reach, err := s.Reach(false)
+		env[CycloneURI] += reach.cycloneConfig()
+		return env, nil, err
+	}
 	caveat, err := s.setRange(env, m, localhostOnly)
 	return env, append(caveats, caveat...), err
 }
@@ -139,7 +144,7 @@ func (s Settings) setRange(env map[string]string, m RMW, localhostOnly bool) (ca
 	case m.HasRange:
 		env[rangeVariable], env[peersVariable] = string(s.Range), strings.Join(s.Peers, ";")
 	case s.Range == Off:
-		return nil, errors.New(rangeVariable + " is OFF, which this release's rcl cannot do: unset it")
+		return nil, errors.New(rangeVariable + " is OFF, which this release's rcl cannot do with this configuration: unset it")
 	case s.Range == Localhost:
 		env[localhostOnlyVariable] = "1"
 	}
