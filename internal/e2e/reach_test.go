@@ -97,6 +97,17 @@ func (c reachCase) judge(l *link, program string, rmw ...string) {
 	}
 }
 
+// Under ROS_LOCALHOST_ONLY, Jazzy's nodes have the range LOCALHOST, and give only their outward address.
+func TestFromLoopbackARobotOnThisHostIsFound(t *testing.T) {
+	overALink(t, func(l *link) {
+		packets, host := l.sniff(), l.sides[1]
+		robot := l.with(host, []string{"ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST"}, binary, "sim")
+		l.with(host, []string{"ROS_LOCALHOST_ONLY=1"}, append([]string{binary, "--ros-args"}, l.loneLeaf()...)...)
+		robot.awaitOutput(" accepted")
+		assert.Zero(t, packets.all())
+	})
+}
+
 func TestARefusedSettingSendsNothing(t *testing.T) {
 	overALink(t, func(l *link) {
 		packets := l.sniff()

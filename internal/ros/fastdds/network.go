@@ -65,7 +65,7 @@ func refuseOtherMiddleware(s network.Settings, loopback bool) error {
 	}
 	element, err := s.CycloneLimit(loopback)
 	if element != "" {
-		err = fmt.Errorf("%s limits who can reach a node, with <%s>, and this build is on Fast DDS, which cannot follow it: %s; "+
+		err = fmt.Errorf("%s may limit who can reach a node, with <%s>, and this build is on Fast DDS, which cannot follow it: %s; "+
 			"or unset it for this node, and give the limit in ROS_LOCALHOST_ONLY or a Fast DDS profile", network.CycloneURI, element, otherBuild)
 	}
 	return err

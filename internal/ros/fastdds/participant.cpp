@@ -23,7 +23,17 @@ struct TappedTransport final : net::ChainingTransport {
     return low_level_transport_->OpenOutputChannel(senders, to);
   }
 
-  // So nothing is sent through here.
+  // A peer on this host may give only its outward address, as Jazzy's do under ROS_LOCALHOST_ONLY.
+  // Older releases then drop it if we keep to loopback, where it listens too.
+  bool transform_remote_locator(const rtps::Locator_t &remote, rtps::Locator_t &result) const override {
+    if (ChainingTransport::transform_remote_locator(remote, result)) return true;
+    if (!IsLocatorSupported(remote) || !is_local_locator(remote)) return false;
+    rtps::Locator_t loopback = remote;
+    rtps::IPLocator::setIPv4(loopback, 127, 0, 0, 1);
+    return ChainingTransport::transform_remote_locator(loopback, result);
+  }
+
+  // Nothing is sent through here, since the channels are unwrapped.
 #ifdef BT_FASTDDS3
   bool send(rtps::SenderResource *sender, const std::vector<rtps::NetworkBuffer> &data, uint32_t size,
 #else

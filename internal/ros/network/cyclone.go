@@ -8,36 +8,50 @@ import (
 	"strings"
 )
 
-var (
-	xmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
-	// Cyclone takes its elements in any case. These keep out other hosts, or nodes on this one too.
-	hostLimit = regexp.MustCompile(`(?i)<(NetworkInterface\w*)\b|<(AllowMulticast)>\s*false|<(DontRoute)>\s*true`)
-	nodeLimit = regexp.MustCompile(`(?i)<(Security)\b|<(Tag)>\s*[^<\s]|<(Transport)>\s*(?:tcp|udp6|raweth)`)
-)
-
-// CycloneLimit names an element of CYCLONEDDS_URI that narrows who can reach a node, or is "".
-// A node that stays on loopback is within every limit on hosts.
-func (s Settings) CycloneLimit(loopback bool) (element string, err error) {
+// cycloneText joins the XML of CYCLONEDDS_URI, which lists files and XML with commas between them.
+func (s Settings) cycloneText() (string, error) {
 	var config strings.Builder
+	inValue := false // whose own commas these are
 	for entry := range strings.SplitSeq(s.Vendor[CycloneURI], ",") {
-		// Each entry is a file, or XML, which may itself have commas.
-		text := []byte(entry)
-		if file := strings.TrimSpace(entry); file != "" && !strings.ContainsAny(file, "<>") {
-			if text, err = os.ReadFile(strings.TrimPrefix(file, "file://")); err != nil {
-				return "", fmt.Errorf("%s: %w", CycloneURI, err)
-			}
+		if entry = strings.TrimSpace(entry); inValue || entry == "" || strings.HasPrefix(entry, "<") {
+			inValue = entry != "" && !strings.HasSuffix(entry, ">")
+			config.WriteString(entry + " ")
+			continue
+		}
+		text, err := os.ReadFile(strings.TrimPrefix(entry, "file://"))
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", CycloneURI, err)
 		}
 		config.Write(text)
 	}
-	text := xmlComment.ReplaceAllString(config.String(), "")
-	found := nodeLimit.FindStringSubmatch(text)
-	if found == nil && !loopback {
-		found = hostLimit.FindStringSubmatch(text)
+	return xmlComment.ReplaceAllString(config.String(), ""), nil
+}
+
+// These match the start of an element: its name, its attributes and its text. Cyclone takes them in any case.
+var (
+	cycloneElement = regexp.MustCompile(`<(\w+)[^>]*>[^<]*`)
+	cycloneTuning  = regexp.MustCompile(`(?is)<(Internal|Tracing|Sizing|Threads|Compatibility|SharedMemory)>.*?</(Internal|Tracing|Sizing|Threads|Compatibility|SharedMemory)>`)
+	// What limits nothing.
+	cycloneOpen = regexp.MustCompile(`(?i)^<(` +
+		`(CycloneDDS|Domain|General|Discovery|Interfaces|Peers?|(MaxAuto)?ParticipantIndex|Max\w*MessageSize|FragmentSize|` +
+		`EnableMulticastLoopback|SPDPInterval|LeaseDuration|EntityAutoNaming)\b.*|` +
+		`NetworkInterface(\s+(autodetermine=.true.|priority=\S+|multicast=.(default|true).))*\s*/?>|` +
+		`NetworkInterfaceAddress> ?auto|AllowMulticast> ?(default|true|spdp|asm|ssm)[\w ]*|DontRoute> ?false|Transport> ?(default|udp)|Tag/?>)$`)
+	// What limits only the hosts.
+	cycloneHosts = regexp.MustCompile(`(?i)^<(NetworkInterface\w*|AllowMulticast|DontRoute|MulticastTimeToLive)\b`)
+)
+
+// CycloneLimit names an element of CYCLONEDDS_URI that may narrow who can reach a node, or is "".
+// That is any but those known not to. A node that stays on loopback is within every limit on hosts.
+func (s Settings) CycloneLimit(loopback bool) (element string, err error) {
+	text, err := s.cycloneText()
+	for _, found := range cycloneElement.FindAllStringSubmatch(cycloneTuning.ReplaceAllString(text, ""), -1) {
+		start := strings.Join(strings.Fields(found[0]), " ")
+		if !cycloneOpen.MatchString(start) && (!loopback || !cycloneHosts.MatchString(start)) {
+			return found[1], nil
+		}
 	}
-	if found == nil {
-		return "", nil
-	}
-	return strings.Join(found[1:], ""), nil
+	return "", err
 }
 
 // cycloneConfig is the end of a CYCLONEDDS_URI that keeps a node within reach, where rcl cannot.

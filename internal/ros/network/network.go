@@ -39,12 +39,13 @@ var (
 
 // Settings is what a node was told. The zero value is ROS's default: anyone on the subnet.
 type Settings struct {
-	Range    Range
-	Peers    []string          // the hosts of ROS_STATIC_PEERS
-	RMW      string            // RMW_IMPLEMENTATION
-	Vendor   map[string]string // those of VendorVariables that are set
-	Profiles []string          // Fast DDS's XML files, in the order of loading
-	Security Security
+	Range     Range
+	Peers     []string          // the hosts of ROS_STATIC_PEERS
+	RMW       string            // RMW_IMPLEMENTATION
+	Vendor    map[string]string // those of VendorVariables that are set
+	Profiles  []string          // Fast DDS's XML files, in the order of loading
+	Ambiguity string            // why it is not clear which of those is meant, if it is not
+	Security  Security
 }
 
 // Security is what SROS2 was told.
@@ -82,7 +83,7 @@ func Read(getenv func(string) string, enclave string) (s Settings, warnings []st
 			s.Vendor[name] = value
 		}
 	}
-	if s.Profiles, err = findProfiles(getenv); err != nil {
+	if s.Profiles, s.Ambiguity, err = findProfiles(getenv); err != nil {
 		return s, nil, err
 	}
 	var warning string

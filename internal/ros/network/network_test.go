@@ -82,9 +82,14 @@ func TestCycloneLimit(t *testing.T) {
 	file := write(t, filepath.Join(t.TempDir(), "c.xml"), "<CycloneDDS><!-- <Security> --><AllowMulticast>false</AllowMulticast></CycloneDDS>")
 	for uri, want := range map[string][2]string{
 		"": {"", ""},
-		"<AllowMulticast>spdp,asm</AllowMulticast>,<Tag></Tag>": {"", ""},
-		"<Discovery/>, file://" + file:                          {"AllowMulticast", ""},
-		"<discovery><tag>mine</tag></discovery>":                {"tag", "tag"},
+		"<AllowMulticast>spdp,asm</AllowMulticast>,<Tag></Tag>":                                                     {"", ""},
+		"<Discovery/>, file://" + file:                                                                              {"AllowMulticast", ""},
+		"<AllowMulticast>spdp,asm,ssm</AllowMulticast>,<Tracing><Category>a,b,c</Category></Tracing>":               {"", ""},
+		`<Interfaces><NetworkInterface autodetermine="true" priority="default" multicast="default" /></Interfaces>`: {"", ""},
+		`<Interfaces><NetworkInterface name="eth1"/></Interfaces>`:                                                  {"NetworkInterface", ""},
+		"<AllowMulticast>${MULTICAST}</AllowMulticast>":                                                             {"AllowMulticast", ""},
+		"<Gen><Allow>false</></>":                                                                                   {"Gen", "Gen"},
+		"<discovery><tag>mine</tag></discovery>":                                                                    {"tag", "tag"},
 	} {
 		for i, loopback := range []bool{false, true} {
 			got, err := Settings{Vendor: map[string]string{CycloneURI: uri}}.CycloneLimit(loopback)
@@ -104,6 +109,17 @@ func TestProfilesAreFoundUnderEitherName(t *testing.T) {
 	}
 	s, _ := read(t, "", "SKIP_DEFAULT_XML_FILE=1")
 	assert.Empty(t, s.Profiles)
+
+	s, _ = read(t, "", ProfileVariables[0]+"=a.xml", ProfileVariables[1]+"=b.xml")
+	_, err := s.Participant()
+	assert.ErrorContains(t, err, "there are two Fast DDS profiles")
+}
+
+func TestAProfileOnLoopbackIsNotWidened(t *testing.T) {
+	path := write(t, filepath.Join(t.TempDir(), "lo.xml"), Reach{Loopback: true}.profile(true)+"<!-- ---- caf\xe9 ---- -->\r\n")
+	env, _, err := Settings{Profiles: []string{path}}.Environment(kilted, true, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{path, "SYSTEM_DEFAULT"}, []string{env["FASTDDS_DEFAULT_PROFILES_FILE"], env[rangeVariable]})
 }
 
 var (

@@ -6,35 +6,39 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
 )
 
-// findProfiles lists the files that one Fast DDS release or another would load.
-func findProfiles(getenv func(string) string) (paths []string, err error) {
-	var names []string
-	for _, variable := range ProfileVariables {
-		if name := getenv(variable); name != "" {
-			names = append(names, name)
-			break
+// The profiles that Fast DDS takes from the working folder.
+const folderProfile3, folderProfile2 = "DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml"
+
+// findProfiles lists the files that one Fast DDS release or another would load: first the one that a variable
+// names, then the one in the working folder. Where releases would load different ones, it says so.
+func findProfiles(getenv func(string) string) (paths []string, ambiguity string, err error) {
+	named := []string{getenv(ProfileVariables[0]), getenv(ProfileVariables[1])}
+	inFolder := slices.DeleteFunc([]string{folderProfile3, folderProfile2}, func(name string) bool {
+		_, err := os.Stat(name)
+		return err != nil || strings.HasPrefix(getenv("SKIP_DEFAULT_XML_FILE"), "1")
+	})
+	for _, names := range [][]string{named, inFolder} {
+		var found []string
+		for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
+			path, err := filepath.Abs(name)
+			if err != nil {
+				return nil, "", err
+			}
+			found = append(found, path)
 		}
-	}
-	for _, name := range []string{"DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml"} {
-		if _, err := os.Stat(name); err == nil && !strings.HasPrefix(getenv("SKIP_DEFAULT_XML_FILE"), "1") {
-			names = append(names, name)
-			break
+		if found = slices.Compact(found); len(found) > 1 {
+			ambiguity = fmt.Sprintf("there are two Fast DDS profiles, %q for Fast DDS 3 and %q for Fast DDS 2: keep one, which serves both", found[0], found[1])
 		}
+		paths = append(paths, found...)
 	}
-	for _, name := range names {
-		path, err := filepath.Abs(name)
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, path)
-	}
-	return slices.Compact(paths), nil
+	return slices.Compact(paths), ambiguity, nil
 }
 
 // Participant is what Fast DDS profiles say of the default participant.
@@ -57,13 +61,30 @@ func (t Transport) Loopback() bool {
 	return t.Type == "SHM" || len(t.Interfaces) > 0 && !slices.ContainsFunc(t.Interfaces, outward)
 }
 
+// xmlComment is cut out before parsing, since the middlewares take comments that XML forbids, such as a rule of dashes.
+var xmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+
+// Loopback reports whether every one of its transports stays on this host.
+func (p Participant) Loopback() bool { return !p.Builtin && !p.leadsOut() }
+
+func (p Participant) leadsOut() bool {
+	return slices.ContainsFunc(p.Transports, func(t Transport) bool { return !t.Loopback() })
+}
+
 // Participant reads the Profiles. One that cannot be read is an error: Fast DDS would go on without it.
 func (s Settings) Participant() (Participant, error) {
 	p, described := Participant{Builtin: true}, map[string]Transport{}
+	if s.Ambiguity != "" {
+		return p, errors.New(s.Ambiguity)
+	}
 	for _, path := range s.Profiles {
 		doc := etree.NewDocument()
 		doc.ReadSettings.Permissive = true
-		if err := doc.ReadFromFile(path); err != nil || doc.Root() == nil {
+		text, err := os.ReadFile(path)
+		if err == nil {
+			err = doc.ReadFromBytes(xmlComment.ReplaceAll(text, nil))
+		}
+		if err != nil || doc.Root() == nil {
 			return p, fmt.Errorf("cannot read the Fast DDS profile %q: %w", path, cmp.Or(err, errors.New("it holds no XML")))
 		}
 		for _, e := range doc.FindElements("//transport_descriptor") {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
 )
 
@@ -47,8 +47,8 @@ func (s Settings) Environment(m RMW, localhostOnly bool, save func(profile strin
 		return nil, nil, err
 	}
 	if m.FastDDS() {
-		own, caveat, err := s.setProfile(env, m, localhostOnly, save)
-		if own || err != nil {
+		settled, caveat, err := s.setProfile(env, m, localhostOnly, save)
+		if settled || err != nil {
 			return env, nil, err
 		}
 		caveats = append(caveats, caveat...)
@@ -69,7 +69,7 @@ func (s Settings) refuseOn(m RMW, localhostOnly bool) error {
 		}
 	}
 	if m.Cyclone() {
-		_, err := s.CycloneLimit(localhostOnly) // for a file that is missing, of which rcl says only "error not set"
+		_, err := s.cycloneText() // for a file that is missing, of which rcl says only "error not set"
 		return err
 	}
 	if !m.FastDDS() {
@@ -88,8 +88,7 @@ func (s Settings) refuseOn(m RMW, localhostOnly bool) error {
 	}
 	p, err := s.Participant()
 	// Humble's RMW adds a transport on loopback to the profile's own, and takes none away.
-	if narrow := localhostOnly || s.Range == Localhost; err == nil && narrow && !m.HasRange &&
-		slices.ContainsFunc(p.Transports, func(t Transport) bool { return !t.Loopback() }) {
+	if narrow := localhostOnly || s.Range == Localhost; err == nil && narrow && !m.HasRange && p.leadsOut() {
 		return fmt.Errorf("the node is to stay on this host, but a transport in the Fast DDS profile %q leads off it: "+
 			"give that one an interfaceWhiteList of 127.0.0.1, or do without the profile", p.File)
 	}
@@ -97,8 +96,8 @@ func (s Settings) refuseOn(m RMW, localhostOnly bool) error {
 }
 
 // setProfile names the user's profile or, if the user has configured no transport, ours.
-// Ours sees to the range and the peers, for which the RMW would add shared memory.
-func (s Settings) setProfile(env map[string]string, m RMW, localhostOnly bool, save func(string) (string, error)) (own bool, caveats []string, err error) {
+// It reports whether that settles the range and the peers. Ours does, since for those the RMW would add shared memory.
+func (s Settings) setProfile(env map[string]string, m RMW, localhostOnly bool, save func(string) (string, error)) (settled bool, caveats []string, err error) {
 	// A plain client is told only of endpoints that match its own, and so could watch no others.
 	env["ROS_SUPER_CLIENT"] = "true"
 	if s.Range == Off {
@@ -108,7 +107,14 @@ func (s Settings) setProfile(env map[string]string, m RMW, localhostOnly bool, s
 	switch {
 	case len(s.Profiles) > 0:
 		if path = s.Profiles[0]; len(s.Profiles) > 1 {
-			env["SKIP_DEFAULT_XML_FILE"] = "" // the second is in the working folder
+			if second := s.Profiles[1]; (filepath.Base(second) == folderProfile3) != m.FastDDS3 {
+				return false, nil, fmt.Errorf("this release of Fast DDS would not load %q beside %q: keep one", second, path)
+			}
+			env["SKIP_DEFAULT_XML_FILE"] = ""
+		}
+		// For the range LOCALHOST, the RMW would add a transport on every interface.
+		if p, _ := s.Participant(); p.Loopback() && m.HasRange && s.Range != Off {
+			settled, env[rangeVariable] = true, string(SystemDefault)
 		}
 	case cmp.Or(s.Vendor[BuiltinTransports], s.Vendor[EasyMode]) == "":
 		reach, err := s.Reach(localhostOnly)
@@ -121,7 +127,7 @@ func (s Settings) setProfile(env map[string]string, m RMW, localhostOnly bool, s
 		if path, err = save(reach.profile(m.FastDDS3)); err != nil {
 			caveats = []string{fmt.Sprintf("cannot write a Fast DDS profile, so shared memory is on, and nodes of other users or containers on this host may not be heard: %v", err)}
 		} else {
-			own, env[rangeVariable] = true, string(SystemDefault)
+			settled, env[rangeVariable] = true, string(SystemDefault)
 		}
 	}
 	for _, name := range ProfileVariables {
@@ -132,7 +138,7 @@ func (s Settings) setProfile(env map[string]string, m RMW, localhostOnly bool, s
 	} else {
 		env[ProfileVariables[1]] = path
 	}
-	return own, caveats, nil
+	return settled, caveats, nil
 }
 
 // setRange leaves the range and the peers to rcl. Humble's knows only ROS_LOCALHOST_ONLY, and Kilted's only the others.
