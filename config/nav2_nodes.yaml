@@ -55,7 +55,7 @@ nodes:
     ports:
       poses: *poses
       current_waypoint: {to: feedback.current_waypoint, doc: The index of the pose that it is driving to.}
-      missed_waypoints: {to: result.missed_waypoints, doc: The waypoints that it did not reach.}
+      missed_waypoints: {to: result.missed_waypoints, doc: "The waypoints that it did not reach. From Jazzy on, each is a message with an index."}
       <<: *action_ports
 
   Spin:

@@ -22,3 +22,11 @@ func TestACommandLineThatWouldBeMisreadIsRefused(t *testing.T) {
 		assert.Contains(t, out, want, line)
 	}
 }
+
+func TestABareParameterIsNotTakenForARemapping(t *testing.T) {
+	for _, arg := range []string{"tree:=patrol", "until:=done", "blackboard.goal:=3;1;0"} {
+		out, status := withoutROS(t, "scan:=front", arg)
+		assert.Equal(t, 2, status, arg)
+		assert.Contains(t, out, "is a parameter, and a bare NAME:=VALUE remaps a topic", arg)
+	}
+}

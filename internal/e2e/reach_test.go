@@ -3,12 +3,17 @@
 package e2e
 
 import (
+	"os"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/ros/network"
 )
 
 // discoveryServer makes a participant the first discovery server, on the near side.
@@ -123,4 +128,21 @@ func TestARefusedSettingSendsNothing(t *testing.T) {
 		}
 		assert.Zero(t, packets.all())
 	})
+}
+
+// The rclgo build cannot tell whether Fast DDS took its profile, but this build can.
+func TestFastDDSTakesTheProfileOfTheRclgoBuild(t *testing.T) {
+	w := newWorld(t)
+	rmw := network.RMW{Name: "rmw_fastrtps_cpp", FastDDS3: strings.Contains(os.Getenv("CGO_CXXFLAGS"), "BT_FASTDDS3")}
+	w.env = []string{"FASTRTPS_DEFAULT_PROFILES_FILE=ours.xml"}
+	for _, settings := range []network.Settings{{}, {Range: network.Off}, {Range: network.Localhost}, {Peers: []string{"127.0.0.2"}}} {
+		_, _, err := settings.Environment(rmw, false, func(profile string) (string, error) {
+			w.write("ours.xml", profile)
+			return "ours.xml", nil
+		})
+		require.NoError(t, err)
+		robot := w.run("sim")
+		robot.awaitOutput("the robot is ready")
+		assert.NotContains(t, robot.output(), "XMLPARSER")
+	}
 }

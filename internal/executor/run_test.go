@@ -221,3 +221,10 @@ func TestAGoalThatIsAcceptedLateIsStillCancelled(t *testing.T) {
 	assert.ErrorContains(t, unsettled, "may yet be accepted")
 	assert.Equal(t, simrobot.Counts{Accepted: 1, Cancelled: 1}, r.robot.Counts())
 }
+
+func TestDiagnosticsAreNamedWithoutTheNamespace(t *testing.T) {
+	l := loop.NewVirtual()
+	r := joinRig(t, l, membus.New(l), "/robot1", settings{}, simrobot.Options{})
+	l.RunFor(2 * time.Second)
+	assert.Equal(t, "/robot1/bt_executor", r.diagnostics["bt_executor: tree"].Text("hardware_id"))
+}
