@@ -41,10 +41,11 @@ func (f *fitting[E]) start() error { return f.adopt(0) }
 
 func (f *fitting[E]) adopt(layout int) (err error) {
 	next := &fit[E]{layout: layout}
-	old := f.current.Load()
-	if next.peers.Store(new(map[GID]string)); old != nil {
-		next.peers.Store(old.peers.Load())
+	old, known := f.current.Load(), new(map[GID]string)
+	if old != nil {
+		known = old.peers.Load()
 	}
+	next.peers.Store(known)
 	next.hashes = Hashes{Own: f.hashesOf(layout), Peers: func(peers map[GID]string) {
 		next.peers.Store(&peers)
 		f.node.Loop.Post(f.review)
@@ -52,7 +53,8 @@ func (f *fitting[E]) adopt(layout int) (err error) {
 	if next.endpoint, err = f.open(next); err != nil {
 		return err
 	}
-	if f.current.Store(next); old != nil {
+	f.current.Store(next)
+	if old != nil {
 		return old.endpoint.Close()
 	}
 	return nil
@@ -92,8 +94,9 @@ func (f *fitting[E]) review() {
 	if f.closed {
 		return
 	}
-	if now := f.current.Load(); f.wanted(now) != now.layout {
-		if err := f.adopt(f.wanted(now)); err != nil {
+	now := f.current.Load()
+	if layout := f.wanted(now); layout != now.layout {
+		if err := f.adopt(layout); err != nil {
 			f.node.Log.Error(fmt.Sprintf("cannot give %s the layout of its peers: %v", f.name, err))
 		}
 	}

@@ -50,7 +50,7 @@ func (t *Type) convert(v any) (any, error) {
 		return nil, err
 	}
 	out := make(Message, len(t.Fields))
-	for _, f := range slices.Concat(t.Fields, t.later) {
+	for _, f := range append(slices.Clip(t.Fields), t.later...) { // which copies only if there are later ones
 		if f.owner != t && in[f.Name] == nil {
 			continue // so that the message still fits the first layout
 		}
