@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"bt_executor/internal/goals/guardian"
-	"bt_executor/internal/ros/rosargs"
 )
 
 func (a *app) guardianCommand() *cobra.Command {
@@ -23,11 +22,4 @@ func (a *app) guardianCommand() *cobra.Command {
 	}
 	cmd.Flags().String("for", "", "the executor's `name`, for ps to show")
 	return cmd
-}
-
-// guardianLauncher starts guardians for the node that args describe.
-func guardianLauncher(args *rosargs.Args, journal string) guardian.Launcher {
-	setup := guardian.Setup{Executor: args.Identity, Journal: journal, LogLevel: args.LogLevel, NoConsole: args.NoConsole, NoRosout: args.NoRosout}
-	// The flag comes first so that a test binary refuses it, rather than run its tests again.
-	return guardian.Exec(setup, "--for="+args.Identity.FullName(), "guardian")
 }

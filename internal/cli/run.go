@@ -80,20 +80,18 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 		return exitError{err, exitCannotStart}
 	}
 	defer h.leave()
-	guards := safeguard(h, args, &opts)
-	defer guards.close()
+	defer executor.Safeguard(&opts, args, h.node.Log)()
 
 	var e *executor.Executor
 	var failure exitError
-	var unsettled error
 	stopping := false
 	stop := func(why string, cause error, status int) {
 		if stopping {
 			return
 		}
 		stopping = true
-		e.Stop(why, func(err error) {
-			if unsettled = err; unsettled != nil {
+		e.Stop(why, func(unsettled error) {
+			if unsettled != nil {
 				status = exitGoalLeft
 			}
 			failure = exitError{errors.Join(cause, unsettled), status}
@@ -111,6 +109,7 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 	if e, err = executor.New(h.node, opts); err != nil {
 		return exitError{err, exitCannotStart}
 	}
+	defer e.ReleaseGuardian()
 	e.Start(func(err error) {
 		if err != nil {
 			stop("the node could not start", err, exitCannotStart)
@@ -122,7 +121,6 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 		h.loop.Post(func() { stop(context.Cause(ctx).Error(), e.Unfinished(), exitInterrupted) })
 	})()
 	h.loop.Run()
-	guards.dismiss(unsettled)
 
 	if err := e.Close(); err != nil {
 		h.node.Log.Warn(err.Error())

@@ -30,7 +30,7 @@ func verdict(name string, level rosactions.Level, problem, well string) Finding 
 // findings lists everything that is checked, well or not, so that a diagnostic that
 // was raised is also seen to clear.
 func (e *Executor) findings() []Finding {
-	list := []Finding{e.treeFinding(), e.goalFinding(), e.tickFinding()}
+	list := []Finding{e.treeFinding(), e.goalFinding(), e.tickFinding(), e.guardianFinding()}
 	if e.main != nil {
 		list = append(list, e.leafFindings()...)
 	}

@@ -14,6 +14,7 @@ import (
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/executor/holds"
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/guardian"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor"
 	"bt_executor/internal/monitor/story"
@@ -27,8 +28,10 @@ import (
 // Options is what an Executor takes from the process around it. Only Params is required.
 type Options struct {
 	Params *params.Set // from Parameters
-	// Witnesses learn each goal before it is sent. Recovered are an earlier run's goals, to be ended first.
-	Witnesses []goals.Witness
+	// Guardian starts guardians. They and the Journal learn each goal before it is sent.
+	// Recovered are an earlier run's goals, to be ended first.
+	Guardian  guardian.Launcher
+	Journal   goals.Store
 	Recovered []goals.Record
 	// Holds are an earlier run's. KeepHolds gets each change, must not block, and calls done, on any goroutine, once it is stored.
 	Holds     holds.Holds
@@ -61,6 +64,7 @@ type Executor struct {
 
 	clock     *simtime.Clock
 	goals     *goals.Dispatcher
+	guardian  *guardian.Supervisor // nil if it is off
 	leaves    *rosactions.Env
 	monitor   *monitor.Monitor
 	ticker    *ticker
@@ -102,7 +106,7 @@ func New(node *ros.Node, opts Options) (*Executor, error) {
 	}
 	e.ticker = newTicker(node.Loop, e.clock, e.params.Float("tick_rate"), e.tick)
 	e.goals = goals.NewDispatcher(node, goals.Options{
-		Witnesses: opts.Witnesses, Wake: e.ticker.wake, Random: opts.Random,
+		Stores: e.startStores(), Wake: e.ticker.wake, Random: opts.Random,
 		Observe: func(event goals.Event) { e.monitor.Goal(event) },
 	})
 	e.leaves = rosactions.NewEnv(node, e.goals, e.clock, e.ticker.wake)
@@ -158,7 +162,9 @@ func (e *Executor) Stop(why string, done func(error)) {
 	e.warn(e.claim.Close())
 	e.lifecycle.Stop(func(error) {
 		e.leaves.TakeBack() // whoever starts the node again wants its mission
-		done(e.unsettled(e.goals.Unanswered()))
+		unsettled := e.unsettled(e.goals.Unanswered())
+		e.dismissGuardian(unsettled)
+		done(unsettled)
 	})
 }
 

@@ -14,8 +14,8 @@ import (
 // recheckDelay is the pause before asking again after an answer that may have raced another.
 const recheckDelay = 100 * time.Millisecond
 
-// Witnessed says that every witness knows the goal, so that it may be sent.
-func (l *Ledger) Witnessed(g *Goal) { g.witnessed = true }
+// Stored says that every store knows the goal, so that it may be sent.
+func (l *Ledger) Stored(g *Goal) { g.stored = true }
 
 // GoalAnswered takes the answer to Send.
 func (l *Ledger) GoalAnswered(now time.Time, g *Goal, yes bool) {

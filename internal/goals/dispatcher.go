@@ -17,8 +17,8 @@ import (
 // Options connects a Dispatcher to the rest of the process. All are optional.
 // Wake and Observe must not call back into the dispatcher.
 type Options struct {
-	// Witnesses learn each goal's id before it is sent.
-	Witnesses []Witness
+	// Stores learn each goal's id before it is sent.
+	Stores []Store
 	// Wake is called when a leaf has something new to learn from its goal, or the ledger has settled.
 	Wake func()
 	// Observe gets every Event.
@@ -77,7 +77,7 @@ func NewDispatcher(node *ros.Node, opts Options) *Dispatcher {
 			d.Flush()
 		}
 	}
-	for _, w := range opts.Witnesses {
+	for _, w := range opts.Stores {
 		if guard, ok := w.(Guard); ok {
 			guard.Report(func(action string, is bool) {
 				if d.ledger.Guarded(action, is) {
@@ -119,7 +119,7 @@ func (d *Dispatcher) Watch(route Route) error {
 			}
 		}
 	}
-	for _, w := range d.opts.Witnesses {
+	for _, w := range d.opts.Stores {
 		w.Expect(route)
 	}
 	return nil

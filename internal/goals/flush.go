@@ -76,7 +76,7 @@ func (d *Dispatcher) carryOut(command Command) {
 	case Remember:
 		d.remember(g)
 	case Forget:
-		for _, w := range d.opts.Witnesses {
+		for _, w := range d.opts.Stores {
 			w.Forget(g.ID)
 		}
 	case Release:
@@ -88,18 +88,18 @@ func (d *Dispatcher) carryOut(command Command) {
 	}
 }
 
-// remember tells the witnesses of a goal, and the ledger once they all know.
+// remember tells the stores of a goal, and the ledger once they all know.
 func (d *Dispatcher) remember(g *Goal) {
-	waiting := len(d.opts.Witnesses) + 1
+	waiting := len(d.opts.Stores) + 1
 	done := func() {
 		d.node.Loop.Post(func() {
 			if waiting--; waiting == 0 && g.phase == queued {
-				d.ledger.Witnessed(g)
+				d.ledger.Stored(g)
 				d.Flush()
 			}
 		})
 	}
-	for _, w := range d.opts.Witnesses {
+	for _, w := range d.opts.Stores {
 		w.Remember(g.record(), done)
 	}
 	done()

@@ -103,8 +103,8 @@ type Goal struct {
 	sentAt, progressAt, abandonedAt, endedAt time.Time
 
 	sentTo     []ros.GID // the servers that were there
-	recordedAt time.Time // zero unless the witnesses hold it
-	witnessed  bool      // every one of them knows the id
+	recordedAt time.Time // zero unless the stores hold it
+	stored     bool      // every one of them knows the id
 	rejected   bool
 	overruled  *Intervention
 	fedBack    bool

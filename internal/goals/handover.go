@@ -11,8 +11,8 @@ import (
 const (
 	// maxUnanswered goals per server at once, since its queue keeps only the last 10 requests.
 	maxUnanswered = 4
-	// witnessWait bounds how long a slow disk can hold a goal back.
-	witnessWait = 100 * time.Millisecond
+	// storeWait bounds how long a slow disk can hold a goal back.
+	storeWait = 100 * time.Millisecond
 	// guardianWait bounds how long after we have found a server its goals wait for the guardian
 	// to find it too. Fast DDS can miss a peer's answer, and the next comes 3 s later.
 	guardianWait = 5 * time.Second
@@ -49,10 +49,10 @@ func (l *Ledger) admit(g *Goal) {
 		g.sentTo = s.ids
 		l.remember(g)
 	}
-	if g.witnessed || l.due(g.recordedAt.Add(witnessWait)) {
+	if g.stored || l.due(g.recordedAt.Add(storeWait)) {
 		g.phase, g.sentAt = sent, l.now
 		l.due(g.sentAt.Add(g.Limits.Accept))
-		if l.now.Sub(g.recordedAt) > witnessWait {
+		if l.now.Sub(g.recordedAt) > storeWait {
 			l.remember(g) // it was held up since, and the record says how long an accept may take
 		}
 		if s.unanswered == 0 {

@@ -24,7 +24,7 @@ const (
 	lateAccept = 100 * time.Millisecond
 	// statusSkew is how far an inner list is expected to lag behind the outer one.
 	statusSkew = 30 * time.Millisecond
-	// sweepWindow is how long after its end the witnesses keep a goal that may have leaked.
+	// sweepWindow is how long after its end the stores keep a goal that may have leaked.
 	sweepWindow = 500 * time.Millisecond
 	maxSwept    = 16
 )
@@ -35,7 +35,7 @@ func (g *Goal) mayLeak() bool {
 	return g.state == ros.GoalCanceled || !g.state.Over() || g.state == ros.GoalAborted && g.SweepOnAbort && g.fedBack
 }
 
-// joinSweep keeps a goal that has just ended for the sweep, and reports whether the witnesses
+// joinSweep keeps a goal that has just ended for the sweep, and reports whether the stores
 // must keep it too. Those that cannot leak are kept so as not to be taken for someone else's.
 func (l *Ledger) joinSweep(g *Goal) bool {
 	s := g.server
@@ -45,9 +45,9 @@ func (l *Ledger) joinSweep(g *Goal) bool {
 	if len(s.ended) == maxSwept {
 		l.leaveSweep(s.ended[0])
 	}
-	witnessed := s.sweeping() || g.mayLeak() && l.hasInner(g)
+	stored := s.sweeping() || g.mayLeak() && l.hasInner(g)
 	s.ended = append(s.ended, g)
-	return witnessed
+	return stored
 }
 
 func (l *Ledger) leaveSweep(g *Goal) {
@@ -86,7 +86,7 @@ func (l *Ledger) sweep(s *server) {
 			l.judge(last, inner, &inner.active[i])
 		}
 	}
-	if s.suspect != nil { // the lists may have come after the witnesses had let it go
+	if s.suspect != nil { // the lists may have come after the stores had let it go
 		for _, g := range s.ended[slices.Index(s.ended, s.suspect):] {
 			if g.recordedAt.IsZero() {
 				l.remember(g)

@@ -61,8 +61,8 @@ const (
 	Cancel                       // answer: CancelAnswered
 	AskResult                    // answer: ResultAnswered
 	Probe                        // answer: Heard
-	Remember                     // tell the witnesses; answer: Witnessed
-	Forget                       // tell the witnesses
+	Remember                     // tell the stores; answer: Stored
+	Forget                       // tell the stores
 	Release                      // the goal's Cancel and AskResult are no longer awaited
 	Discard                      // nor is anything else about it
 )

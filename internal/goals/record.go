@@ -21,9 +21,9 @@ type Record struct {
 	Servers []ros.GID `json:"servers,omitempty"`
 }
 
-// Witness keeps the ledger's open goals somewhere that outlives this process.
+// Store keeps the ledger's open goals somewhere that outlives this process.
 // Its methods are called on the loop and must not block.
-type Witness interface {
+type Store interface {
 	// Expect announces a server that goals may later be sent to.
 	Expect(Route)
 	// Remember adds or replaces a record. It calls done, on any goroutine, once the
@@ -33,9 +33,9 @@ type Witness interface {
 	Forget(ros.GoalID)
 }
 
-// Guard is a Witness that ends goals itself, and so must have found their server.
+// Guard is a Store that ends goals itself, and so must have found their server.
 type Guard interface {
-	Witness
+	Store
 	// Report has covered called, on the loop, with whether a goal for an expected action need wait for it no longer.
 	Report(covered func(action string, is bool))
 }

@@ -56,10 +56,10 @@ type stage struct {
 	told   map[*Goal]bool
 	stamps map[string]int64
 	mute   map[string]bool
-	slow   bool // witnesses never answer
+	slow   bool // stores never answer
 	out    []string
 
-	witnesses bool // what they are told is shown
+	stores bool // what they are told is shown
 }
 
 func newStage(t *testing.T) *stage {
@@ -186,8 +186,8 @@ func (s *stage) do(words []string) {
 		l.unacknowledged = true
 	case "slow":
 		s.slow = true
-	case "show": // show witnesses
-		s.witnesses = true
+	case "show": // show stores
+		s.stores = true
 	case "stall":
 		s.now = s.now.Add(s.duration(arg))
 	case "wait", "quietly": // quietly hides the repeated cancels and asks
@@ -225,11 +225,11 @@ func (s *stage) poll(prefix string) {
 				s.goals[string(c.Goal.ID[0])] = c.Goal
 				say("%s %c", verb, c.Goal.ID[0])
 			}
-			if verb := map[CommandKind]string{Remember: "remember", Forget: "forget"}[c.Kind]; verb != "" && s.witnesses {
+			if verb := map[CommandKind]string{Remember: "remember", Forget: "forget"}[c.Kind]; verb != "" && s.stores {
 				say("%s %c", verb, c.Goal.ID[0])
 			}
 			if c.Kind == Remember && !s.slow {
-				s.ledger.Witnessed(c.Goal)
+				s.ledger.Stored(c.Goal)
 				again = true
 			}
 			if c.Kind == Probe && !s.mute[c.Action] {

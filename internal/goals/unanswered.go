@@ -9,7 +9,7 @@ import (
 // This file keeps the goals that a server has neither accepted nor rejected, and long denied having.
 //
 // Most were lost on the way, so they hold nobody up. But a slow server may yet accept one, so
-// the witnesses keep it for as long as that server lives, and it is cancelled if it shows up.
+// the stores keep it for as long as that server lives, and it is cancelled if it shows up.
 
 // Servers takes the identities of an action's servers, which tell a restarted one from the one that got a goal.
 func (l *Ledger) Servers(action string, ids []ros.GID) { l.server(action).ids = ids }

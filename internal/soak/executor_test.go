@@ -27,10 +27,10 @@ type executor struct {
 // startExecutor starts one that first ends whatever the journal still lists.
 func (w *world) startExecutor() {
 	e := &executor{}
-	opts := goals.Options{Wake: e.wake, Witnesses: []goals.Witness{diskWitness{e}}}
+	opts := goals.Options{Wake: e.wake, Stores: []goals.Store{diskStore{e}}}
 	if w.guarded {
 		e.guardian = newGuardian(w)
-		opts.Witnesses = append(opts.Witnesses, e.guardian)
+		opts.Stores = append(opts.Stores, e.guardian)
 	}
 	e.client = w.newClient("executor", opts)
 	w.executor = e

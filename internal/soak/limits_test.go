@@ -15,8 +15,8 @@ const (
 	innerLag = 100 * ms
 	// outerLag is how late a navigator's list may be, and still save someone else's inner goal.
 	outerLag = 100 * ms
-	// witnessedFor is how late an inner server's list may be, and its leak still be ended after our own death.
-	witnessedFor = 500 * ms
+	// storedFor is how late an inner server's list may be, and its leak still be ended after our own death.
+	storedFor = 500 * ms
 	// lateInner is how long after our navigation a goal on one of its inner actions still counts as begun during it.
 	lateInner = 100 * ms
 )
@@ -54,7 +54,7 @@ func (w *world) overlapLimit(a, b *goal) counter {
 		return serverLongGone
 	case earlier.parent != nil && second.listed[earlier.server.index] < earlier.acceptedAt.UnixNano() && second.sentAt.Sub(earlier.acceptedAt) > innerLag:
 		return innerListLate
-	case earlier.parent != nil && second.listed[first.server.index] < first.endedAt.UnixNano() && second.sentAt.Sub(first.endedAt) > witnessedFor:
+	case earlier.parent != nil && second.listed[first.server.index] < first.endedAt.UnixNano() && second.sentAt.Sub(first.endedAt) > storedFor:
 		return outerListLate
 	}
 	return w.leakLimit(earlier)
@@ -110,9 +110,9 @@ func (c *client) endedUnaware(g *goal) bool {
 	case c.alive || c.exitedAt.Before(end):
 		return false
 	case listed < g.acceptedAt.UnixNano():
-		return listed == 0 || c.exitedAt.Sub(end) >= witnessedFor
+		return listed == 0 || c.exitedAt.Sub(end) >= storedFor
 	}
-	return c.innerListAt.Sub(end) >= witnessedFor && c.exitedAt.Sub(c.innerListAt) < 100*ms // too soon for the disk
+	return c.innerListAt.Sub(end) >= storedFor && c.exitedAt.Sub(c.innerListAt) < 100*ms // too soon for the disk
 }
 
 // misledByDeadNavigator reports whether a client holds a dead navigator's last list, and has had no sign of the death since.

@@ -18,7 +18,7 @@ var mutants = []struct {
 }{
 	{"no retry", "cancel.go", `case g.server != s || g.wanted`, `$old || mutant() == $name && g.cancelAsked`, "leak"},
 	{"no handover", "handover.go", `blocker := l.blocker(g); blocker != nil`, `$old && mutant() != $name`, "overlap"},
-	{"no witnesses", "flush.go", `w.Remember(g.record(), done)`, `if mutant() != $name { $old }`, "leak"},
+	{"no stores", "flush.go", `w.Remember(g.record(), done)`, `if mutant() != $name { $old }`, "leak"},
 	{"no sweep", "ledger.go", `l.sweep(s)`, `if mutant() == $name { for len(s.ended) > 0 { l.leaveSweep(s.ended[0]) } }; $old`, "leak"},
 	{"any inner goal is ours", "inner.go", `parent, sure := l.parentOf(s, candidate)`, `$old; if mutant() == $name { parent, sure = last, true }`, "foreign cancel"},
 	{"goals are sent again", "flush.go", `pending.request = nil`, `if mutant() == $name { c.SendGoal(pending.request, func(bool) {}) }; $old`, "sent twice"},

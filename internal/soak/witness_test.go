@@ -14,21 +14,21 @@ type journal struct {
 	busyTo  time.Time
 }
 
-// diskWitness writes to the journal in order, a moment later. What is unwritten at a crash is lost.
-type diskWitness struct{ e *executor }
+// diskStore writes to the journal in order, a moment later. What is unwritten at a crash is lost.
+type diskStore struct{ e *executor }
 
-func (diskWitness) Expect(goals.Route) {}
+func (diskStore) Expect(goals.Route) {}
 
-func (d diskWitness) Remember(record goals.Record, done func()) {
+func (d diskStore) Remember(record goals.Record, done func()) {
 	d.write(record.ID, func(j *journal) {
 		j.records = append(j.records, record)
 		done()
 	})
 }
 
-func (d diskWitness) Forget(id ros.GoalID) { d.write(id, func(*journal) {}) }
+func (d diskStore) Forget(id ros.GoalID) { d.write(id, func(*journal) {}) }
 
-func (d diskWitness) write(id ros.GoalID, then func(*journal)) {
+func (d diskStore) write(id ros.GoalID, then func(*journal)) {
 	w, e := d.e.w, d.e
 	j := &w.journal
 	if at := w.now().Add(w.within(ms, ms, 20*ms)); at.After(j.busyTo) {

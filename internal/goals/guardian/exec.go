@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosargs"
 )
 
 // Setup is the first thing that a guardian process is told.
@@ -21,8 +22,11 @@ type Setup struct {
 	NoConsole, NoRosout bool
 }
 
-// Exec launches guardians by running this executable with args, which must lead it to Run.
-func Exec(setup Setup, args ...string) Launcher {
+// Exec launches guardians for a node by running this executable, whose command "guardian" must lead to Run.
+func Exec(node *rosargs.Args, journal string) Launcher {
+	setup := Setup{Executor: node.Identity, Journal: journal, LogLevel: node.LogLevel, NoConsole: node.NoConsole, NoRosout: node.NoRosout}
+	// The flag comes first so that a test binary refuses it, rather than run its tests again.
+	args := []string{"--for=" + node.Identity.FullName(), "guardian"}
 	return func(replied func(Reply), ended func(error)) Link {
 		ctx, kill := context.WithCancel(context.Background())
 		p := &process{kill: kill, wake: make(chan struct{}, 1)}

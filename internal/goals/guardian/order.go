@@ -33,7 +33,7 @@ type Reply struct {
 	Reaches bool   `json:"reaches,omitempty"`
 }
 
-// Link is one guardian, as its Ward sees it. No method may block.
+// Link is one guardian, as its Supervisor sees it. No method may block.
 type Link interface {
 	// Send queues an order. If it gets as far as to outlive this process, sent is called, on any goroutine.
 	Send(order Order, sent func())

@@ -32,12 +32,12 @@ type rig struct {
 	text  strings.Builder
 	log   *slog.Logger
 
-	executor *loop.Process
-	ward     *Ward
-	goals    *goals.Dispatcher
-	route    goals.Route
+	executor   *loop.Process
+	supervisor *Supervisor
+	goals      *goals.Dispatcher
+	route      goals.Route
 
-	children    []*child
+	children    []*simulated
 	launchFails bool
 }
 
@@ -50,8 +50,8 @@ func newRig(t *testing.T, faults simrobot.Faults) *rig {
 	r.robot, err = simrobot.New(r.node(r.Virtual, "robot"), simrobot.Options{Faults: faults})
 	require.NoError(t, err)
 	r.executor = loop.NewProcess(r.Virtual)
-	r.ward = NewWard(r.executor, r.log, r.launch)
-	r.goals, r.route = r.client(r.executor, "executor", r.ward)
+	r.supervisor = Supervise(r.executor, r.log, r.launch)
+	r.goals, r.route = r.client(r.executor, "executor", r.supervisor)
 	r.RunFor(time.Second)
 	return r
 }
@@ -62,10 +62,10 @@ func (r *rig) node(l loop.Loop, name string) *ros.Node {
 	return node
 }
 
-func (r *rig) client(l loop.Loop, name string, witnesses ...goals.Witness) (*goals.Dispatcher, goals.Route) {
+func (r *rig) client(l loop.Loop, name string, stores ...goals.Store) (*goals.Dispatcher, goals.Route) {
 	var seed [32]byte
 	copy(seed[:], name)
-	d := goals.NewDispatcher(r.node(l, name), goals.Options{Witnesses: witnesses, Random: rand.NewChaCha8(seed)})
+	d := goals.NewDispatcher(r.node(l, name), goals.Options{Stores: stores, Random: rand.NewChaCha8(seed)})
 	route, err := d.Open("navigate_to_pose", "nav2_msgs/action/NavigateToPose", []string{"follow_path"}, nil)
 	require.NoError(r, err)
 	return d, route
@@ -98,7 +98,7 @@ func (r *rig) driving() bool { return r.robot.Counts().Running > 0 }
 
 func (r *rig) stopped() bool { return !r.driving() }
 
-func (r *rig) latest() *child { return r.children[len(r.children)-1] }
+func (r *rig) latest() *simulated { return r.children[len(r.children)-1] }
 
 func (r *rig) allGone() bool {
 	for _, c := range r.children {
@@ -109,10 +109,10 @@ func (r *rig) allGone() bool {
 	return true
 }
 
-// child is a guardian process.
-type child struct {
+// simulated is a guardian process.
+type simulated struct {
 	process *loop.Process
-	watch   *Watch
+	watch   *Guardian
 	conn    *membus.Conn
 	ended   func(error)
 
@@ -122,7 +122,7 @@ type child struct {
 }
 
 func (r *rig) launch(replied func(Reply), ended func(error)) Link {
-	c := &child{process: loop.NewProcess(r.Virtual), ended: ended}
+	c := &simulated{process: loop.NewProcess(r.Virtual), ended: ended}
 	r.children = append(r.children, c)
 	if r.launchFails {
 		c.exit(errors.New("no more processes"))
@@ -131,13 +131,13 @@ func (r *rig) launch(replied func(Reply), ended func(error)) Link {
 	c.process.Freeze()
 	r.After(startUp, c.process.Thaw)
 	c.process.Post(func() {
-		c.watch = NewWatch(r.node(c.process, "guardian"), replied, c.exit)
+		c.watch = New(r.node(c.process, "guardian"), replied, c.exit)
 		c.conn = r.bus.Conn("/guardian")
 	})
 	return c
 }
 
-func (c *child) Send(order Order, sent func()) {
+func (c *simulated) Send(order Order, sent func()) {
 	if !c.exited {
 		c.orders++
 		c.process.Post(func() { c.watch.Take(order) })
@@ -145,11 +145,11 @@ func (c *child) Send(order Order, sent func()) {
 	}
 }
 
-func (c *child) Release() { c.process.Post(func() { c.watch.Orphaned() }) }
+func (c *simulated) Release() { c.process.Post(func() { c.watch.Orphaned() }) }
 
-func (c *child) Kill() { c.exit(errors.New("killed")) }
+func (c *simulated) Kill() { c.exit(errors.New("killed")) }
 
-func (c *child) exit(err error) {
+func (c *simulated) exit(err error) {
 	if c.exited {
 		return
 	}

@@ -54,16 +54,16 @@ func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
 
 	l := loop.NewReal()
 	outcome := make(chan error, 2)
-	var watch *Watch
+	var g *Guardian
 	go func() {
 		for {
 			var order Order
 			if orders.Decode(&order) != nil {
 				break
 			}
-			l.Post(func() { watch.Take(order) })
+			l.Post(func() { g.Take(order) })
 		}
-		l.Post(func() { watch.Orphaned() })
+		l.Post(func() { g.Orphaned() })
 		var turning atomic.Bool
 		for turning.Store(true); turning.Swap(false); time.Sleep(Patience) {
 			l.Post(func() { turning.Store(true) })
@@ -82,13 +82,13 @@ func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
 			}
 		}
 		var failure error
-		watch = NewWatch(node, reply, func(err error) {
+		g = New(node, reply, func(err error) {
 			failure = err
 			l.Stop()
 		})
 		l.Run()
-		if watch.tookOver && failure == nil {
-			journal.Strike(setup.Journal, watch.open)
+		if g.tookOver && failure == nil {
+			journal.Strike(setup.Journal, g.open)
 		}
 		outcome <- errors.Join(failure, node.Close())
 	}()

@@ -26,7 +26,7 @@ const (
 	stallLimit = 2 * time.Second
 )
 
-// Journal is a goals.Witness. A goroutine of its own does the writing.
+// Journal is a goals.Store. A goroutine of its own does the writing.
 type Journal struct {
 	path   string
 	header header
@@ -57,7 +57,7 @@ func Open(dir string, node ros.Identity, log *slog.Logger) (*Journal, []goals.Re
 		header: header{Version: version, Namespace: cmp.Or(node.Namespace, "/")}, log: log,
 		wake: make(chan struct{}, 1), stopped: make(chan struct{}), behind: true,
 	}
-	dir, err := Dir(dir, node)
+	dir, err := resolve(dir)
 	if err != nil {
 		j.report(fmt.Errorf("%w; set journal_dir", err))
 		j.closing = true
@@ -65,18 +65,12 @@ func Open(dir string, node ros.Identity, log *slog.Logger) (*Journal, []goals.Re
 		return j, nil
 	}
 	name := time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:10]) + suffix
-	j.path = filepath.Join(dir, name)
+	j.path = filepath.Join(dir, fmt.Sprintf("domain-%d", node.Domain), node.Namespace, name)
 	j.inherit()
 	recovered := slices.Clone(j.open)
 	j.catchUp()
 	go j.write()
 	return j, recovered
-}
-
-// Dir returns the folder, under the one given to Open, for a node's domain and namespace.
-func Dir(dir string, node ros.Identity) (string, error) {
-	dir, err := resolve(dir)
-	return filepath.Join(dir, fmt.Sprintf("domain-%d", node.Domain), node.Namespace), err
 }
 
 func resolve(dir string) (string, error) {
@@ -93,13 +87,13 @@ func resolve(dir string) (string, error) {
 // Path is this run's file.
 func (j *Journal) Path() string { return j.path }
 
-// Expect implements goals.Witness.
+// Expect implements goals.Store.
 func (j *Journal) Expect(goals.Route) {}
 
-// Remember implements goals.Witness.
+// Remember implements goals.Store.
 func (j *Journal) Remember(record goals.Record, done func()) { j.add(entry{Open: &record}, done) }
 
-// Forget implements goals.Witness.
+// Forget implements goals.Store.
 func (j *Journal) Forget(id ros.GoalID) { j.add(entry{Ended: id}, func() {}) }
 
 func (j *Journal) add(e entry, done func()) {

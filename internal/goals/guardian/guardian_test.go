@@ -76,7 +76,7 @@ func TestAnExecutorThatResumesKeepsItsNewGoalsAndIsGuardedAgain(t *testing.T) {
 		assert.Equal(t, goals.Pending, next.Outcome())
 		assert.Equal(t, 2, r.robot.Counts().Running, "the goal and its inner goal")
 		assert.True(t, r.children[0].exited)
-		assert.NoError(t, r.ward.Trouble())
+		assert.NoError(t, r.supervisor.Trouble())
 		assert.Contains(t, r.text.String(), "this process stalled")
 
 		r.killExecutor()

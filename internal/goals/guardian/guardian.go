@@ -1,0 +1,137 @@
+package guardian
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"bt_executor/internal/goals"
+	"bt_executor/internal/loop"
+	"bt_executor/internal/ros"
+)
+
+// lastChance is the end of hangLimit, timed apart. If the whole machine was paused, the
+// guardian may wake before the executor does, to find that its timer has run out.
+const lastChance = 200 * time.Millisecond
+
+// Guardian is the guardian's side. Call it on the node's loop.
+type Guardian struct {
+	node     *ros.Node
+	goals    *goals.Dispatcher
+	reply    func(Reply)
+	finished func(error)
+
+	open           map[ros.GoalID]bool
+	timer          *loop.Timer
+	tookOver, over bool
+}
+
+// New puts a guardian on standby on a node of its own. It calls finished once,
+// when the process should exit: with an error if a goal may still be running.
+func New(node *ros.Node, reply func(Reply), finished func(error)) *Guardian {
+	g := &Guardian{node: node, reply: reply, finished: finished, open: map[ros.GoalID]bool{}}
+	g.goals = goals.NewDispatcher(node, goals.Options{
+		Standby: true, Wake: func() { node.Loop.Post(g.checkSettled) }, Observe: g.tell,
+		Reached: func(action string, is bool) { reply(Reply{Action: action, Reaches: is}) },
+	})
+	return g
+}
+
+// Take obeys an order. Once it has taken over it obeys none: an executor
+// that comes back to life gets a new guardian for its new goals.
+func (g *Guardian) Take(order Order) {
+	if g.tookOver || g.over {
+		return
+	}
+	var err error
+	switch {
+	case order.Expect != nil:
+		err = g.goals.Watch(*order.Expect)
+	case order.Remember != nil:
+		g.open[order.Remember.ID] = true
+		err = g.goals.Entrust(*order.Remember)
+	case order.Forget != ros.GoalID{}:
+		delete(g.open, order.Forget)
+		g.goals.Dismiss(order.Forget)
+	case order.Dismiss:
+		g.finish(nil)
+		return
+	default:
+		g.reply(Reply{})
+	}
+	if err != nil {
+		g.node.Log.Error("cannot guard a server's goals: " + err.Error())
+	}
+	g.timer.Stop()
+	if len(g.open) > 0 {
+		g.timer = g.node.Loop.After(hangLimit-lastChance, func() {
+			g.timer = g.node.Loop.After(lastChance, func() { g.takeOver(fmt.Sprintf("has been silent for %v", hangLimit)) })
+		})
+	}
+}
+
+// Orphaned says that the orders have ended, as they do when the executor dies.
+func (g *Guardian) Orphaned() {
+	switch {
+	case g.tookOver || g.over:
+	case len(g.open) == 0:
+		g.finish(nil)
+	default:
+		g.takeOver("is gone")
+	}
+}
+
+func (g *Guardian) takeOver(why string) {
+	g.tookOver = true
+	g.timer.Stop()
+	g.node.Log.Error("the executor " + why + ": ending its goals")
+	g.goals.TakeOver()
+	g.reply(Reply{TookOver: true})
+	g.timer = g.node.Loop.After(Patience, g.giveUp)
+	g.checkSettled()
+}
+
+func (g *Guardian) checkSettled() {
+	if !g.over && g.goals.Settled() && len(g.goals.Unanswered()) == 0 {
+		g.node.Log.Info("none of the executor's goals is running")
+		g.finish(nil)
+	}
+}
+
+// giveUp ends the guardian, unless a server that may run one of the goals is still there.
+func (g *Guardian) giveUp() {
+	if g.goals.InReach() {
+		g.timer = g.node.Loop.After(Patience, g.giveUp)
+		return
+	}
+	var left []string
+	for _, goal := range g.goals.Goals() {
+		left = append(left, goal.String())
+	}
+	if len(left) == 0 {
+		left = []string{"a goal that one of them started"}
+	}
+	g.finish(fmt.Errorf("gave up on the executor's goals, whose servers cannot be reached; still running, perhaps: %s", strings.Join(left, ", ")))
+}
+
+func (g *Guardian) finish(err error) {
+	g.over = true
+	g.timer.Stop()
+	g.finished(err)
+}
+
+func (g *Guardian) tell(event goals.Event) {
+	goal := fmt.Sprintf("goal %s of %s on %s", goals.ShortID(event.Goal), event.Owner, event.Action)
+	switch event.Kind {
+	case goals.CancelAsked:
+		if g.open[event.Goal] {
+			g.node.Log.Info("cancelling " + goal)
+		} else {
+			g.node.Log.Warn("cancelling " + goal + ": " + event.Text)
+		}
+	case goals.Stuck:
+		g.node.Log.Error(goal + " will not end: " + event.Text)
+	case goals.Ended:
+		g.node.Log.Info(goal + " has ended: " + event.Text)
+	}
+}
