@@ -11,6 +11,11 @@ import (
 // Hash returns the type's RIHS01 hash (REP 2011), which endpoints announce from Iron on. It covers
 // the names and types of the fields, at every depth, and leaves out defaults and constants.
 func (t *Type) Hash() string {
+	t.hashOnce.Do(func() { t.hash = t.digest() })
+	return t.hash
+}
+
+func (t *Type) digest() string {
 	nested := map[string]*Type{}
 	t.collect(nested)
 	var references []string

@@ -3,6 +3,7 @@ package rosmsg
 import (
 	"fmt"
 	"strconv"
+	"sync"
 )
 
 // Kind is what a field, or each element of an array field, holds.
@@ -63,6 +64,9 @@ type Type struct {
 	minSize int64 // no encoding is shorter
 	values  int64 // how many values Zero holds, at every depth
 	depth   int
+
+	hashOnce sync.Once
+	hash     string
 }
 
 // Constant is a named value in a definition.
