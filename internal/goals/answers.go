@@ -103,7 +103,7 @@ func (l *Ledger) Status(now time.Time, action string, list []ros.GoalStatus) {
 		}
 	}
 	for _, g := range s.ended {
-		if g.state != ros.GoalCanceled || g.listedOver != 0 {
+		if !g.state.Over() || g.listedOver != 0 {
 			continue
 		}
 		if entry, listed := s.entry(g.ID); listed {
