@@ -1,56 +1,94 @@
 package soak
 
 import (
-	"slices"
+	"context"
+	"log/slog"
 	"strconv"
 	"strings"
 	"time"
 
-	"bt_executor/internal/goals"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 )
 
 const ourMachine = "our machine"
 
-// client is an executor or a guardian: a real node and dispatcher, on a transport that the judge taps.
+// client is an executor or a guardian, as the judge sees it: by what crosses its transport.
 type client struct {
 	*process
-	w           *world
-	node        *ros.Node
-	dispatcher  *goals.Dispatcher
-	callers     []*caller
-	listed      []int64   // the stamp of the latest list from each server
-	innerListAt time.Time // when the controller's latest list came
-	standby     bool      // it is a guardian whose executor lives
-	listStands  []bool    // no further server has been matched since
+	w       *world
+	standby bool // it is a guardian that has not taken over
+	callers []*caller
+	askedAt time.Time // when it last called a server
+
+	lists   []list // the latest from each server
+	pending []*list
+	told    map[*goal]*told
+	keeps   map[*goal]bool // it has sent them, or been given their record
 }
 
-func (w *world) newClient(role string, opts goals.Options) *client {
-	c := &client{w: w, standby: opts.Standby, process: w.spawn(role+strconv.Itoa(len(w.clients)), ourMachine)}
-	c.listed, c.listStands = make([]int64, len(w.servers)), make([]bool, len(w.servers))
+// list is a status message.
+type list struct {
+	publishedAt time.Time
+	states      map[*goal]ros.GoalState
+	replaced    bool // a further server has been matched since
+}
+
+// told is what a client has been told of a goal. A zero time is never.
+type told struct {
+	listedAt   time.Time // when it first read a list with the goal
+	firstList  time.Time // when that list was published
+	overList   time.Time // likewise for the first that had it as over
+	feedbackAt time.Time // when it last read feedback
+}
+
+func (w *world) newClient(role string) *client {
+	c := &client{w: w, process: w.spawn(role+strconv.Itoa(len(w.clients)), ourMachine), told: map[*goal]*told{}, keeps: map[*goal]bool{}}
+	c.lists, c.pending = make([]list, len(w.servers)), make([]*list, len(w.servers))
 	w.clients = append(w.clients, c)
 	w.say("%s starts", c.name)
-	dial := func(ros.Identity) (ros.Transport, error) { return tap{c.conn, c}, nil }
-	c.node = must(ros.NewNode(c.Process, dial, ros.Options{Identity: ros.Identity{Name: c.name}}))
-	opts.Random, opts.Observe = w.dice, c.observe
-	c.dispatcher = goals.NewDispatcher(c.node, opts)
 	return c
 }
 
-func (c *client) observe(e goals.Event) {
-	if c.w.transcript != nil {
-		c.w.say("%s: %s %s %s", c.name, goals.ShortID(e.Goal), e.Kind, e.Text)
+// join makes the process's node.
+func (c *client) join(name string) *ros.Node {
+	dial := func(ros.Identity) (ros.Transport, error) { return tap{c.conn, c}, nil }
+	return must(ros.NewNode(c.Process, dial, ros.Options{Identity: ros.Identity{Name: name}, Log: slog.New(console{c})}))
+}
+
+func (c *client) of(g *goal) *told {
+	if c.told[g] == nil {
+		c.told[g] = &told{}
 	}
-	c.w.countEvent(e)
-	g := c.w.goals[e.Goal]
-	if e.Kind != goals.Adopted || g == nil {
-		return
+	return c.told[g]
+}
+
+// readList notes a server's latest list. Those that came before it while the process was stalled go unread.
+func (c *client) readList(s *server) {
+	l := *c.pending[s.index]
+	c.lists[s.index], c.pending[s.index] = l, nil
+	c.w.say("%s reads the list of %s, %v old", c.name, s.name, c.w.since(l.publishedAt).Round(ms/10))
+	for g, state := range l.states {
+		t := c.of(g)
+		if t.listedAt.IsZero() {
+			t.listedAt, t.firstList = c.w.now(), l.publishedAt
+		}
+		if state.Over() && t.overList.IsZero() {
+			t.overList = l.publishedAt
+		}
 	}
-	// The decision is made now, however late its cancel goes out.
-	if g.adoptedBlind = c.w.unheardOf(c, g.starter); !g.mayCancel() {
-		g.cancelExcused = c.w.excused(c.w.foreignCancelLimit(c, g))
-	}
+}
+
+// console puts a process's log in the transcript.
+type console struct{ *client }
+
+func (c console) Enabled(context.Context, slog.Level) bool { return c.w.transcript != nil }
+func (c console) WithAttrs([]slog.Attr) slog.Handler       { return c }
+func (c console) WithGroup(string) slog.Handler            { return c }
+
+func (c console) Handle(_ context.Context, r slog.Record) error {
+	c.w.say("%s: %s", c.name, r.Message)
+	return nil
 }
 
 // tap shows the judge what a client puts on the wire, and what it has been told.
@@ -76,29 +114,22 @@ func (t tap) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.Endpoint,
 	}
 	if topic.Name == s.feedback.Name {
 		return t.Transport.Subscribe(topic, func(sample ros.Sample) {
-			g := c.w.goals[idIn(sample.Data)]
-			g.fedBackTo = append(g.fedBackTo, c)
+			c.Post(func() { c.of(c.w.goals[idIn(sample.Data)]).feedbackAt = c.w.now() })
 			receive(sample)
 		})
 	}
 	return t.Transport.Subscribe(topic, func(sample ros.Sample) {
-		if c.w.transcript != nil {
-			c.w.say("%s gets the list of %s, %v old", c.name, s.name, c.w.since(time.Unix(0, sample.Stamp)).Round(ms/10))
+		l := &list{publishedAt: time.Unix(0, sample.Stamp), states: map[*goal]ros.GoalState{}}
+		r := rosmsg.NewReader(sample.Data)
+		for range r.Count(1) {
+			g := c.w.goals[ros.GoalID(r.Raw(len(ros.GoalID{})))]
+			r.Time()
+			l.states[g] = ros.GoalState(r.Int8())
 		}
-		c.listed[s.index], c.listStands[s.index] = sample.Stamp, true
-		if s.action == followPath {
-			c.innerListAt = c.w.now()
+		if c.pending[s.index] == nil {
+			c.Post(func() { c.readList(s) })
 		}
-		for _, g := range s.goals {
-			if g.state.Over() && g.endedAt.UnixNano() <= sample.Stamp && !slices.Contains(g.endListedTo, c) {
-				if !c.stalled { // or a later list may yet take this one's place
-					g.endListedTo = append(g.endListedTo, c)
-				}
-				if at := time.Unix(0, sample.Stamp); at.After(g.endListedAt) {
-					g.endListedAt = at
-				}
-			}
-		}
+		c.pending[s.index] = l
 		receive(sample)
 	})
 }
@@ -113,9 +144,9 @@ func (t tap) Connect(service ros.Service, ready func(bool)) (ros.Client, error) 
 	var err error
 	call.Client, err = t.Transport.Connect(service, func(found bool) {
 		if call.matched {
-			c.listStands[s.index] = false
+			c.lists[s.index].replaced = true
 		}
-		if call.matched, call.lostAt = found, c.w.now(); c.w.transcript != nil && c.alive {
+		if call.matched, call.lostAt = found, c.w.now(); c.alive {
 			c.w.say("%s matches %s: %v", c.name, service.Name, found)
 		}
 		ready(found)
@@ -162,6 +193,7 @@ func (c *caller) Probe(request []byte, alive func()) (func(), error) {
 // begin counts a call as in flight, until it is answered or forgotten.
 func (c *caller) begin() (over func()) {
 	c.inFlight++
+	c.client.askedAt = c.client.w.now()
 	c.client.w.judgeCalls(c)
 	open := true
 	return func() {

@@ -2,90 +2,111 @@ package soak
 
 import (
 	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/executor"
 	"bt_executor/internal/goals"
-	"bt_executor/internal/loop"
+	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
-	"bt_executor/internal/rosactions"
+	"bt_executor/internal/ros/params"
 )
 
-// restartGap paces a root that has finished. Nothing else ticks the tree unasked.
-const restartGap = 300 * ms
-
-// executor ticks a tree whenever something wakes it.
-type executor struct {
+// executorProcess is the real node.
+type executorProcess struct {
 	*client
-	tree     *bt.Tree
-	guardian *guardian // may be nil
-	sensors  *sensors  // nil unless the tree reads topics
+	executor *executor.Executor
+	params   *params.Set
+	guardian *guardianProcess // the latest; may be nil
+	sensors  *sensors         // nil unless the tree reads topics
 
-	timer          *loop.Timer
-	posted, halted bool
+	pause, resume ros.Client
+	latest        map[int]*goal // that each leaf has sent, by its UID
+	stopping      bool
 }
 
-// startExecutor starts one that first ends whatever the journal still lists.
-func (w *world) startExecutor() {
-	e := &executor{}
-	opts := goals.Options{Wake: e.wake, Stores: []goals.Store{diskStore{e}}}
-	if w.guarded {
-		e.guardian = newGuardian(w)
-		opts.Stores = append(opts.Stores, e.guardian)
-	}
-	e.client = w.newClient("executor", opts)
-	w.executor = e
-	for _, record := range slices.Clone(w.journal.records) {
-		w.tally[recoveredFromJournal]++
-		check(e.dispatcher.Recover(record))
-	}
-	clock := bt.ClockFunc(w.now)
-	*w.library.env = *rosactions.NewEnv(e.node, e.dispatcher, clock, e.wake)
-	board := bt.NewBlackboard()
-	check(board.Set("base", "-1;0;0"))
-	e.tree = must(w.library.docs[w.shape.name].Instantiate("", board, clock))
-	e.tree.OnWake(e.wake)
-	if w.shape.sensors {
-		e.sensors = newSensors(e)
-	}
-	e.show(w.inputs)
-}
-
-func (e *executor) wake() {
-	if !e.posted {
-		e.posted = true
-		e.Post(e.tick)
-	}
-}
-
-func (e *executor) tick() {
-	e.posted = false
-	if e.timer.Stop(); e.halted {
-		return
-	}
-	status := must(e.tree.Tick())
-	e.dispatcher.Flush()
-	if at, asked := e.tree.NextWake(); asked && (!status.Done() || at.Sub(e.Now()) < restartGap) {
-		e.timer = e.After(max(at.Sub(e.Now()), ms), e.tick)
-	} else if status.Done() {
-		e.timer = e.After(restartGap, e.tick)
-	}
-}
-
-func (e *executor) halt() {
-	e.w.say("the tree is halted")
-	e.halted = true
-	check(e.tree.Halt("the run is over"))
-}
-
-// wants reports whether a leaf that is running waits for the goal.
-func (e *executor) wants(id ros.GoalID) bool {
-	return slices.ContainsFunc(e.dispatcher.Goals(), func(g *goals.Goal) bool {
-		return g.ID == id && g.Wanted() && e.tree.Nodes()[g.Node-1].Status() == bt.Running
+// startAgain starts an executor after a time, unless there is one by then.
+func (w *world) startAgain(after time.Duration) {
+	w.loop.After(after, func() {
+		if w.executor == nil {
+			w.startExecutor()
+		}
 	})
 }
 
+func (w *world) startExecutor() {
+	e := &executorProcess{client: w.newClient("executor"), params: executor.Parameters(), latest: map[int]*goal{}}
+	w.executor = e
+	for _, record := range w.disk.records {
+		w.tally[recoveredFromJournal]++
+		e.keeps[w.goals[record.ID]] = true
+	}
+	must(e.params.Apply(append(w.inputs.parameters(),
+		params.Override{Name: "tree", Value: w.shape.file}, params.Override{Name: "blackboard.base", Value: "-1;0;0"},
+		params.Override{Name: "guardian", Value: w.guarded}, params.Override{Name: "run_main_tree", Value: !w.halted},
+		// At a low rate, a tick that nothing asked for does not make up for one that should have been.
+		params.Override{Name: "tick_rate", Value: pick(w.dice, 1.0, 3.0)},
+	)))
+	e.executor = must(executor.New(e.join("bt_executor"), executor.Options{
+		Params: e.params, Journal: journal{e.client}, Recovered: slices.Clone(w.disk.records), Guardian: e.launchGuardian,
+		OnEntry: e.read, Random: w.dice,
+	}))
+	trigger := func(name string) ros.Client {
+		return must(e.conn.Connect(ros.Service{Name: "/bt_executor/" + name, Type: "std_srvs/srv/Trigger"}, func(bool) {}))
+	}
+	e.pause, e.resume = trigger("pause"), trigger("resume")
+	if w.shape.sensors {
+		e.sensors = newSensors(e)
+		e.sensors.show(w.inputs)
+	}
+	e.executor.Start(check)
+}
+
+// read follows the story, which is how the judge learns which leaf a goal is for.
+func (e *executorProcess) read(entry story.Entry) {
+	w := e.w
+	if entry.Kind == story.KindState && entry.State == string(executor.Paused) && !w.halted {
+		w.tally[leftToOperator]++
+		e.After(w.within(100*ms, time.Second), func() {
+			if !w.halted {
+				e.call(e.resume)
+			}
+		})
+	}
+	if entry.Goal == nil {
+		return
+	}
+	switch step, detail := entry.Goal.Step, entry.Goal.Detail; {
+	case step == goals.Sent:
+		g := w.goals[uuid.MustParse(entry.Goal.ID)]
+		g.leaf, e.latest[entry.UID] = entry.UID, g
+	case step == goals.Adopted && strings.Contains(detail, "presumed over"):
+		w.tally[presumedOverButRunning]++
+	case step == goals.NotSent && strings.Contains(detail, "did not end"):
+		w.tally[handoverTimedOut]++
+	}
+}
+
+func (e *executorProcess) call(service ros.Client) {
+	must(service.Call([]byte{0, 1, 0, 0, 0}, func([]byte) {}))
+}
+
+// halt pauses the node, as soon as it has the service.
+func (e *executorProcess) halt() { e.After(e.w.lasts(time.Second), func() { e.call(e.pause) }) }
+
+// wants reports whether g is the latest goal of a leaf that is running, and nobody has tried to cancel it.
+func (e *executorProcess) wants(g *goal) bool {
+	if g.sentBy != e.client || g.cancelsSent > 0 || e.stopping {
+		return false
+	}
+	return g.leaf == 0 || e.latest[g.leaf] == g && e.executor.Tree().Nodes()[g.leaf-1].Status() == bt.Running
+}
+
 // stall stops the process for a while, as SIGSTOP does.
-func (e *executor) stall() {
+func (e *executorProcess) stall() {
 	if e.stalled {
 		return
 	}
@@ -101,19 +122,41 @@ func (e *executor) stall() {
 }
 
 // crash kills the executor. If its guardian survives, there may be no next start to help it.
-func (e *executor) crash() {
+func (e *executorProcess) crash() {
 	w, g := e.w, e.guardian
 	w.say("%s is killed", e.name)
 	e.exit(false)
 	w.executor = nil
 	if g != nil && w.chance(0.2) {
-		w.say("so is %s", g.name)
-		g.exit(false)
-	} else if g != nil {
-		g.After(w.upTo(5*ms), g.takeOver)
-		if w.chance(0.6) {
+		g.Kill()
+	}
+	if g != nil && g.alive {
+		if w.loop.After(w.upTo(5*ms), g.Release); w.chance(0.6) {
 			return
 		}
 	}
-	w.loop.After(w.outage(), w.startExecutor)
+	w.startAgain(w.outage())
+}
+
+// terminate is SIGTERM.
+func (e *executorProcess) terminate() {
+	w := e.w
+	if e.stopping || e.stalled {
+		return
+	}
+	w.say("%s is told to stop", e.name)
+	e.stopping = true
+	w.lasts(5 * time.Second) // stop_timeout
+	e.executor.Stop("SIGTERM", func(unsettled error) {
+		w.say("%s exits: %v", e.name, unsettled)
+		if unsettled == nil {
+			w.judgeCleanExit(e.client)
+		}
+		// The journal is closed first.
+		e.After(w.disk.busyTo.Sub(w.now()), func() {
+			e.exit(true)
+			w.executor = nil
+			w.startAgain(w.outage())
+		})
+	})
 }

@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"strings"
 	"time"
 
 	"bt_executor/internal/ros/membus"
@@ -13,7 +14,7 @@ type weather struct {
 
 	losses, delays, slowDiscovery               float64
 	rejections, slowAccepts, refusals, slowStop float64
-	leaks, strangers, mishaps                   float64
+	leaks, aborts, strangers, mishaps           float64
 }
 
 func newWeather(d dice) weather {
@@ -21,7 +22,7 @@ func newWeather(d dice) weather {
 		latency: pick(d, ms/2, 3*ms, 20*ms),
 		losses:  pick(d, 0, 0, 0.05, 0.2, 0.4), delays: pick(d, 0, 0, 0.05, 0.3), slowDiscovery: pick(d, 0, 0, 0.2),
 		rejections: pick(d, 0, 0, 0.2), slowAccepts: pick(d, 0, 0.1, 0.6), refusals: pick(d, 0, 0, 0.6), slowStop: pick(d, 0, 0.3),
-		leaks: pick(d, 0.3, 1), strangers: pick(d, 0, 0.3), mishaps: pick(d, 0, 0.1, 0.25),
+		leaks: pick(d, 0.3, 1), aborts: pick(d, 0, 0, 0.3), strangers: pick(d, 0, 0.3), mishaps: pick(d, 0, 0.1, 0.25),
 	}
 }
 
@@ -31,8 +32,11 @@ func (w *world) packetFate(p membus.Packet) (delay time.Duration, lost bool) {
 		return 0, false
 	}
 	delay = w.upTo(w.weather.latency)
+	if w.fair && (strings.HasSuffix(p.Name, "/status") || strings.HasSuffix(p.Name, "/feedback")) {
+		return delay, false
+	}
 	if w.chance(w.weather.delays) {
-		delay += w.within(30*ms, 200*ms, time.Second)
+		delay += min(w.within(30*ms, 200*ms, time.Second), w.longestDelay())
 	}
 	if lost = w.chance(w.weather.losses); lost {
 		w.say("lost: %s from %s to %s", p.Name, p.From, p.To)
@@ -40,8 +44,16 @@ func (w *world) packetFate(p membus.Packet) (delay time.Duration, lost bool) {
 	return delay, lost
 }
 
+// longestDelay bounds a packet's delay, and a server's before it accepts.
+func (w *world) longestDelay() time.Duration {
+	if w.fair {
+		return w.shape.acceptTimeout / 3
+	}
+	return time.Hour
+}
+
 func (w *world) discoveryLag() time.Duration {
-	if w.chance(w.weather.slowDiscovery) {
+	if !w.fair && w.chance(w.weather.slowDiscovery) {
 		return w.upTo(time.Second)
 	}
 	return w.upTo(20 * ms)
@@ -49,26 +61,54 @@ func (w *world) discoveryLag() time.Duration {
 
 // outage is how long something is away: mostly briefly, and now and then for longer than any lease.
 func (w *world) outage() time.Duration {
-	if w.chance(0.06) {
+	if !w.fair && w.chance(0.06) {
 		return w.lasts(w.upTo(30 * time.Second))
 	}
 	return w.lasts(w.within(100*ms, time.Second, 3*time.Second))
 }
 
+// mishap is something that befalls a process or a machine.
+type mishap int
+
+const (
+	serverExits mishap = iota
+	serverKilled
+	serverCutOff
+	weAreCutOff
+	executorStalls
+	executorKilled
+	executorTerminated
+	guardianKilled
+)
+
+var (
+	anyMishap = []mishap{
+		serverExits, serverKilled, serverCutOff, weAreCutOff, executorStalls,
+		executorKilled, executorKilled, executorKilled, executorTerminated, guardianKilled,
+	}
+	// In a fair run either their processes end or ours do: together they can leave nobody who knows whose an inner goal is.
+	fairMishaps = [][]mishap{{serverExits, serverKilled}, {executorKilled, executorKilled, executorTerminated, guardianKilled}}
+)
+
 func (w *world) mishap() {
 	h, e := pick(w.dice, w.hosts...), w.executor
-	switch kind := w.IntN(8); {
-	case kind < 2:
-		h.restart(kind == 0)
-	case kind == 2:
+	switch kind := pick(w.dice, w.mishaps...); {
+	case kind == serverExits, kind == serverKilled:
+		h.restart(kind == serverExits)
+	case kind == serverCutOff:
 		w.partition(h.machine)
-	case kind == 3:
+	case kind == weAreCutOff:
 		w.partition(ourMachine)
 	case e == nil:
-	case kind == 4:
+	case kind == executorStalls:
 		e.stall()
-	default:
+	case kind == executorKilled:
 		e.crash()
+	case kind == executorTerminated:
+		e.terminate()
+	case e.guardian != nil:
+		w.tally[guardiansKilled]++
+		e.guardian.Kill()
 	}
 }
 
@@ -114,7 +154,7 @@ func (w *world) processes() (all []*process) {
 // stranger has someone else send a goal, and perhaps cancel it soon.
 func (w *world) stranger() {
 	s := pick(w.dice, w.servers...)
-	if s.action == followPath || !s.host.alive {
+	if s.action == followPath || !s.host.alive || w.fair && w.nav2 != nil {
 		return
 	}
 	g := w.newGoal(w.goalID(), s, stranger)

@@ -3,9 +3,11 @@ package soak
 import (
 	"bytes"
 	"strconv"
+	"time"
 
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/params"
 	"bt_executor/internal/ros/rosmsg"
 )
 
@@ -27,17 +29,23 @@ func (w *world) changeInput() {
 	}
 }
 
-func (e *executor) show(in inputs) {
-	board := e.tree.Blackboard()
-	check(board.Set("mode", in.mode))
-	if goal := strconv.Itoa(in.target) + ";0;0"; board.Get("goal").Any() != goal {
-		check(board.Set("goal", goal))
-		check(board.Set("amount", float64(in.target)))
+func (in inputs) parameters() []params.Override {
+	return []params.Override{
+		{Name: "blackboard.mode", Value: int64(in.mode)},
+		{Name: "blackboard.goal", Value: strconv.Itoa(in.target) + ";0;0"},
+		{Name: "blackboard.amount", Value: float64(in.target)},
+	}
+}
+
+func (e *executorProcess) show(in inputs) {
+	for _, p := range in.parameters() {
+		if e.params.Get(p.Name) != p.Value {
+			check(e.params.Put(p.Name, p.Value))
+		}
 	}
 	if e.sensors != nil {
 		e.sensors.show(in)
 	}
-	e.wake()
 }
 
 // reading is a topic with its two messages: all is well, and not.
@@ -63,25 +71,35 @@ var readings = [...]reading{
 
 // sensors publishes the inputs from inside the executor's process, out of the faults' reach.
 type sensors struct {
+	w          *world
+	pressedAt  time.Time // when the stop was last known to be
 	publishers [len(readings)]ros.Publisher
 	latest     [len(readings)][]byte
 }
 
-func newSensors(e *executor) *sensors {
-	s := &sensors{}
+func newSensors(e *executorProcess) *sensors {
+	s := &sensors{w: e.w}
 	for i, r := range readings {
 		s.publishers[i] = must(e.conn.Advertise(r.topic))
 	}
 	var stop func()
 	stop = loop.Every(e.Process, 900*ms, func() { // a scan that is a second old counts as an obstacle
-		if check(s.publishers[0].Publish(s.latest[0])); e.halted {
+		if check(s.publishers[0].Publish(s.latest[0])); e.w.halted {
 			stop()
 		}
 	})
 	return s
 }
 
+// stopPressed reports whether the emergency stop is, or was a moment ago.
+func (s *sensors) stopPressed() bool {
+	return s != nil && (bytes.Equal(s.latest[1], readings[1].alarm) || s.w.since(s.pressedAt) < 30*ms)
+}
+
 func (s *sensors) show(in inputs) {
+	if s.stopPressed() {
+		s.pressedAt = s.w.now()
+	}
 	obstacle := in.target%2 == 0
 	for i, alarm := range [...]bool{in.mode == 0 && obstacle, in.mode == 0 && !obstacle, in.mode == 1} {
 		message := readings[i].calm

@@ -2,22 +2,27 @@ package soak
 
 import (
 	"slices"
+	"time"
 
 	"bt_executor/internal/goals"
 	"bt_executor/internal/ros"
 )
 
-// This file holds the invariants. They go by what the servers hold and what is on the wire.
+// This file holds the invariants. They go by what the servers hold, and what is on the wire and the disk.
 
-// maxCalls bounds one client's unanswered calls to one service.
-const maxCalls = 16
+const (
+	// maxCalls bounds one client's unanswered calls to one service.
+	maxCalls = 16
+	// quiet is how long the wire must have been so at the end of a run.
+	quiet = 5 * time.Second
+)
 
 func (w *world) judgeSend(c *caller, id ros.GoalID) {
 	if old := w.goals[id]; old != nil {
 		w.violate("sent twice", "%v", old)
 	}
 	g := w.newGoal(id, c.server, us)
-	g.sentBy = c.client
+	g.sentBy, c.client.keeps[g] = c.client, true
 	w.tally[goalsSent]++
 	w.noteWhatIsKnown(g)
 }
@@ -35,11 +40,22 @@ func (w *world) judgeCancel(c *caller, request []byte) {
 	if g.cancelsSent++; g.cancelsSent == 1 && g.state == ros.GoalUnknown {
 		w.tally[haltBeforeAccept]++
 	}
-	if g.mayCancel() {
-		return
+	if !w.stopPressedFor(c.client) || g.server.resource != "base" {
+		w.judgeRecord(c.client, id)
 	}
-	if g.cancelExcused = w.excused(w.foreignCancelLimit(c.client, g)); !g.cancelExcused {
-		w.violate("foreign cancel", "%s cancels %v", c.client.name, g)
+}
+
+// stopPressedFor reports whether c is carrying out an emergency stop, which cancels whatever is listed as moving the robot.
+func (w *world) stopPressedFor(c *client) bool {
+	return w.executor != nil && w.executor.client == c && w.executor.sensors.stopPressed()
+}
+
+// judgeRecord takes a client's decision to end a goal, which a later one may carry out.
+func (w *world) judgeRecord(c *client, id ros.GoalID) {
+	if g := w.goals[id]; g != nil && !g.mayCancel() {
+		if g.cancelExcused = w.excused(g, w.foreignCancelLimit(c, g)); !g.cancelExcused {
+			w.violate("foreign cancel", "%s cancels %v", c.name, g)
+		}
 	}
 }
 
@@ -49,7 +65,7 @@ func (g *goal) mayCancel() bool {
 }
 
 func (w *world) judgeCalls(c *caller) {
-	if c.inFlight > maxCalls {
+	if c.inFlight > maxCalls && c.name != c.server.send.Name { // a lost goal's answer is awaited for as long as the goal is kept
 		w.violate("calls in flight", "%s has %d on %s", c.client.name, c.inFlight, c.name)
 	}
 }
@@ -62,7 +78,14 @@ func (w *world) judgeAccept(g *goal) {
 	}
 	for _, s := range w.servers {
 		for _, other := range s.goals {
-			if s.resource == g.server.resource && other.state.Active() && other.ours() && overlap(g, other) && !w.excused(w.overlapLimit(g, other)) {
+			if s.resource != g.server.resource || !other.state.Active() || !other.ours() || !overlap(g, other) {
+				continue
+			}
+			earlier, later := other, g
+			if g.navigation().sentAt.Before(other.navigation().sentAt) {
+				earlier, later = g, other
+			}
+			if !w.excused(earlier, w.overlapLimit(earlier, later)) {
 				w.violate("overlap", "%v begins while %v is %v", g, other, other.state)
 			}
 		}
@@ -90,7 +113,7 @@ func (g *goal) navigation() *goal {
 func (w *world) unwanted() (found []*goal) {
 	for _, s := range w.servers {
 		for _, g := range s.goals {
-			if g.state.Active() && g.ours() && (w.executor == nil || !w.executor.wants(g.navigation().id)) {
+			if g.state.Active() && g.ours() && (w.executor == nil || !w.executor.wants(g.navigation())) {
 				found = append(found, g)
 			}
 		}
@@ -107,40 +130,48 @@ func firstActive(goals []*goal) *goal {
 
 func (w *world) judgeLeaks(unwanted []*goal) {
 	for _, g := range unwanted {
-		if g.state.Active() && g.ours() && !w.excused(w.leakLimit(g)) {
+		if g.state.Active() && g.ours() && !w.excused(g, w.leakLimit(g)) {
 			w.violate("leak", "%v is still %v", g, g.state)
 		}
 	}
 }
 
+// judgeCleanExit holds an executor to its word that none of its goals is running.
+func (w *world) judgeCleanExit(c *client) {
+	w.tally[cleanExits]++
+	for _, g := range w.unwanted() {
+		if g.sentBy == c && !slices.ContainsFunc(w.disk.records, func(r goals.Record) bool { return r.ID == g.id }) {
+			w.violate("leak", "%s calls its exit clean while %v is %v", c.name, g, g.state)
+		}
+	}
+}
+
 // judgeRest checks that, long after the last goal, nothing is left waiting.
+// Only a goal that no server has accepted may still be kept, in case one yet does.
 func (w *world) judgeRest() {
+	accepted := func(id ros.GoalID) bool { return w.goals[id] != nil && w.goals[id].server.known(id) != nil }
 	for _, c := range w.clients {
-		if !c.alive {
-			continue
-		}
-		if e := w.executor; e != nil && e.guardian != nil && c == e.guardian.client {
-			if open := c.dispatcher.Goals(); slices.ContainsFunc(open, func(g *goals.Goal) bool { return !w.unanswered(g.ID, e.client) }) {
-				w.violate("unsettled", "%s still guards %v", c.name, open)
-			}
-			continue
-		}
-		if !c.dispatcher.Settled() || c.name[0] == 'g' && len(c.dispatcher.Unanswered()) == 0 {
-			w.violate("unsettled", "%s still has %v", c.name, c.dispatcher.Goals())
+		if c.alive && w.since(c.askedAt) < quiet && !w.stopPressedFor(c) {
+			w.violate("unsettled", "%s still calls a server", c.name)
 		}
 		for _, call := range c.callers {
-			if call.name == call.server.result.Name && call.inFlight > 0 {
+			if c.alive && call.name == call.server.result.Name && call.inFlight > 0 {
 				w.violate("calls in flight", "%s still has %d on %s", c.name, call.inFlight, call.name)
 			}
 		}
 	}
-	if w.executor != nil && slices.ContainsFunc(w.journal.records, func(r goals.Record) bool { return !w.unanswered(r.ID, w.executor.client) }) {
-		w.violate("unsettled", "the journal still lists %v", w.journal.records)
+	for _, g := range w.guardians {
+		unanswered := 0
+		for id := range g.open {
+			if !accepted(id) {
+				unanswered++
+			}
+		}
+		if g.alive && (g.standby && unanswered < len(g.open) || !g.standby && unanswered == 0) {
+			w.violate("unsettled", "%s still guards goals that are over", g.name)
+		}
 	}
-}
-
-// unanswered reports whether a client keeps a goal that its server does not have, in case it is yet accepted.
-func (w *world) unanswered(id ros.GoalID, c *client) bool {
-	kept := slices.ContainsFunc(c.dispatcher.Unanswered(), func(g *goals.Goal) bool { return g.ID == id })
-	return kept && (w.goals[id] == nil || w.goals[id].server.known(id) == nil)
+	if w.executor != nil && slices.ContainsFunc(w.disk.records, func(r goals.Record) bool { return accepted(r.ID) }) {
+		w.violate("unsettled", "the journal still lists %v", w.disk.records)
+	}
 }

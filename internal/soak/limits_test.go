@@ -3,30 +3,36 @@ package soak
 import (
 	"slices"
 	"time"
+
+	"bt_executor/internal/ros"
 )
 
-// This file says where the invariants end. Each limit is a fact about the network or the
-// servers, never about the ledger's state, and each time that it is invoked is counted.
+// This file says where the invariants end. Each limit is a fact about the network or the servers,
+// never about the ledger's state: it names what a client had not been told, and so could not know.
+// Each time that one is invoked is counted, the counts are capped, and a fair run may invoke none.
 
 const (
 	// absence is how long a server must have been unmatched for its goal to hold up no other server's.
 	absence = 4 * time.Second
-	// innerLag is how late an inner server's list may be, and still hold back another server's goal.
-	innerLag = 100 * ms
-	// outerLag is how late a navigator's list may be, and still save someone else's inner goal.
-	outerLag = 100 * ms
+	// lag is how late a list may be, and still hold back another server's goal or save someone else's inner goal.
+	lag = 100 * ms
 	// storedFor is how late an inner server's list may be, and its leak still be ended after our own death.
 	storedFor = 500 * ms
 	// lateInner is how long after our navigation a goal on one of its inner actions still counts as begun during it.
 	lateInner = 100 * ms
 )
 
-func (w *world) excused(limit counter) bool {
-	if limit != none {
-		w.say("beyond a limit: %s", counterNames[limit])
+// excused reports whether a limit covers what g has done. A goal counts once for each.
+func (w *world) excused(g *goal, limit counter) bool {
+	if limit == none || w.fair {
+		return false
+	}
+	if !slices.Contains(g.excuses, limit) {
+		w.say("%v is beyond a %s", g, counterNames[limit])
+		g.excuses = append(g.excuses, limit)
 		w.tally[limit]++
 	}
-	return limit != none
+	return true
 }
 
 // noteWhatIsKnown keeps, for a goal that is being sent, what its sender cannot know.
@@ -36,90 +42,117 @@ func (w *world) noteWhatIsKnown(g *goal) {
 			g.unmatched = append(g.unmatched, c.server)
 		}
 	}
-	if w.nav2 != nil {
-		g.listed = slices.Clone(g.sentBy.listed)
-	}
 }
 
-func (w *world) overlapLimit(a, b *goal) counter {
-	earlier, later := a, b
-	if b.navigation().sentAt.Before(a.navigation().sentAt) {
-		earlier, later = b, a
-	}
+func (w *world) overlapLimit(earlier, later *goal) counter {
 	first, second := earlier.navigation(), later.navigation()
+	c, timeout := second.sentBy, w.shape.acceptTimeout
+	before := func(t time.Time) bool { return !t.IsZero() && !t.After(second.sentAt) }
 	switch {
-	case first.acceptedAt.Sub(first.sentAt) > w.shape.acceptTimeout:
+	case first.acceptedAt.Sub(first.sentAt) > timeout && second.sentAt.Sub(first.sentAt) >= timeout && !before(c.of(first).listedAt):
 		return acceptAfterTimeout
 	case slices.Contains(second.unmatched, earlier.server), slices.Contains(second.unmatched, first.server):
 		return serverLongGone
-	case earlier.parent != nil && second.listed[earlier.server.index] < earlier.acceptedAt.UnixNano() && second.sentAt.Sub(earlier.acceptedAt) > innerLag:
+	case earlier.parent == nil:
+		return none
+	case !before(c.of(earlier).listedAt) && second.sentAt.Sub(earlier.acceptedAt) > lag:
 		return innerListLate
-	case earlier.parent != nil && second.listed[first.server.index] < first.endedAt.UnixNano() && second.sentAt.Sub(first.endedAt) > storedFor:
-		return outerListLate
 	}
 	return w.leakLimit(earlier)
 }
 
 // unheardOf reports whether a navigation has run for long without a client's having had a sign of it.
-func (w *world) unheardOf(c *client, p *goal) bool {
-	return p != nil && c.listed[p.server.index] < p.acceptedAt.UnixNano() && w.since(p.acceptedAt) > outerLag && !slices.Contains(p.fedBackTo, c)
+func (w *world) unheardOf(c *client, n *goal) bool {
+	return n != nil && n.sender == stranger && c.of(n).listedAt.IsZero() && c.of(n).feedbackAt.IsZero() && w.since(n.acceptedAt) > lag
 }
 
+// foreignCancelLimit is why c may take someone else's goal for an inner goal of ours.
 func (w *world) foreignCancelLimit(c *client, g *goal) counter {
-	if g.adoptedBlind || w.unheardOf(c, g.parent) || w.unheardOf(c, g.starter) {
-		return outerListLate
-	}
+	// during holds for a navigation of ours that, by what c was told, was interrupted after g began.
 	during := func(n *goal) bool {
-		if n.sender == us && n.server.known(n.id) == nil { // its navigator has died, and the news of it may be old
-			return !g.acceptedAt.Before(n.acceptedAt) && g.acceptedAt.Sub(n.endedAt) <= absence
+		t := c.of(n)
+		switch {
+		case n.sender != us || n.state == ros.GoalSucceeded && !t.overList.IsZero() || g.acceptedAt.Before(n.acceptedAt) || t.listedAt.IsZero():
+			return false
+		case !t.overList.IsZero(): // a partition or a stall keeps only the latest list, which then has to date the end
+			return g.acceptedAt.Sub(t.overList) <= lateInner
 		}
-		// A partition or a stall keeps only the latest list, which then has to date the end.
-		return n.sender == us && !g.acceptedAt.Before(n.acceptedAt) &&
-			(n.state.Active() || g.acceptedAt.Sub(n.endedAt) <= lateInner || g.acceptedAt.Sub(n.endListedAt) <= lateInner)
+		return c.of(g).listedAt.Sub(c.lastSignOf(n)) <= lateInner
 	}
-	if w.nav2 != nil && g.sender == stranger && (g.server.action == backup || g.server.action == spin) && slices.ContainsFunc(w.nav2.history, during) {
+	switch {
+	case w.nav2 == nil || !slices.ContainsFunc(w.nav2.history, during):
+		return none
+	case g.sender == stranger && (g.server.action == backup || g.server.action == spin):
 		return directInnerGoal
-	}
-	if p := g.parent; p != nil && (p.state.Over() || p.server.known(p.id) == nil) && slices.ContainsFunc(w.nav2.history, during) {
+	case w.unheardOf(c, g.starter) || w.unheardOf(c, g.parent):
+		return outerListLate
+	case g.starter != nil && g.starter.state.Over() && slices.ContainsFunc(w.nav2.history, func(n *goal) bool {
+		return during(n) && g.starter.acceptedAt.Before(n.acceptedAt)
+	}):
 		return strayInnerGoal
 	}
 	return none
 }
 
+// lastSignOf is when c last learnt that a goal was being worked on.
+func (c *client) lastSignOf(g *goal) time.Time {
+	if t := c.of(g); t.feedbackAt.After(t.listedAt) {
+		return t.feedbackAt
+	}
+	return c.of(g).listedAt
+}
+
+// leakLimit is why nobody could know that an inner goal is ours. There is none if any client could.
 func (w *world) leakLimit(g *goal) counter {
 	if g.parent == nil {
 		return none
 	}
-	// A navigator's list dies with it, and only that says when its goal began and ended.
-	listLost := g.parent.server.known(g.parent.id) == nil && !slices.ContainsFunc(g.parent.endListedTo, func(c *client) bool { return c.alive && !c.standby })
-	switch {
-	case g.orphan || listLost || w.misledByDeadNavigator():
-		return navigatorDied
-	case w.ambiguous(g):
+	if w.ambiguous(g) {
 		return navigationBetween
-	case slices.ContainsFunc(w.clients, func(c *client) bool { return c.endedUnaware(g) }):
+	}
+	limit := none
+	for _, c := range w.clients {
+		if c.standby || !c.alive && c.exitedAt.Before(g.parent.endedAt) || !c.keeps[g.parent] {
+			continue
+		}
+		switch its := c.unaware(g); {
+		case its == none && c.alive:
+			return none
+		case limit == none:
+			limit = its
+		}
+	}
+	return limit
+}
+
+// unaware is why a client that had an inner goal's navigation to see to could not end the inner goal.
+func (c *client) unaware(g *goal) counter {
+	n := g.parent
+	nav, inner := c.of(n), c.of(g)
+	switch {
+	case nav.overList.IsZero() && n.diedWithServer() && (nav.listedAt.IsZero() || inner.listedAt.Sub(c.lastSignOf(n)) > lateInner):
+		return navigatorDied
+	case n.state == ros.GoalAborted && !n.died && (nav.feedbackAt.IsZero() || nav.feedbackAt.After(n.endedAt) || n.sentBy != c):
+		return navigatorAborted
+	case c.misledByDeadNavigator():
+		return deadNavigatorsList
+	case c.alive:
+		return none
+	case inner.listedAt.IsZero() && c.exitedAt.Sub(n.endedAt) >= storedFor,
+		inner.listedAt.Sub(n.endedAt) >= storedFor && c.exitedAt.Sub(inner.listedAt) < 100*ms: // too soon for the disk
 		return innerListLate
 	}
 	return none
 }
 
-// endedUnaware reports whether a client that is gone had waited in vain for a list that shows an inner goal.
-func (c *client) endedUnaware(g *goal) bool {
-	end, listed := g.parent.endedAt, c.listed[g.server.index]
-	switch {
-	case c.alive || c.exitedAt.Before(end):
-		return false
-	case listed < g.acceptedAt.UnixNano():
-		return listed == 0 || c.exitedAt.Sub(end) >= storedFor
-	}
-	return c.innerListAt.Sub(end) >= storedFor && c.exitedAt.Sub(c.innerListAt) < 100*ms // too soon for the disk
-}
+func (g *goal) diedWithServer() bool { return g.server.known(g.id) == nil }
 
-// misledByDeadNavigator reports whether a client holds a dead navigator's last list, and has had no sign of the death since.
-func (w *world) misledByDeadNavigator() bool {
-	for _, c := range w.clients {
-		for _, s := range w.servers {
-			if c.alive && s.work == w.nav2 && c.listStands[s.index] && c.listed[s.index] < s.openedAt.UnixNano() {
+// misledByDeadNavigator reports whether c holds a dead navigator's list with an active goal of someone else's, and has had no sign of the death.
+func (c *client) misledByDeadNavigator() bool {
+	for _, s := range c.w.servers {
+		l := c.lists[s.index]
+		for g, state := range l.states {
+			if s.work == c.w.nav2 && !l.replaced && state.Active() && g.diedWithServer() {
 				return true
 			}
 		}

@@ -58,6 +58,14 @@ func (n *nav2) plan(g *goal) {
 	path := w.newGoal(w.goalID(), c, navigator)
 	path.parent, path.starter, g.path = g, g, path
 	c.host.After(w.upTo(30*ms), func() { c.accept(path) })
+	if w.chance(w.weather.aborts) { // on a busy machine it does not wait for the accept
+		g.server.host.After(w.upTo(20*ms), func() {
+			if g.state == ros.GoalExecuting && path.state == ros.GoalUnknown {
+				w.tally[abortedWithInnerGoal]++
+				g.server.finish(g, ros.GoalAborted)
+			}
+		})
+	}
 	if w.chance(0.3) {
 		g.server.host.After(100*ms+w.upTo(time.Second), func() { n.plan(g) })
 	}
@@ -71,7 +79,6 @@ func (n *nav2) stop(g *goal) {
 		case path == nil:
 		case path.state == ros.GoalUnknown || w.since(path.acceptedAt) < 20*ms && w.chance(w.weather.leaks):
 			w.say("%v leaks %v", g, path)
-			path.leaked = true
 			if path.ours() {
 				w.tally[innerLeaked]++
 			}
@@ -82,18 +89,9 @@ func (n *nav2) stop(g *goal) {
 	})
 }
 
-func (n *nav2) ended(g *goal, _ bool) {
+func (n *nav2) ended(g *goal) {
 	if n.current == g {
 		n.current = nil
-	}
-	if g.state == ros.GoalCanceled {
-		return
-	}
-	for _, path := range n.controller.goals {
-		path.orphan = path.orphan || path.parent == g
-	}
-	if g.path != nil {
-		g.path.orphan = true
 	}
 }
 
@@ -117,7 +115,7 @@ func (c *controller) stop(g *goal) {
 	g.server.host.After(c.w.upTo(50*ms), func() { g.server.finish(g, ros.GoalCanceled) })
 }
 
-func (c *controller) ended(path *goal, _ bool) {
+func (c *controller) ended(path *goal) {
 	if c.current == path {
 		c.current = nil
 	}

@@ -70,11 +70,11 @@ func (h *host) restart(goodbye bool) {
 	for _, s := range h.servers {
 		for _, g := range s.goals {
 			if g.state.Active() {
-				g.state, g.endedAt = ros.GoalAborted, w.now()
+				g.state, g.endedAt, g.died = ros.GoalAborted, w.now(), true
 				if g.sender == us {
 					w.tally[serverDiedWithGoal]++
 				}
-				s.work.ended(g, true)
+				s.work.ended(g)
 			}
 		}
 		s.goals = nil

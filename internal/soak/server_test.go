@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"bt_executor/internal/goals"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 )
@@ -31,18 +30,15 @@ type goal struct {
 	arrived, cancelled, overtook bool      // what has reached its server
 	unmatched                    []*server // those that its sender had long been without, when it sent it
 	cancelsSent                  int
-	listed                       []int64 // the stamp of its sender's latest list from each server, when it was sent
-	adoptedBlind                 bool    // by a client that had not heard of the navigation which started it
+	leaf                         int // the UID of the one that sent it, once the story has told
 
-	endListedAt            time.Time // the date of the first list to tell a client of its end: the latest of those
-	cancelExcused          bool
-	endListedTo, fedBackTo []*client // who has been told that it is over, and who has had its feedback
+	excuses       []counter
+	cancelExcused bool
 
 	starter *goal // of an inner goal: the navigation that sent it
 	parent  *goal // and the one that it now serves, which differs after a preemption
 	path    *goal // of a navigation: its latest inner goal
-	leaked  bool  // the inner goal's navigation has ended without cancelling it
-	orphan  bool  // or has ended in some other way than by a cancel
+	died    bool  // with its server
 }
 
 func (w *world) newGoal(id ros.GoalID, s *server, from sender) *goal {
@@ -52,7 +48,7 @@ func (w *world) newGoal(id ros.GoalID, s *server, from sender) *goal {
 }
 
 func (g *goal) String() string {
-	return string(g.sender) + " goal " + goals.ShortID(g.id) + " on " + g.server.name
+	return string(g.sender) + " goal " + g.id.String()[:8] + " on " + g.server.name
 }
 
 // ours reports whether we sent the goal, or a navigator did on our behalf.
@@ -61,8 +57,8 @@ func (g *goal) ours() bool { return g.sender == us || g.parent != nil && g.paren
 // worker is what a server does with the goals that it has accepted.
 type worker interface {
 	begin(*goal)
-	stop(*goal)               // it has become GoalCanceling
-	ended(g *goal, died bool) // died: along with its server
+	stop(*goal) // it has become GoalCanceling
+	ended(*goal)
 }
 
 // server speaks the action protocol as rclcpp does, straight onto the bus.
@@ -115,7 +111,7 @@ func (s *server) onGoal(request []byte, reply func([]byte)) {
 		}
 	}
 	if w.chance(w.weather.slowAccepts) {
-		s.host.After(w.lasts(w.within(20*ms, 20*ms, 300*ms, 300*ms, 3*time.Second)), decide)
+		s.host.After(w.lasts(min(w.within(20*ms, 20*ms, 300*ms, 300*ms, 3*time.Second), w.longestDelay())), decide)
 	} else {
 		decide()
 	}
@@ -199,7 +195,7 @@ func (s *server) finish(g *goal, state ros.GoalState) {
 		reply(s.resultOf(state))
 	}
 	s.publishStatus()
-	s.work.ended(g, false)
+	s.work.ended(g)
 }
 
 func (s *server) publishStatus() {
@@ -249,4 +245,4 @@ func (p plainWork) stop(g *goal) {
 	g.server.host.After(delay, func() { g.server.finish(g, ros.GoalCanceled) })
 }
 
-func (plainWork) ended(*goal, bool) {}
+func (plainWork) ended(*goal) {}

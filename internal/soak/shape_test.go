@@ -1,17 +1,10 @@
 package soak
 
 import (
-	"os"
-	"regexp"
 	"time"
 
-	"bt_executor/config"
-	"bt_executor/internal/bt/btxml"
-	"bt_executor/internal/bt/builtin"
-	"bt_executor/internal/goals"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions"
 )
 
 // action is a server that a run may have.
@@ -56,7 +49,7 @@ var (
 // shape is a tree and the servers that it needs.
 type shape struct {
 	name          string
-	xml           []byte
+	file          string    // "" for the shipped mission
 	nav2          bool      // it has the navigators and their controller
 	plain         []*action // each in a process of its own
 	sensors       bool      // its inputs are topics rather than the key mode
@@ -64,39 +57,17 @@ type shape struct {
 }
 
 func fromFile(s shape) shape {
-	s.xml = must(os.ReadFile("testdata/" + s.name + ".xml"))
+	s.file = "testdata/" + s.name + ".xml"
 	return s
 }
 
-// ledgersMission is the shipped one without the leaves that give way to, or cancel, other clients' goals.
-var ledgersMission = regexp.MustCompile(`<(CheckOperator|ExecuteEmergencyProtocol)/>`).ReplaceAll(config.Mission, nil)
-
 var shapes = []shape{
-	{name: "mission", xml: ledgersMission, nav2: true, sensors: true, acceptTimeout: goals.DefaultAcceptTimeout},
-	fromFile(shape{name: "avoid", nav2: true, plain: []*action{backup}, acceptTimeout: goals.DefaultAcceptTimeout}),
-	fromFile(shape{name: "rivals", nav2: true, plain: []*action{spin}, acceptTimeout: goals.DefaultAcceptTimeout}),
+	{name: "mission", nav2: true, sensors: true, acceptTimeout: 10 * time.Second},
+	fromFile(shape{name: "avoid", nav2: true, plain: []*action{backup}, acceptTimeout: 10 * time.Second}),
+	fromFile(shape{name: "rivals", nav2: true, plain: []*action{spin}, acceptTimeout: 10 * time.Second}),
 	fromFile(shape{name: "impatient", plain: []*action{reach, grip}, acceptTimeout: time.Second}),
-	fromFile(shape{name: "changing", plain: []*action{look}, acceptTimeout: goals.DefaultAcceptTimeout}),
-	fromFile(shape{name: "crowd", plain: []*action{work}, acceptTimeout: goals.DefaultAcceptTimeout}),
-}
-
-// library is the shapes, loaded once for one goroutine's runs, since loading costs more than a run.
-// The leaves are bound to env, which each executor overwrites with its own.
-type library struct {
-	env  *rosactions.Env
-	docs map[string]*btxml.Document
-}
-
-func newLibrary() *library {
-	l := &library{env: &rosactions.Env{Types: rosmsg.Embedded()}, docs: map[string]*btxml.Document{}}
-	registry := builtin.Registry()
-	check(l.env.Register(registry))
-	for _, s := range shapes {
-		doc, problems := btxml.Load(s.name, s.xml, btxml.Options{Registry: registry})
-		check(problems.Err())
-		l.docs[s.name] = doc
-	}
-	return l
+	fromFile(shape{name: "changing", plain: []*action{look}, acceptTimeout: 10 * time.Second}),
+	fromFile(shape{name: "crowd", plain: []*action{work}, acceptTimeout: 10 * time.Second}),
 }
 
 // check panics, which a run reports as a violation with its seed.

@@ -39,13 +39,12 @@ func search(from, count uint64) (total tally, failures []failure) {
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			l := newLibrary()
 			for stop := false; !stop; {
 				n := taken.Add(1) - 1
 				if n >= count {
 					return
 				}
-				result := l.play(from+n, nil)
+				result := play(from+n, nil)
 				mu.Lock()
 				total.add(result.tally)
 				if result.violation != "" {
@@ -61,29 +60,35 @@ func search(from, count uint64) (total tally, failures []failure) {
 	return total, failures
 }
 
-func (l *library) transcribe(seed uint64) (string, outcome) {
+func transcribe(seed uint64) (string, outcome) {
 	var transcript strings.Builder
-	result := l.play(seed, &transcript)
+	result := play(seed, &transcript)
 	return transcript.String(), result
 }
 
 func TestSoak(t *testing.T) {
 	if *oneSeed != 0 {
-		transcript, result := newLibrary().transcribe(*oneSeed)
+		transcript, result := transcribe(*oneSeed)
 		t.Logf("seed %d:\n%s", *oneSeed, transcript)
 		require.Empty(t, result.violation)
 		return
 	}
+	if testing.Short() {
+		*seeds = min(*seeds, defaultSeeds/10)
+	}
 	total, failures := search(*firstSeed, *seeds)
+	t.Logf("%d seeds from %d, %d with a violation:\n%v", *seeds, *firstSeed, len(failures), total)
 	for _, f := range failures {
 		t.Errorf("seed %d: %s", f.seed, f.violation)
 	}
 	if len(failures) > 0 {
 		seed := failures[0].seed
-		transcript, _ := newLibrary().transcribe(seed)
+		transcript, _ := transcribe(seed)
 		t.Fatalf("to repeat it: go test ./internal/soak -run TestSoak -v -seed %d\n%s", seed, transcript)
 	}
-	t.Logf("%d seeds from %d, no violation:\n%v", *seeds, *firstSeed, total)
+	for c := firstLimit; c < counters; c++ {
+		assert.LessOrEqual(t, total[c], mostExcused(c, *seeds), "too much is excused: %s", counterNames[c])
+	}
 	if *seeds >= defaultSeeds {
 		for c := none + 1; c < firstLimit; c++ {
 			assert.Positive(t, total[c], "the runs never reach: %s", counterNames[c])
@@ -94,15 +99,14 @@ func TestSoak(t *testing.T) {
 // A run depends on its seed alone: not on the runs before it, nor on whether it is transcribed.
 func TestSameSeedSameRun(t *testing.T) {
 	const count = 40
-	forward, backward := newLibrary(), newLibrary()
 	transcripts, outcomes := map[uint64]string{}, map[uint64]outcome{}
 	for seed := uint64(1); seed <= count; seed++ {
-		transcripts[seed], outcomes[seed] = forward.transcribe(seed)
+		transcripts[seed], outcomes[seed] = transcribe(seed)
 		require.NotEqual(t, transcripts[seed-1], transcripts[seed])
 	}
 	for seed := uint64(count); seed > 0; seed-- {
-		again, _ := backward.transcribe(seed)
+		again, _ := transcribe(seed)
 		require.Equal(t, transcripts[seed], again, "seed %d", seed)
-		require.Equal(t, outcomes[seed], backward.play(seed, nil), "seed %d", seed)
+		require.Equal(t, outcomes[seed], play(seed, nil), "seed %d", seed)
 	}
 }

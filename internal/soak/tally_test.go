@@ -2,9 +2,8 @@ package soak
 
 import (
 	"fmt"
+	"math"
 	"strings"
-
-	"bt_executor/internal/goals"
 )
 
 // counter is a kind of thing that runs count.
@@ -14,6 +13,7 @@ const (
 	none counter = iota
 
 	// The hard cases, all of which the runs must reach.
+	fairRuns
 	goalsSent
 	rejected
 	haltBeforeAccept
@@ -28,16 +28,22 @@ const (
 	partitions
 	partitionsPastLease
 	stalls
+	cleanExits
+	leftToOperator
+	guardiansKilled
 	takenOverByGuardian
 	recoveredFromJournal
 	foreignGoals
 	innerLeaked
+	abortedWithInnerGoal
 	innerCancelled
 
 	// The times that a run went beyond a limit of the promise.
 	acceptAfterTimeout
 	serverLongGone
 	navigatorDied
+	navigatorAborted
+	deadNavigatorsList
 	innerListLate
 	outerListLate
 	directInnerGoal
@@ -49,6 +55,11 @@ const (
 )
 
 var counterNames = [counters]string{
+	fairRuns:               "fair runs, in which nothing is excused",
+	cleanExits:             "exits that left no goal",
+	leftToOperator:         "pauses for someone else's goal",
+	guardiansKilled:        "guardians killed",
+	abortedWithInnerGoal:   "navigations aborted with an inner goal on its way",
 	goalsSent:              "goals sent",
 	rejected:               "goals rejected",
 	haltBeforeAccept:       "halts before the accept",
@@ -71,12 +82,26 @@ var counterNames = [counters]string{
 
 	acceptAfterTimeout: "limit: a goal was accepted after its accept_timeout",
 	serverLongGone:     "limit: a goal's server had been unmatched for 4 s",
-	navigatorDied:      "limit: the navigator died or aborted, and left an inner goal",
+	navigatorDied:      "limit: the navigator died, and nothing showed that it had started its inner goal",
+	navigatorAborted:   "limit: the navigator aborted, and no sender that had had feedback was alive",
+	deadNavigatorsList: "limit: a dead navigator's last list showed it as busy",
 	innerListLate:      "limit: the controller's list was late",
 	outerListLate:      "limit: the navigator's list was late",
 	strayInnerGoal:     "limit: an inner goal outlived someone else's navigation, and began during ours",
 	directInnerGoal:    "limit: someone called an inner action directly, during our navigation",
 	navigationBetween:  "limit: someone else's navigation may have started our leak",
+}
+
+// caps is how often, in a million runs, each limit may be invoked: about half as much again as it is.
+var caps = [counters]float64{
+	acceptAfterTimeout: 300, serverLongGone: 120, navigatorDied: 300, navigatorAborted: 2300, deadNavigatorsList: 40,
+	innerListLate: 300, outerListLate: 200, directInnerGoal: 9000, strayInnerGoal: 50, navigationBetween: 250,
+}
+
+// mostExcused is the cap for a number of runs, with room for chance.
+func mostExcused(limit counter, runs uint64) int {
+	mean := caps[limit] * float64(runs) / 1e6
+	return int(mean + 3*math.Sqrt(mean) + 1)
 }
 
 type tally [counters]int
@@ -110,14 +135,5 @@ func (w *world) countCancel(g *goal) {
 	}
 	if g.parent != nil {
 		w.tally[innerCancelled]++
-	}
-}
-
-func (w *world) countEvent(e goals.Event) {
-	switch {
-	case e.Kind == goals.Adopted && strings.Contains(e.Text, "presumed over"):
-		w.tally[presumedOverButRunning]++
-	case e.Kind == goals.NotSent && strings.Contains(e.Text, "did not end"):
-		w.tally[handoverTimedOut]++
 	}
 }

@@ -20,6 +20,7 @@ var mutants = []struct {
 	{"no handover", "handover.go", `blocker := l.blocker(g); blocker != nil`, `$old && mutant() != $name`, "overlap"},
 	{"no stores", "flush.go", `w.Remember(g.record(), done)`, `if mutant() != $name { $old }`, "leak"},
 	{"no sweep", "ledger.go", `l.sweep(s)`, `if mutant() == $name { for len(s.ended) > 0 { l.leaveSweep(s.ended[0]) } }; $old`, "leak"},
+	{"no sweep after a death", "inner.go", `!g.state.Over() ||`, `!g.state.Over() && mutant() != $name ||`, "leak"},
 	{"any inner goal is ours", "inner.go", `parent, sure := l.parentOf(s, candidate)`, `$old; if mutant() == $name { parent, sure = last, true }`, "foreign cancel"},
 	{"goals are sent again", "flush.go", `pending.request = nil`, `if mutant() == $name { c.SendGoal(pending.request, func(bool) {}) }; $old`, "sent twice"},
 	{"calls are never forgotten", "flush.go", `if *slot != nil`, `$old && mutant() != $name`, "calls in flight"},
@@ -28,6 +29,9 @@ var mutants = []struct {
 // TestTheJudgeHasTeeth runs the simulation on broken ledgers, and expects it to fail.
 // They exist only in an overlay that this test compiles, so the product has no switch for them.
 func TestTheJudgeHasTeeth(t *testing.T) {
+	if testing.Short() {
+		t.Skip("SKIPPED under -short: it compiles and runs the soak again for each planted fault")
+	}
 	binary := buildMutants(t)
 	run := func(mutant string, args ...string) (string, error) {
 		cmd := exec.CommandContext(t.Context(), binary, append(args, "-test.run=TestSoak")...)

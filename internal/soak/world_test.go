@@ -16,29 +16,34 @@ const (
 	// grace is how long after the last fault a server may still hold an unwanted goal.
 	grace = 4 * time.Second
 	// aftermath outlasts every lease and timeout. It costs little, since nothing should be happening.
-	aftermath = 90 * time.Second
+	aftermath = 40 * time.Second
 )
 
 // world is one run.
 type world struct {
 	dice
-	loop    *loop.Virtual
-	bus     *membus.Bus
-	began   time.Time
-	library *library
-	shape   *shape
+	loop  *loop.Virtual
+	bus   *membus.Bus
+	began time.Time
+	shape *shape
 
+	// fair says that no limit of the promise has a cause: lists and feedback come in time, nothing is
+	// cut off or stalls, and nobody else uses Nav2. Nothing is then excused.
+	fair    bool
+	mishaps []mishap
 	weather weather
 	calmAt  time.Time // when the last fault that has begun is over
 
-	hosts    []*host
-	servers  []*server
-	nav2     *nav2
-	inputs   inputs
-	executor *executor // nil while none is running
-	clients  []*client // every executor and guardian so far
-	journal  journal
-	guarded  bool // executors start guardians
+	hosts     []*host
+	servers   []*server
+	nav2      *nav2
+	inputs    inputs
+	halted    bool             // for the rest of the run
+	executor  *executorProcess // nil while none is running
+	guardians []*guardianProcess
+	clients   []*client // every executor and guardian so far
+	disk      disk
+	guarded   bool // executors start guardians
 
 	goals map[ros.GoalID]*goal
 	outcome
@@ -52,9 +57,9 @@ type outcome struct {
 }
 
 // play runs one seed. If transcript is not nil it gets all that happens.
-func (l *library) play(seed uint64, transcript *strings.Builder) (result outcome) {
+func play(seed uint64, transcript *strings.Builder) (result outcome) {
 	w := &world{
-		dice: dice{rand.New(rand.NewPCG(seed, seed*0x9e3779b97f4a7c15))}, loop: loop.NewVirtual(), library: l,
+		dice: dice{rand.New(rand.NewPCG(seed, seed*0x9e3779b97f4a7c15))}, loop: loop.NewVirtual(),
 		goals: map[ros.GoalID]*goal{}, transcript: transcript,
 	}
 	defer func() {
@@ -70,11 +75,15 @@ func (l *library) play(seed uint64, transcript *strings.Builder) (result outcome
 }
 
 func (w *world) build() {
-	w.began, w.shape, w.guarded = w.now(), &shapes[w.IntN(len(shapes))], w.chance(0.3)
-	w.weather = newWeather(w.dice)
+	w.began, w.shape, w.guarded = w.now(), &shapes[w.IntN(len(shapes))], w.chance(0.4)
+	w.weather, w.mishaps = newWeather(w.dice), anyMishap
+	if w.fair = w.chance(0.4); w.fair {
+		w.tally[fairRuns]++
+		w.mishaps, w.weather.aborts = pick(w.dice, fairMishaps...), 0
+	}
 	w.bus = membus.New(w.loop)
 	w.bus.Fault, w.bus.Lag, w.bus.Lease = w.packetFate, w.discoveryLag, pick(w.dice, 10*time.Second, 20*time.Second)
-	w.say("tree %s, lease %v, guardian %v, %+v", w.shape.name, w.bus.Lease, w.guarded, w.weather)
+	w.say("tree %s, lease %v, guardian %v, fair %v, %+v", w.shape.name, w.bus.Lease, w.guarded, w.fair, w.weather)
 	if w.shape.nav2 {
 		w.nav2 = newNav2(w)
 	}
@@ -118,14 +127,22 @@ func (w *world) calm() {
 		w.loop.RunUntil(grace, func() bool { return firstActive(unwanted) == nil })
 		w.judgeLeaks(unwanted)
 	}
-	if w.executor != nil {
+	w.say("the tree is halted")
+	if w.halted = true; w.executor != nil {
 		w.executor.halt()
 	}
-	w.run(grace)
+	w.settle(grace)
 	w.judgeLeaks(w.unwanted())
-	w.run(aftermath)
+	w.settle(aftermath)
 	w.judgeLeaks(w.unwanted())
 	w.judgeRest()
+}
+
+// settle runs until a time has passed since the last fault, which a guardian that gives up prolongs.
+func (w *world) settle(d time.Duration) {
+	for w.run(d); w.since(w.calmAt) < d && w.violation == ""; {
+		w.run(d - w.since(w.calmAt))
+	}
 }
 
 func (w *world) run(d time.Duration) {
