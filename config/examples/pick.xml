@@ -8,7 +8,7 @@
   <BehaviorTree ID="Pick">
     <ReactiveFallback>
       <IsEmergency/>
-      <!-- A halted errand starts again. One that has ended, well or badly, does not. -->
+      <!-- A halted job starts again. One that has ended, well or badly, does not. -->
       <RunOnce>
         <Sequence>
           <NavigateToGoal goal="2;1;0"/>

@@ -10,25 +10,36 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The order of docs/architecture.md, from the top.
-var layers = []string{"e2e", "soak", "cli", "scenario", "executor", "monitor", "simrobot", "rosactions", "goals", "ros", "bt", "loop", "yamlfile", "spelling"}
+// The order of docs/architecture.md, from the top. A package imports only those after it.
+var layers = strings.Fields(`
+	e2e soak leaftest cli scenario
+	executor executor/holds
+	monitor monitor/groot2 monitor/page monitor/record monitor/story
+	simrobot
+	rosactions/nav2 rosactions/leaffile rosactions rosactions/conditions rosactions/course
+	rosactions/conditions/battery rosactions/conditions/corridor rosactions/conditions/estop rosactions/inputs rosactions/bind
+	goals/guardian goals/journal goals
+	ros/transporttest ros/fastdds ros/membus ros/lifecycle ros/rosargs ros/params ros/rosout ros/simtime ros/tf ros ros/network ros/rosmsg
+	bt/catalog bt/btxml bt/builtin bt/xmlread bt bt/script
+	loop yamlfile spelling
+`)
+
+// apart names, for a package, one after it that it does not import either.
+var apart = map[string]string{"rosactions": "rosactions/conditions"}
 
 func TestImportsRunOneWay(t *testing.T) {
 	const prefix = "bt_executor/internal/"
-	layer := func(path string) int {
-		name, _, _ := strings.Cut(strings.TrimPrefix(path, prefix), "/")
-		i := slices.Index(layers, name)
-		require.NotEqual(t, -1, i, "%s has no place in the order", path)
-		return i
-	}
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, prefix+"...").Output()
 	require.NoError(t, err)
 	require.NotEmpty(t, out)
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
-		for _, imported := range paths[1:] {
-			if strings.HasPrefix(imported, prefix) {
-				assert.LessOrEqual(t, layer(paths[0]), layer(imported), "%s imports %s", paths[0], imported)
+		name := strings.TrimPrefix(paths[0], prefix)
+		place := slices.Index(layers, name)
+		require.NotEqual(t, -1, place, "%s has no place in the order", name)
+		for _, path := range paths[1:] {
+			if imported, ours := strings.CutPrefix(path, prefix); ours {
+				assert.True(t, slices.Contains(layers[place:], imported) && imported != apart[name], "%s imports %s", name, imported)
 			}
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"bt_executor/internal/bt/catalog"
 	"bt_executor/internal/executor"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions"
 	"bt_executor/internal/spelling"
 )
 
@@ -53,7 +52,7 @@ func nodesFlag(cmd *cobra.Command, files *[]string) {
 
 // offlineRegistry returns the node's own node types, which can be checked and described but not run.
 func offlineRegistry(nodeFiles []string) (*bt.Registry, error) {
-	return executor.Registry(&rosactions.Env{Types: rosmsg.FromEnv()}, nodeFiles)
+	return executor.Registry(rosmsg.FromEnv(), nodeFiles)
 }
 
 // chooseSpecs returns the named types, or all if there are no names.

@@ -47,7 +47,7 @@ func (e *Executor) serveControl() (err error) {
 			})
 		},
 	})
-	_, goalErr := e.node.Subscribe("~/goal", "geometry_msgs/msg/PoseStamped", ros.Reliable, func(pose rosmsg.Message) { e.supply(goalKey, pose) })
+	_, goalErr := e.node.Subscribe("~/goal", "geometry_msgs/msg/PoseStamped", ros.Reliable, func(pose rosmsg.Message) { e.Supply(goalKey, pose) })
 	return errors.Join(err, goalErr, e.serveTrigger("~/pause", e.pause), e.serveTrigger("~/resume", e.resume), e.serveTrigger("~/reload", e.reload))
 }
 
@@ -108,7 +108,7 @@ func (e *Executor) pause(answer func(string, error)) {
 }
 
 func (e *Executor) resume(answer func(string, error)) {
-	held := e.paused != "" || e.leaves.LeftTo != ""
+	held := e.paused != "" || e.operator.LeftTo() != ""
 	switch {
 	case !e.active:
 		answer("", fmt.Errorf("the node is %s; activate it with ros2 lifecycle", e.state))
@@ -123,7 +123,7 @@ func (e *Executor) resume(answer func(string, error)) {
 			e.mend()
 		}
 		e.paused = ""
-		e.leaves.TakeBack()
+		e.operator.TakeBack()
 		e.proceed("~/resume was called")
 		e.keepHolds(func(error) { answer(string(e.state), nil) })
 	}
@@ -135,7 +135,7 @@ func (e *Executor) keepHolds(done func(error)) {
 		done(nil)
 		return
 	}
-	e.opts.KeepHolds(holds.Holds{Paused: e.paused, LeftTo: e.leaves.LeftTo, Stops: e.leaves.Stops}, func(err error) {
+	e.opts.KeepHolds(holds.Holds{Paused: e.paused, LeftTo: e.operator.LeftTo(), Stops: e.conditions.Stops}, func(err error) {
 		e.node.Loop.Post(func() {
 			e.warn(err)
 			done(err)

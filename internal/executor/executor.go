@@ -22,7 +22,6 @@ import (
 	"bt_executor/internal/ros/lifecycle"
 	"bt_executor/internal/ros/params"
 	"bt_executor/internal/ros/simtime"
-	"bt_executor/internal/rosactions"
 )
 
 // Options is what an Executor takes from the process around it. Only Params is required.
@@ -61,11 +60,11 @@ type Executor struct {
 	log    *slog.Logger
 	opts   Options
 	params *params.Set
+	leaves
 
 	clock     *simtime.Clock
 	goals     *goals.Dispatcher
 	guardian  *guardian.Supervisor // nil if it is off
-	leaves    *rosactions.Env
 	monitor   *monitor.Monitor
 	ticker    *ticker
 	lifecycle *lifecycle.Machine
@@ -102,17 +101,15 @@ func New(node *ros.Node, opts Options) (*Executor, error) {
 	e.clock = simtime.New(node.Loop)
 	e.clock.JumpedBack = func(by time.Duration) {
 		e.log.Warn(fmt.Sprintf("/clock jumped back by %v; timers go on from where they were", by))
-		e.leaves.RewindTF()
+		e.conditions.RewindTF()
 	}
 	e.ticker = newTicker(node.Loop, e.clock, e.params.Float("tick_rate"), e.tick)
 	e.goals = goals.NewDispatcher(node, goals.Options{
 		Stores: e.startStores(), Wake: e.ticker.wake, Random: opts.Random,
 		Observe: func(event goals.Event) { e.monitor.Goal(event) },
 	})
-	e.leaves = rosactions.NewEnv(node, e.goals, e.clock, e.ticker.wake)
-	e.leaves.Stamp = e.clock.ROS
-	e.paused, e.leaves.LeftTo, e.leaves.Stops = opts.Holds.Paused, opts.Holds.LeftTo, opts.Holds.Stops
-	e.leaves.HoldsChanged = func() { e.keepHolds(func(error) {}) }
+	e.paused = opts.Holds.Paused
+	e.wireLeaves()
 	e.hookParameters()
 
 	var err error
@@ -161,7 +158,7 @@ func (e *Executor) Stop(why string, done func(error)) {
 	e.deactivate(why)
 	e.warn(e.claim.Close())
 	e.lifecycle.Stop(func(error) {
-		e.leaves.TakeBack() // whoever starts the node again wants its mission
+		e.operator.TakeBack() // whoever starts the node again wants its mission
 		unsettled := e.unsettled(e.goals.Unanswered())
 		e.dismissGuardian(unsettled)
 		done(unsettled)

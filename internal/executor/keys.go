@@ -91,8 +91,8 @@ func (o *order) lacksKey() error {
 	return errors.Join(errs...)
 }
 
-// supply writes a root key from outside, now and in every tree built later. nil removes it.
-func (e *Executor) supply(key string, value any) {
+// Supply writes a root key from outside, now and in every tree built later. nil removes it.
+func (e *Executor) Supply(key string, value any) {
 	e.supplied[key] = value
 	if value == nil {
 		delete(e.supplied, key)
@@ -114,7 +114,7 @@ func (e *Executor) supply(key string, value any) {
 			e.log.Error(fmt.Sprintf("blackboard key %q: %v", key, err))
 		}
 	}
-	if key == goalKey && value != nil && e.leaves.TakeBack() {
+	if key == goalKey && value != nil && e.operator.TakeBack() {
 		e.proceed("a new goal was given")
 	}
 	e.ticker.wake()

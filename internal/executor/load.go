@@ -8,25 +8,7 @@ import (
 	"bt_executor/config"
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/btxml"
-	"bt_executor/internal/bt/builtin"
-	"bt_executor/internal/rosactions"
-	"bt_executor/internal/yamlfile"
 )
-
-// Registry returns every node type: the built-in ones, the ROS leaves, Nav2's, and
-// those that the YAML files describe.
-func Registry(leaves *rosactions.Env, nodeFiles []string) (*bt.Registry, error) {
-	registry := builtin.Registry()
-	errs := []error{registry.Add(ordersSpec), leaves.Register(registry)}
-	for _, path := range nodeFiles {
-		text, err := yamlfile.ReadFile(path, yamlfile.MaxSize)
-		if err == nil {
-			err = leaves.RegisterYAML(registry, path, text)
-		}
-		errs = append(errs, err)
-	}
-	return registry, errors.Join(errs...)
-}
 
 // Read reads and checks a tree file as the node does. The path "" is the shipped mission.
 func Read(path string, opts btxml.Options) (*btxml.Document, btxml.Diagnostics) {
@@ -49,7 +31,7 @@ func (e *Executor) load(done func(error)) {
 		var document *btxml.Document
 		var diagnostics btxml.Diagnostics
 		var err error
-		if opts.Registry, err = Registry(e.leaves, nodeFiles); err == nil && e.opts.Leaves != nil {
+		if opts.Registry, err = e.registry(e.node.Types, nodeFiles); err == nil && e.opts.Leaves != nil {
 			err = e.opts.Leaves(opts.Registry)
 		}
 		if err == nil {
@@ -85,7 +67,7 @@ func (e *Executor) install(document *btxml.Document) error {
 	document.Prepare()
 	old := cmp.Or(e.main, e.retired)
 	if old != nil {
-		e.leaves.KeepReached(old.Tree, main.Tree)
+		e.senders.KeepReached(old.Tree, main.Tree)
 	}
 	// An order's fault is no reason to start the main tree.
 	e.mainWanted = document.MainTree() != "" && (e.mainWanted || e.mainFaulted)

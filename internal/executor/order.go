@@ -73,7 +73,7 @@ func (e *Executor) beginOrder(goal *ros.ServerGoal) error {
 	e.order, e.mainWanted = o, e.mainWanted && e.main.hasSlot()
 	e.mend()
 	if given[goalKey] != nil {
-		e.leaves.TakeBack()
+		e.operator.TakeBack()
 	}
 	e.proceed(why)
 	return nil
@@ -112,11 +112,11 @@ func (o *order) isMain() bool { return o.id == o.e.document.MainTree() }
 // lacksGuards refuses an order that would switch off an emergency stop, or every guard.
 func (o *order) lacksGuards() error {
 	place := o.graft.Place()
-	kept := o.e.leaves.StopTopics(func(n *bt.Node) bool {
+	kept := o.e.conditions.StopTopics(func(n *bt.Node) bool {
 		inForce := o.host.hasSlot() || slices.ContainsFunc(o.host.above(), n.Under)
 		return o.graft.Owns(n) || o.host.Owns(n) && inForce && !n.Under(place)
 	})
-	lost := slices.ContainsFunc(o.e.leaves.StopTopics(o.host.Owns), func(topic string) bool { return !slices.Contains(kept, topic) })
+	lost := slices.ContainsFunc(o.e.conditions.StopTopics(o.host.Owns), func(topic string) bool { return !slices.Contains(kept, topic) })
 	if lost || place == o.host.top && hasGuard(place) && !hasGuard(o.graft.Root()) {
 		return fmt.Errorf("%s would run without the guards of %s, whose place it would take; put <Orders/> below them", o.id, o.host.ID())
 	}
@@ -129,7 +129,7 @@ func (o *order) Tick(n *bt.Node) bt.Status {
 	if o.result != bt.Idle { // a loop has come round again, within the tick
 		return bt.Running
 	}
-	if o.begun = o.begun || e.leaves.InputsReady(e.seconds("input_timeout")); !o.begun {
+	if o.begun = o.begun || e.inputs.Ready(e.seconds("input_timeout")); !o.begun {
 		n.Say(awaitingInputs)
 		return bt.Running
 	}

@@ -14,7 +14,7 @@ import (
 	"bt_executor/internal/simrobot"
 )
 
-const errands = `<root BTCPP_format="4" main_tree_to_execute="Main">
+const jobs = `<root BTCPP_format="4" main_tree_to_execute="Main">
 	<BehaviorTree ID="Main"><NavigateToGoal goal="50;0;0"/></BehaviorTree>
 	<BehaviorTree ID="Go"><NavigateToGoal goal="{to}"/></BehaviorTree>
 	<BehaviorTree ID="Fail"><AlwaysFailure/></BehaviorTree>
@@ -83,7 +83,7 @@ func (r *rig) await(c *caller) {
 }
 
 func TestAnOrderReplacesTheMainTree(t *testing.T) {
-	r := newRig(t, settings{"tree": treeFile(t, errands)}, slowToStop)
+	r := newRig(t, settings{"tree": treeFile(t, jobs)}, slowToStop)
 	c := r.execute("Go", "5;0;0")
 	assert.Equal(t, 5.0, r.drivingTo())
 	assert.Equal(t, "NavigateToGoal", c.feedback.List("running")[0].Text("name"))
@@ -98,7 +98,7 @@ func TestAnOrderReplacesTheMainTree(t *testing.T) {
 }
 
 func TestCancellingAnOrderHaltsIt(t *testing.T) {
-	r := newRig(t, settings{"tree": treeFile(t, errands), "run_main_tree": false}, slowToStop)
+	r := newRig(t, settings{"tree": treeFile(t, jobs), "run_main_tree": false}, slowToStop)
 	assert.Equal(t, "idle", r.state())
 	c := r.execute("Go", "40;0;0")
 	c.cancel()
@@ -107,7 +107,7 @@ func TestCancellingAnOrderHaltsIt(t *testing.T) {
 }
 
 func TestAnOrderEndsWithAReason(t *testing.T) {
-	r := newRig(t, settings{"tree": treeFile(t, errands)}, simrobot.Options{})
+	r := newRig(t, settings{"tree": treeFile(t, jobs)}, simrobot.Options{})
 	unknown := r.execute("/etc/tree.xml", "")
 	assert.Equal(t, ros.GoalAborted, unknown.state)
 	assert.Contains(t, unknown.reason, "the configured trees are Main, Go, Fail")

@@ -17,7 +17,7 @@ import (
 
 // Orders that overlap at random are all answered, and the robot drives only while a tree runs.
 func TestOverlappingOrders(t *testing.T) {
-	path := treeFile(t, errands)
+	path := treeFile(t, jobs)
 	for seed := range uint64(16) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			dice := rand.New(rand.NewPCG(seed, 0))

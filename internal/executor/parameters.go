@@ -49,7 +49,7 @@ func (e *Executor) seconds(name string) time.Duration {
 func (e *Executor) hookParameters() {
 	e.params.Hook("tick_rate", params.Hook{Changed: func(string, any) { e.ticker.setRate(e.params.Float("tick_rate")) }})
 	e.params.Hook("use_sim_time", params.Hook{Changed: func(string, any) {
-		e.leaves.RewindTF()
+		e.conditions.RewindTF()
 		if err := e.followClock(); err != nil {
 			e.log.Error(err.Error())
 		}
@@ -65,7 +65,7 @@ func (e *Executor) hookParameters() {
 			if e.main != nil && value != nil {
 				e.warn(misspelt(e.main.ID(), e.main, map[string]any{keyOf(name): value}))
 			}
-			e.supply(keyOf(name), boardValue(value))
+			e.Supply(keyOf(name), boardValue(value))
 		},
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions"
+	"bt_executor/internal/rosactions/inputs"
 )
 
 const (
@@ -106,8 +106,8 @@ func (e *Executor) status() rosmsg.Message {
 	for _, g := range first(slices.Concat(e.goals.Goals(), e.goals.Unanswered())) {
 		open = append(open, rosmsg.Message{"name": g.String(), "waiting_for": g.Waiting()})
 	}
-	for _, finding := range e.findings() {
-		if finding.Level != rosactions.OK {
+	for _, finding := range e.Findings() {
+		if finding.Level != inputs.OK {
 			problems = append(problems, finding.Name+": "+finding.Message)
 		}
 	}

@@ -66,7 +66,7 @@ func (e *Executor) proceed(why string) {
 		e.halt(why)
 	}
 	e.ticker.start()
-	if ticked && !e.ticking && !e.leaves.InputsReady(e.seconds("input_timeout")) {
+	if ticked && !e.ticking && !e.inputs.Ready(e.seconds("input_timeout")) {
 		e.inputPoll = e.node.Loop.After(pollGap, func() { e.proceed(why) })
 		if state == Running {
 			e.setState(Starting, awaitingInputs)
@@ -88,8 +88,8 @@ func (e *Executor) host() *mainTree {
 
 // pausedFor says why nothing may run, or is "". A tree with a CheckOperator leaves the robot to an operator by itself.
 func (e *Executor) pausedFor() string {
-	if host := e.host(); e.paused == "" && host != nil && !e.leaves.Defers(host.Tree) {
-		return e.leaves.LeftTo
+	if host := e.host(); e.paused == "" && host != nil && !e.operator.Defers(host.Tree) {
+		return e.operator.LeftTo()
 	}
 	return e.paused
 }

@@ -11,7 +11,7 @@ import (
 	"bt_executor/internal/goals/guardian"
 	"bt_executor/internal/goals/journal"
 	"bt_executor/internal/ros/rosargs"
-	"bt_executor/internal/rosactions"
+	"bt_executor/internal/rosactions/inputs"
 )
 
 // This file wires what outlives the process: the guardian and the journal, which end its goals, and the holds.
@@ -82,7 +82,7 @@ func (e *Executor) guardianFinding() Finding {
 
 func troubled(name string, trouble error, well string) Finding {
 	if trouble != nil {
-		return Finding{name, rosactions.Warn, trouble.Error()}
+		return Finding{name, inputs.Warn, trouble.Error()}
 	}
-	return Finding{name, rosactions.OK, well}
+	return Finding{name, inputs.OK, well}
 }

@@ -14,7 +14,7 @@ import (
 
 func (e *Executor) tick() (next time.Time, asked bool) {
 	if !e.ticking || e.state == Faulted {
-		e.leaves.EnforceStop(e.shown)
+		e.stops.Enforce(e.shown)
 	}
 	if !e.ticking {
 		return time.Time{}, false
@@ -24,7 +24,7 @@ func (e *Executor) tick() (next time.Time, asked bool) {
 	e.goals.Flush() // the cancels leave before anything is said about them
 	e.monitor.TickEnded()
 
-	o, overruled := e.order, e.leaves.Overruled()
+	o, overruled := e.order, e.operator.Overruled()
 	switch {
 	case err != nil:
 		e.fail(err)
@@ -32,7 +32,7 @@ func (e *Executor) tick() (next time.Time, asked bool) {
 		why := outcome(o.id, o.graft.Root().Child())
 		e.monitor.Stopped(story.Info, why)
 		if e.endOrder(o.result == bt.Success, why); overruled != "" && e.mainWanted {
-			e.leaves.LeaveRobot(overruled)
+			e.operator.LeaveRobot(overruled)
 		}
 		e.proceed(why)
 	case o == nil && e.mainWanted && status != bt.Running && e.untilDone() && tree.Root().Holder() == nil:
@@ -44,7 +44,7 @@ func (e *Executor) tick() (next time.Time, asked bool) {
 		e.finish(Idle, why, failure)
 	case overruled != "" && (status == bt.Failure || o != nil && o.graft.Root().Child().Last() == bt.Failure):
 		// The tree has no answer to that, and to start it again would undo what they did.
-		e.leaves.LeaveRobot(overruled)
+		e.operator.LeaveRobot(overruled)
 		e.proceed("")
 	case e.pausedFor() != "":
 		e.proceed("")

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/bind"
 )
 
 // service is a client that leaves share.
@@ -20,21 +20,17 @@ type service struct {
 	waiting []*call // for the server to be there
 }
 
-func (e *Env) connect(c *bt.Config, name, typeName string) (*service, error) {
-	full, err := e.Node.Resolve(name)
-	if err != nil {
-		return nil, err
-	}
-	return e.services.take(c, full+" "+typeName, func() (s *service, err error) {
-		s = &service{loop: e.Node.Loop}
-		s.ServiceClient, err = e.Node.Connect(name, typeName, func(ready bool) {
+func (s *Services) connect(l *bind.Loader, name, typeName string) *service {
+	return s.clients.Take(l, s.Node, name, typeName, func(string) (client *service, err error) {
+		client = &service{loop: s.Node.Loop}
+		client.ServiceClient, err = s.Node.Connect(name, typeName, func(ready bool) {
 			if ready {
-				for _, c := range slices.Clone(s.waiting) {
+				for _, c := range slices.Clone(client.waiting) {
 					c.send()
 				}
 			}
 		})
-		return s, err
+		return client, err
 	})
 }
 
@@ -85,7 +81,7 @@ func (c *call) drop() {
 		return
 	}
 	c.timer.Stop()
-	c.service.waiting = without(c.service.waiting, c)
+	c.service.waiting = slices.DeleteFunc(c.service.waiting, func(other *call) bool { return other == c })
 	if c.forget != nil {
 		c.forget()
 	}

@@ -1,8 +1,10 @@
-// Package rosactions holds the leaves that talk to ROS: actions, services,
-// publishers, and conditions on topics.
+// Package rosactions holds the leaves that act: those that send goals, call services and publish, and the emergency stop.
+// Start with navigate_to_goal.go, which has the Halt of every leaf that sends a goal.
 //
-// The generic leaves (RosAction and its like) take any type by name. The navigation leaves
-// and those of a YAML file are derived from them: the same behavior behind other ports.
-// Everything runs on the node's loop. Messages are judged as they arrive, so a tick only
-// looks at a verdict. The package may import bt, goals, ros, loop and config.
+// Senders, Services, Publishers and Stops each hold what one kind of leaf shares for as long as its node lives, and declare that kind.
+// The declarations of a nil one can be checked and described, but not built. Everything runs on the node's loop.
+//
+// An operator is a person who cancels our goals or sends their own, and so overrules a leaf; their turn lasts until the robot
+// is taken back. A veto is a guard's reason for a leaf not to drive. A tier is a motion server's place in Nav2.
+// The package may import course, inputs, bind, goals, ros, bt and loop.
 package rosactions

@@ -13,11 +13,10 @@ import (
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/membus"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions"
 )
 
 // turnTo declares a leaf with logic of its own: it works out the shorter way round, and has Nav2 turn that far.
-func turnTo(env *rosactions.Env) bt.Spec {
+func turnTo(dispatcher *goals.Dispatcher) bt.Spec {
 	return bt.Spec{
 		Name: "TurnTo", Kind: bt.KindAction,
 		Doc: "Turns to a heading, the shorter way round.",
@@ -26,7 +25,7 @@ func turnTo(env *rosactions.Env) bt.Spec {
 			{Name: "to", Type: bt.Double, Required: true, Doc: "The wanted heading, in degrees."},
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {
-			route, err := env.Goals.Open("spin", "nav2_msgs/action/Spin", nil, nil)
+			route, err := dispatcher.Open("spin", "nav2_msgs/action/Spin", nil, nil)
 			if err != nil {
 				return nil, err
 			}
@@ -36,7 +35,7 @@ func turnTo(env *rosactions.Env) bt.Spec {
 			return &bt.Action{
 				Start: func(n *bt.Node) bt.Status {
 					yaw := math.Remainder(to.Must(n)-from.Must(n), 360) * math.Pi / 180
-					if goal, err = env.Goals.Start(request, rosmsg.Message{"target_yaw": yaw}, nil); err != nil {
+					if goal, err = dispatcher.Start(request, rosmsg.Message{"target_yaw": yaw}, nil); err != nil {
 						return n.Fail(err.Error())
 					}
 					return bt.Running
@@ -51,7 +50,7 @@ func turnTo(env *rosactions.Env) bt.Spec {
 					return bt.Running
 				},
 				// The ledger keeps cancelling until the server says that the goal is over.
-				Halted: func(_ *bt.Node, cause string) { env.Goals.Abandon(goal, cause) },
+				Halted: func(_ *bt.Node, cause string) { dispatcher.Abandon(goal, cause) },
 			}, nil
 		},
 	}
@@ -75,13 +74,11 @@ func Example_leafInGo() {
 		},
 	}))
 
-	node := join("bt_executor")
-	env := rosactions.NewEnv(node, goals.NewDispatcher(node, goals.Options{}), bt.ClockFunc(clock.Now), func() {})
 	registry := builtin.Registry()
-	registry.Replace(turnTo(env))
+	registry.Replace(turnTo(goals.NewDispatcher(join("bt_executor"), goals.Options{})))
 	xml := `<Timeout msec="1500"> <TurnTo from="350" to="80"/> </Timeout>`
 	doc, _ := btxml.Load("turn.xml", []byte(xml), btxml.Options{Registry: registry})
-	tree := must(doc.Instantiate("", nil, env.Clock))
+	tree := must(doc.Instantiate("", nil, clock))
 	for range 3 {
 		fmt.Println(must(tree.Tick()))
 		clock.RunFor(time.Second)

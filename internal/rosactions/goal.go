@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/course"
 )
 
 const (
@@ -20,20 +21,21 @@ const (
 	activationPoll = 500 * time.Millisecond
 )
 
-// veto gives a reason for a leaf of a tree not to drive a distance, or "". If the reason is final, the leaf fails; if not, it waits.
-type veto func(tree *bt.Tree, distance float64) (why string, final bool)
-
 // goalLeaf is every leaf that sends a goal. It only says which goal it wants; the ledger does the rest.
+// Its Halt is in navigate_to_goal.go.
 type goalLeaf struct {
-	env                *Env
+	bt.Action
+	*Senders
 	node               *bt.Node
+	follows            func(*bt.Node) bool // a node that stands before it in a sequence
+	typeName           string
 	mover              *mover // nil unless it moves this robot
 	request            goals.Request
-	draft              *draft
-	results, feedbacks outputs
-	successIf          *expression
+	draft              *bind.Draft
+	results, feedbacks bind.Outputs
+	successIf          *bind.Expression
 	reason             *bt.Writer
-	veto               veto
+	veto               Veto
 
 	retryDelay, retryRejected time.Duration
 	waitForGoal, replace      bool
@@ -66,7 +68,7 @@ func backOff(first time.Duration, failures int) time.Duration {
 }
 
 func (g *goalLeaf) start(n *bt.Node) bt.Status {
-	if g.env.wouldUndoOverrule(g) {
+	if g.Operator.wouldUndo(g) {
 		return bt.Running // until the executor has halted it
 	}
 	g.patience.Start(n, g.retryRejected)
@@ -77,7 +79,7 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	if g.feedbackErr != nil {
 		n.Abort(g.feedbackErr)
 	}
-	if g.draft.refresh() {
+	if g.draft.Refresh() {
 		g.outdated, g.failures, g.reached = true, 0, false
 	}
 	if g.goal != nil && g.outdated && g.replace {
@@ -95,20 +97,20 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 // send enters the goal, unless there is none, it has been reached, or it has to wait.
 func (g *goalLeaf) send(n *bt.Node) bt.Status {
 	pausing := g.failures > 0 && !g.pause.Expired(n)
-	switch err := g.draft.err; {
+	switch err := g.draft.Err; {
 	case g.waitForGoal && errors.Is(err, bt.ErrNoValue):
 		return bt.Running
 	case err != nil:
-		return verdict(n, g.reason, err.Error())
+		return bind.Finish(n, g.reason, err.Error())
 	case g.stillReached():
-		return verdict(n, g.reason, "")
+		return bind.Finish(n, g.reason, "")
 	case pausing && (!g.inactive || !g.poll.Expired(n)):
 		return bt.Running
-	case g.mover != nil && g.veto == nil && g.env.backsAwayFirst(n):
+	case g.mover != nil && g.veto == nil && g.guards.BacksAwayFirst(n):
 		g.withheld = "waiting for the robot to back away"
 		return bt.Running
 	}
-	g.sent = g.draft.message
+	g.sent = g.draft.Message
 	if status := g.obeyVeto(n); g.withheld != "" {
 		return status
 	}
@@ -117,18 +119,18 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		onFeedback = g.onFeedback
 	}
 	g.request.Node = n.UID()
-	goal, err := g.env.Goals.Start(g.request, g.draft.message, onFeedback)
+	goal, err := g.dispatcher.Start(g.request, g.draft.Message, onFeedback)
 	if err != nil {
-		return verdict(n, g.reason, err.Error())
+		return bind.Finish(n, g.reason, err.Error())
 	}
 	g.goal, g.outdated, g.reached = goal, false, false
 	if g.polling = pausing; !pausing {
 		g.pause.Start(n, backOff(g.retryDelay, g.failures+1))
 	}
-	g.env.lastUser[g.resource()] = g
-	if g.mover != nil && g.mover.leg().direction != 0 {
-		g.env.departures++ // so that the obstacle conditions look that way before the goal leaves
-		g.env.Wake()
+	g.lastUser[g.resource()] = g
+	if g.mover != nil && g.mover.leg().Direction != 0 {
+		g.course.Departures++ // so that the obstacle conditions look that way before the goal leaves
+		g.wake()
 	}
 	return bt.Running
 }
@@ -140,11 +142,11 @@ func (g *goalLeaf) obeyVeto(n *bt.Node) bt.Status {
 	}
 	n.WakeAt(n.Now().Add(vetoPoll))
 	var final bool
-	if g.withheld, final = g.veto(n.Tree(), g.mover.leg().remaining); g.withheld != "" {
+	if g.withheld, final = g.veto(n.Tree(), g.mover.leg().Remaining); g.withheld != "" {
 		g.drop(g.withheld)
 	}
 	if final {
-		return verdict(n, g.reason, g.withheld)
+		return bind.Finish(n, g.reason, g.withheld)
 	}
 	return bt.Running
 }
@@ -154,7 +156,7 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 	g.goal = nil
 	why, result := g.withMismatch(goal.Reason()), goal.Result()
 	if result != nil {
-		if err := g.results.write(result); err != nil {
+		if err := g.results.Write(result); err != nil {
 			n.Abort(err)
 		}
 	}
@@ -171,12 +173,12 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 		if result == nil && (len(g.results) > 0 || g.successIf != nil) {
 			why = "the goal on " + goal.Action + " succeeded, but its result was lost"
 		} else if why = g.shortfall(goal, result); why == "" {
-			g.failures, g.reached, g.reachedAt, g.arrival = 0, !g.outdated, g.draft.writes, n.Now()
-			return verdict(n, g.reason, "")
+			g.failures, g.reached, g.reachedAt, g.arrival = 0, !g.outdated, g.draft.Writes, n.Now()
+			return bind.Finish(n, g.reason, "")
 		}
 	}
-	if i := goal.Overruled(); i != nil && g.request.Resource == baseResource {
-		g.env.overruled, g.env.lastOverrule = i.String(), overrule{g, i.String(), g.env.Node.Loop.Now()}
+	if i := goal.Overruled(); i != nil && g.request.Resource == BaseResource {
+		g.Operator.overrule(g, i.String())
 	}
 	g.failures, g.lastFailure = g.failures+1, why
 	if goal.Rejected() && !g.patience.Expired(n) {
@@ -184,13 +186,13 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 	}
 	// In a priority list this failure starts a lower branch. The sooner the next tick, the sooner that is undone.
 	n.WakeNow()
-	return verdict(n, g.reason, why)
+	return bind.Finish(n, g.reason, why)
 }
 
 // shortfall says why a goal that its server calls a success is none, or is "".
 func (g *goalLeaf) shortfall(goal *goals.Goal, result rosmsg.Message) string {
 	if g.successIf != nil {
-		return g.successIf.refuses(result)
+		return g.successIf.Refuses(result)
 	}
 	if missed := reflect.ValueOf(result["missed_waypoints"]); missed.Kind() == reflect.Slice && missed.Len() > 0 {
 		return fmt.Sprintf("%s missed %d of its waypoints", goal.Action, missed.Len())
@@ -199,24 +201,19 @@ func (g *goalLeaf) shortfall(goal *goals.Goal, result rosmsg.Message) string {
 }
 
 func (g *goalLeaf) onFeedback(feedback rosmsg.Message) {
-	if g.feedbacks.differ(feedback) {
-		g.feedbackErr = g.feedbacks.write(feedback)
-		g.env.Wake()
+	if g.feedbacks.Differ(feedback) {
+		g.feedbackErr = g.feedbacks.Write(feedback)
+		g.wake()
 	}
 }
 
-func (g *goalLeaf) halt(_ *bt.Node, cause string) {
-	g.drop(cause)
-	g.failures, g.inactive, g.feedbackErr = 0, false, nil
-}
-
 func (g *goalLeaf) drop(why string) {
-	g.env.Goals.Abandon(g.goal, why)
+	g.dispatcher.Abandon(g.goal, why)
 	g.goal = nil
 }
 
 func (g *goalLeaf) withMismatch(text string) string {
-	if err := g.env.Goals.Mismatch(g.request.Action); err != nil && text != "" {
+	if err := g.dispatcher.Mismatch(g.request.Action); err != nil && text != "" {
 		return text + ": " + err.Error()
 	}
 	return text
@@ -226,14 +223,11 @@ func (g *goalLeaf) resource() string { return cmp.Or(g.request.Resource, g.reque
 
 func (g *goalLeaf) stillReached() bool {
 	// A guard before it may have failed, and held anew, while no tick came by.
-	anew := func(c entry[*condition]) bool {
-		return c.leaf.holds && c.leaf.since.After(g.arrival) && follows(g.node, c.node)
-	}
-	return g.reached && g.reachedAt == g.draft.writes && !slices.ContainsFunc(g.env.guards, anew) &&
-		(g.resend == resendIfNew || g.resend == resendIfMoved && g.env.lastUser[g.resource()] == g)
+	return g.reached && g.reachedAt == g.draft.Writes && !g.guards.BeganAfter(g.arrival, g.follows) &&
+		(g.resend == resendIfNew || g.resend == resendIfMoved && g.lastUser[g.resource()] == g)
 }
 
-func (g *goalLeaf) explain(n *bt.Node) string {
+func (g *goalLeaf) Explain(n *bt.Node) string {
 	switch {
 	case n.Last() == bt.Success, g.goal != nil && g.goal.Outcome() == goals.Succeeded:
 		return "the goal on " + g.request.Action + " succeeded"
@@ -241,10 +235,34 @@ func (g *goalLeaf) explain(n *bt.Node) string {
 		return g.withMismatch(g.goal.Reason())
 	case g.goal != nil:
 		return g.withMismatch("waiting for " + g.goal.Waiting())
-	case g.draft.err != nil:
-		return "waiting for a goal: " + g.draft.err.Error()
+	case g.draft.Err != nil:
+		return "waiting for a goal: " + g.draft.Err.Error()
 	case g.withheld == "" && g.failures > 0:
 		return "waiting to try again: " + g.lastFailure
 	}
 	return g.withheld
+}
+
+// mover is a goal leaf as the course sees it.
+type mover struct {
+	*goalLeaf
+	read course.Reader
+	next *bind.Draft // of its own, so that looking at it hides no change from the leaf
+}
+
+func (m *mover) leg() course.Leg { return m.read(m.sent, m.dispatcher.Feedback(m.goal)) }
+
+func (m *mover) Current() (_ course.Leg, ok bool) {
+	if m.goal == nil {
+		return
+	}
+	return m.leg(), true
+}
+
+func (m *mover) Next(tree *bt.Tree) (_ course.Leg, ok bool) {
+	// One with a veto only makes room for the others.
+	if m.next.Refresh(); m.next.Err != nil || m.veto != nil || m.node.Tree() != tree || !m.node.Attached() {
+		return
+	}
+	return m.read(m.next.Message, nil), true
 }

@@ -9,6 +9,10 @@ import (
 
 	"bt_executor/config"
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/btxml"
+	"bt_executor/internal/executor"
+	"bt_executor/internal/leaftest"
+	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 )
 
@@ -32,23 +36,38 @@ const (
 var shipped = string(config.Mission)
 
 type mission struct {
-	*rig
-	nav *server
+	*leaftest.Rig
+	nav *leaftest.Server
 	see func(float32)
 }
 
+// lidar scans at 10 Hz, and returns the function that sets what it sees. At 0 it is off.
+func lidar(r *leaftest.Rig) (see func(float32)) {
+	nearest, w := float32(5), r.Writer("scan", "sensor_msgs/LaserScan")
+	send := func() {
+		if nearest > 0 {
+			require.NoError(r, w.Write(leaftest.Scan(nearest)))
+		}
+	}
+	loop.Every(r.Loop, 100*time.Millisecond, send)
+	return func(d float32) {
+		nearest = d
+		send()
+		r.Run(100 * time.Millisecond)
+	}
+}
+
 func newMission(t *testing.T) *mission {
-	r := newRig(t)
-	r.restarts = true
-	r.emergency(false)
-	r.battery(0.9)
-	r.set("goal", "5;0;0")
-	r.set("base", "-1;0;0")
-	return &mission{r, r.navigator(), r.lidar()}
+	r := leaftest.New(t)
+	r.Emergency(false)
+	r.Battery(0.9)
+	r.Set("goal", "5;0;0")
+	r.Set("base", "-1;0;0")
+	return &mission{r, r.Navigator(), lidar(r)}
 }
 
 func (m *mission) begin(xml string) *mission {
-	m.adopt(m.buildAsIs(xml))
+	m.KeepRunning(xml)
 	return m
 }
 
@@ -59,21 +78,23 @@ func bothMissions(t *testing.T, test func(t *testing.T, m *mission, xml string))
 }
 
 func TestMissionsValidateWithoutWarnings(t *testing.T) {
-	_, registry := offline(t)
+	registry, err := executor.Registry(leaftest.Types, nil)
+	require.NoError(t, err)
 	for _, xml := range []string{shipped, specA, specE} {
-		assert.Empty(t, validate(registry, xml, "goal", "base", "patience", "min_obstacle_dist", "target_position"))
+		_, problems := btxml.Load("test.xml", []byte(xml), btxml.Options{Registry: registry, Supplied: []string{"goal", "base", "patience", "min_obstacle_dist", "target_position"}})
+		assert.Empty(t, problems)
 	}
 }
 
 func TestSpecA(t *testing.T) {
 	bothMissions(t, func(t *testing.T, m *mission, xml string) {
-		m.begin(xml).expect(bt.Running, "/navigate_to_pose to finish the goal")
+		m.begin(xml).Expect(bt.Running, "/navigate_to_pose to finish the goal")
 		m.see(0.32)
-		m.expect(bt.Success, "CheckObstacle succeeded (0.32 m < 0.55 m)")
-		assert.Equal(t, ros.GoalCanceled, m.nav.last().State())
+		m.Expect(bt.Success, "CheckObstacle succeeded (0.32 m < 0.55 m)")
+		assert.Equal(t, ros.GoalCanceled, m.nav.Last().State())
 		m.see(5)
-		m.expect(bt.Running, "NavigateToGoal")
-		assert.Equal(t, []float64{goalX, goalX}, m.nav.xs())
+		m.Expect(bt.Running, "NavigateToGoal")
+		assert.Equal(t, []float64{goalX, goalX}, m.nav.Xs())
 		assert.Len(t, m.nav.Active(), 1)
 	})
 }
@@ -81,48 +102,48 @@ func TestSpecA(t *testing.T) {
 func TestSpecB(t *testing.T) {
 	bothMissions(t, func(t *testing.T, m *mission, xml string) {
 		m.begin(xml).see(0.3)
-		m.battery(0.1)
+		m.Battery(0.1)
 		assert.Empty(t, m.nav.Active())
 		m.see(5)
-		m.expect(bt.Running, "ReturnToBase")
+		m.Expect(bt.Running, "ReturnToBase")
 		m.see(0.3)
-		m.expect(bt.Success, "CheckObstacle")
-		assert.Equal(t, []float64{goalX, baseX}, m.nav.xs())
+		m.Expect(bt.Success, "CheckObstacle")
+		assert.Equal(t, []float64{goalX, baseX}, m.nav.Xs())
 		assert.Empty(t, m.nav.Active())
 	})
 }
 
 func TestAGoalThatIsReachedIsNotSentAgain(t *testing.T) {
 	bothMissions(t, func(t *testing.T, m *mission, xml string) {
-		m.begin(xml).nav.finish(ros.GoalSucceeded, nil)
+		m.begin(xml).nav.Finish(ros.GoalSucceeded, nil)
 		m.see(0.3)
 		m.see(5)
-		m.emergency(true)
-		m.emergency(false)
-		m.run(time.Minute)
-		m.expect(bt.Success, "NavigateToGoal succeeded")
-		assert.Equal(t, []float64{goalX}, m.nav.xs())
+		m.Emergency(true)
+		m.Emergency(false)
+		m.Run(time.Minute)
+		m.Expect(bt.Success, "NavigateToGoal succeeded")
+		assert.Equal(t, []float64{goalX}, m.nav.Xs())
 
-		m.set("goal", "5;0;0")
-		assert.Equal(t, []float64{goalX, goalX}, m.nav.xs(), "the same pose, given again")
+		m.Set("goal", "5;0;0")
+		assert.Equal(t, []float64{goalX, goalX}, m.nav.Xs(), "the same pose, given again")
 	})
 }
 
 func TestEachLowBatterySendsTheRobotHomeOnce(t *testing.T) {
 	bothMissions(t, func(t *testing.T, m *mission, xml string) {
-		m.board.Unset("goal")
-		m.begin(xml).battery(0.2)
-		m.nav.finish(ros.GoalSucceeded, nil)
+		m.Set("goal", nil)
+		m.begin(xml).Battery(0.2)
+		m.nav.Finish(ros.GoalSucceeded, nil)
 		m.see(0.3)
 		m.see(5)
-		m.battery(0.22)
-		m.battery(0.19)
-		m.run(time.Minute)
-		assert.Equal(t, []float64{baseX}, m.nav.xs())
+		m.Battery(0.22)
+		m.Battery(0.19)
+		m.Run(time.Minute)
+		assert.Equal(t, []float64{baseX}, m.nav.Xs())
 
-		m.battery(0.9)
-		m.battery(0.1)
-		assert.Equal(t, []float64{baseX, baseX}, m.nav.xs())
+		m.Battery(0.9)
+		m.Battery(0.1)
+		assert.Equal(t, []float64{baseX, baseX}, m.nav.Xs())
 	})
 }
 
@@ -139,127 +160,135 @@ func TestAfterRecharging(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := newMission(t).begin(c.xml)
 			if c.arrived {
-				m.nav.finish(ros.GoalSucceeded, nil)
+				m.nav.Finish(ros.GoalSucceeded, nil)
 			}
-			m.battery(0.1)
-			m.run(nav2Gap)
-			m.nav.finish(ros.GoalSucceeded, nil)
-			m.battery(1)
-			m.run(time.Second)
-			assert.Equal(t, c.want, m.nav.xs())
+			m.Battery(0.1)
+			m.Run(leaftest.Nav2Gap)
+			m.nav.Finish(ros.GoalSucceeded, nil)
+			m.Battery(1)
+			m.Run(time.Second)
+			assert.Equal(t, c.want, m.nav.Xs())
 		})
 	}
 }
 
 func TestStartedBeforeNav2IsActive(t *testing.T) {
 	bothMissions(t, func(t *testing.T, m *mission, xml string) {
-		m.nav.decide = (*ros.ServerGoal).Reject
-		m.begin(xml).run(time.Minute)
-		m.expect(bt.Running, "waiting to try again: /navigate_to_pose rejected the goal")
-		assert.InDelta(t, 120, len(m.nav.goals), 2)
-		m.nav.decide = (*ros.ServerGoal).Accept
-		m.run(500 * time.Millisecond)
+		m.nav.Decide = (*ros.ServerGoal).Reject
+		m.begin(xml).Run(time.Minute)
+		m.Expect(bt.Running, "waiting to try again: /navigate_to_pose rejected the goal")
+		assert.InDelta(t, 120, len(m.nav.Goals), 2)
+		m.nav.Decide = (*ros.ServerGoal).Accept
+		m.Run(500 * time.Millisecond)
 		assert.Len(t, m.nav.Active(), 1)
 
-		m.nav.finish(ros.GoalAborted, nil)
-		m.run(time.Second)
+		m.nav.Finish(ros.GoalAborted, nil)
+		m.Run(time.Second)
 		assert.Len(t, m.nav.Active(), 1, "the rejections did not lengthen the pause")
 	})
 }
 
 func TestMissionWaitsForAGoal(t *testing.T) {
 	m := newMission(t)
-	m.board.Unset("goal")
-	m.begin(shipped).run(time.Minute)
-	m.expect(bt.Running, "waiting for a goal: {goal} has no value")
-	m.set("goal", msg{"pose": msg{"position": msg{"x": 3.0}}})
-	assert.Equal(t, []float64{3}, m.nav.xs())
+	m.Set("goal", nil)
+	m.begin(shipped).Run(time.Minute)
+	m.Expect(bt.Running, "waiting for a goal: {goal} has no value")
+	m.Set("goal", msg{"pose": msg{"position": msg{"x": 3.0}}})
+	assert.Equal(t, []float64{3}, m.nav.Xs())
 }
 
 func TestMissionHoldsForAnEmergency(t *testing.T) {
 	m := newMission(t).begin(shipped)
-	m.emergency(true)
-	m.battery(0.1)
-	m.set("goal", "7;0;0")
-	m.run(time.Hour / 6)
-	m.expect(bt.Success, "the emergency stop is set")
+	m.Emergency(true)
+	m.Battery(0.1)
+	m.Set("goal", "7;0;0")
+	m.Run(time.Hour / 6)
+	m.Expect(bt.Success, "the emergency stop is set")
 	assert.Empty(t, m.nav.Active())
-	m.emergency(false)
-	assert.Equal(t, []float64{goalX, baseX}, m.nav.xs())
+	m.Emergency(false)
+	assert.Equal(t, []float64{goalX, baseX}, m.nav.Xs())
 }
 
 func TestMissionWithoutABaseDoesNotDriveOn(t *testing.T) {
 	m := newMission(t)
-	m.board.Unset("base")
-	m.begin(shipped).battery(0.1)
-	m.run(time.Minute)
-	m.expect(bt.Success, "ReturnToBase failed ({base} has no value)")
+	m.Set("base", nil)
+	m.begin(shipped).Battery(0.1)
+	m.Run(time.Minute)
+	m.Expect(bt.Success, "ReturnToBase failed ({base} has no value)")
 	assert.Empty(t, m.nav.Active())
-	m.battery(0.9)
-	assert.Equal(t, []float64{goalX, goalX}, m.nav.xs())
+	m.Battery(0.9)
+	assert.Equal(t, []float64{goalX, goalX}, m.nav.Xs())
 }
 
 func TestMissionThatCannotGetHomeDoesNotDriveOn(t *testing.T) {
 	m := newMission(t)
-	m.battery(0.1)
-	m.nav.ending(ros.GoalAborted, moment, nil)
-	m.begin(shipped).run(10 * time.Second)
-	m.expect(bt.Running, "waiting to try again: /navigate_to_pose aborted the goal")
-	assert.Equal(t, []float64{baseX, baseX, baseX, baseX}, m.nav.xs())
+	m.Battery(0.1)
+	m.nav.Ending(ros.GoalAborted, leaftest.Moment, nil)
+	m.begin(shipped).Run(10 * time.Second)
+	m.Expect(bt.Running, "waiting to try again: /navigate_to_pose aborted the goal")
+	assert.Equal(t, []float64{baseX, baseX, baseX, baseX}, m.nav.Xs())
 }
 
 func TestSpecE(t *testing.T) {
 	m := newMission(t)
-	backup, commands := m.serve("backup", "nav2_msgs/BackUp"), m.listen("cmd_vel", "geometry_msgs/Twist")
-	m.set("min_obstacle_dist", 0.8)
-	m.set("target_position", "2;1;0")
-	m.nav.stopIn = 300 * time.Millisecond
+	backup, commands := m.Serve("backup", "nav2_msgs/BackUp"), listen(m.Rig, "cmd_vel", "geometry_msgs/Twist")
+	m.Set("min_obstacle_dist", 0.8)
+	m.Set("target_position", "2;1;0")
+	m.nav.StopIn = 300 * time.Millisecond
 	m.begin(specE).see(0.7)
-	assert.Empty(t, backup.goals, "the base is not free yet")
-	m.run(time.Second)
+	assert.Empty(t, backup.Goals, "the base is not free yet")
+	m.Run(time.Second)
 	require.Len(t, backup.Active(), 1)
-	assert.Equal(t, 0.3, backup.last().Goal.Float("target.x"))
-	assert.Equal(t, 10*time.Second, backup.last().Goal.Duration("time_allowance"))
+	assert.Equal(t, 0.3, backup.Last().Goal.Float("target.x"))
+	assert.Equal(t, 10*time.Second, backup.Last().Goal.Duration("time_allowance"))
 
-	backup.stopIn = 5 * time.Second
-	m.emergency(true)
-	m.expect(bt.Success, "commanded zero velocity on /cmd_vel")
+	backup.StopIn = 5 * time.Second
+	m.Emergency(true)
+	m.Expect(bt.Success, "commanded zero velocity on /cmd_vel")
 	assert.Len(t, *commands, 1, "the stop does not wait for the goal")
-	assert.Equal(t, ros.GoalCanceling, backup.last().State())
+	assert.Equal(t, ros.GoalCanceling, backup.Last().State())
 
 	m.see(5)
-	m.run(5 * time.Second)
-	m.emergency(false)
-	m.nav.finish(ros.GoalSucceeded, nil)
-	m.run(time.Minute)
-	assert.Equal(t, []float64{2, 2}, m.nav.xs())
+	m.Run(5 * time.Second)
+	m.Emergency(false)
+	m.nav.Finish(ros.GoalSucceeded, nil)
+	m.Run(time.Minute)
+	assert.Equal(t, []float64{2, 2}, m.nav.Xs())
 }
 
 func TestSpecEDoesNotReverseBlind(t *testing.T) {
 	m := newMission(t)
-	backup := m.serve("backup", "nav2_msgs/BackUp")
-	m.set("min_obstacle_dist", 0.8)
-	m.set("target_position", "2;1;0")
+	backup := m.Serve("backup", "nav2_msgs/BackUp")
+	m.Set("min_obstacle_dist", 0.8)
+	m.Set("target_position", "2;1;0")
 	m.begin(specE).see(0)
-	m.run(time.Minute)
-	m.expect(bt.Running, "waiting for a good scan")
+	m.Run(time.Minute)
+	m.Expect(bt.Running, "waiting for a good scan")
 	assert.Empty(t, m.nav.Active())
-	assert.Empty(t, backup.goals)
+	assert.Empty(t, backup.Goals)
 	m.see(0.3)
-	assert.Len(t, backup.goals, 1)
+	assert.Len(t, backup.Goals, 1)
 }
 
 func TestASteadyTickAllocatesNothing(t *testing.T) {
 	for name, prepare := range map[string]func(m *mission){
 		"driving":    func(*mission) {},
-		"arrived":    func(m *mission) { m.nav.finish(ros.GoalSucceeded, nil) },
-		"no goal":    func(m *mission) { m.board.Unset("goal") },
-		"backed off": func(m *mission) { m.nav.finish(ros.GoalAborted, nil) },
+		"arrived":    func(m *mission) { m.nav.Finish(ros.GoalSucceeded, nil) },
+		"no goal":    func(m *mission) { m.Set("goal", nil) },
+		"backed off": func(m *mission) { m.nav.Finish(ros.GoalAborted, nil) },
 		"obstacle":   func(m *mission) { m.see(0.2) },
-		"no base":    func(m *mission) { m.board.Unset("base"); m.battery(0.1) },
+		"no base":    func(m *mission) { m.Set("base", nil); m.Battery(0.1) },
 	} {
 		m := newMission(t).begin(shipped)
 		prepare(m)
-		assert.Zero(t, testing.AllocsPerRun(10, func() { _, _ = m.tree.Tick() }), name)
+		assert.Zero(t, testing.AllocsPerRun(10, func() { _, _ = m.Tree().Tick() }), name)
 	}
+}
+
+func TestAPulseCancelsTheGoal(t *testing.T) {
+	m := newMission(t).begin(shipped)
+	m.Emergency(true, false)
+	assert.Equal(t, ros.GoalCanceled, m.nav.Goals[0].State())
+	m.Run(100 * time.Millisecond)
+	assert.Equal(t, []float64{goalX, goalX}, m.nav.Xs())
 }

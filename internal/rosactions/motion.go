@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"bt_executor/internal/goals"
+	"bt_executor/internal/rosactions/bind"
 )
 
 // tier is a motion server's place in Nav2. Each sends goals to those below it.
@@ -16,55 +17,55 @@ const (
 	drivers // which command the velocity
 )
 
-// nav2MotionServers are the actions on which a goal moves the robot, from the top down.
-var nav2MotionServers = []struct {
+type motionServer struct {
 	action string
 	tier   tier
-}{
+}
+
+// nav2MotionServers are the actions on which a goal moves the robot, from the top down.
+var nav2MotionServers = []motionServer{
 	{"follow_waypoints", missions}, {"follow_gps_waypoints", missions}, {"dock_robot", missions}, {"undock_robot", missions},
 	{"navigate_to_pose", navigators}, {"navigate_through_poses", navigators},
 	{"follow_path", drivers}, {"spin", drivers}, {"backup", drivers}, {"drive_on_heading", drivers}, {"assisted_teleop", drivers},
 }
 
-type motionServer struct {
-	action string // resolved
-	tier   tier
+// motion is those servers, by their resolved names.
+type motion struct {
+	goals   *goals.Dispatcher
+	servers []motionServer
 }
 
 // observeMotion follows everyone's goals on Nav2's motion servers, from now on.
-func (e *Env) observeMotion() error {
-	var servers []motionServer
+func observeMotion(l *bind.Loader, dispatcher *goals.Dispatcher) motion {
+	m := motion{goals: dispatcher}
 	for _, s := range nav2MotionServers {
-		action, err := e.Goals.Observe(s.action)
-		if err != nil {
-			return err
+		if action, err := dispatcher.Observe(s.action); !l.Failed(err) {
+			m.servers = append(m.servers, motionServer{action, s.tier})
 		}
-		servers = append(servers, motionServer{action, s.tier})
 	}
-	e.motionServers = servers
-	return nil
+	return m
 }
 
-func (e *Env) tierOf(action string) (_ tier, isMotionServer bool) {
-	i := slices.IndexFunc(e.motionServers, func(s motionServer) bool { return s.action == action })
+func (m motion) tierOf(action string) (_ tier, isMotionServer bool) {
+	i := slices.IndexFunc(m.servers, func(s motionServer) bool { return s.action == action })
 	if i < 0 {
 		return missions, false
 	}
-	return e.motionServers[i].tier, true
+	return m.servers[i].tier, true
 }
 
 // busyAbove reports whether a server that may send goals to a tier has a goal itself.
-func (e *Env) busyAbove(t tier) bool {
-	return slices.ContainsFunc(e.motionServers, func(s motionServer) bool { return s.tier < t && e.Goals.Busy(s.action) })
+func (m motion) busyAbove(t tier) bool {
+	return slices.ContainsFunc(m.servers, func(s motionServer) bool { return s.tier < t && m.goals.Busy(s.action) })
 }
 
 // mayHaveCaused reports whether a goal that a motion server lists may have been sent on behalf of one of ours.
-func (e *Env) mayHaveCaused(action string) bool {
+func (m motion) mayHaveCaused(action string) bool {
 	// lag is how long after our goal's end its inner goal may still be listed as active.
 	const lag = time.Second
-	inner, _ := e.tierOf(action)
-	return slices.ContainsFunc(e.Goals.Recent(lag), func(g *goals.Goal) bool {
-		outer, known := e.tierOf(g.Action)
-		return slices.Contains(g.Inner, action) || (known || g.Resource == baseResource) && outer < inner
+	inner, _ := m.tierOf(action)
+	return slices.ContainsFunc(m.goals.Recent(lag), func(g *goals.Goal) bool {
+		outer, known := m.tierOf(g.Action)
+		return slices.Contains(g.Inner, action) || (known || g.Resource == BaseResource) && outer < inner
 	})
 }

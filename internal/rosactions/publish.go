@@ -9,6 +9,7 @@ import (
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/bind"
 )
 
 // subscriberPoll is how often a leaf looks whether its topic has found a subscriber.
@@ -18,17 +19,6 @@ const subscriberPoll = 20 * time.Millisecond
 type publisher struct {
 	*ros.TopicWriter
 	openedAt time.Time // on the loop's clock
-}
-
-func (e *Env) advertise(c *bt.Config, topic, typeName string, qos ros.QoS) (*publisher, error) {
-	name, err := e.Node.Resolve(topic)
-	if err != nil {
-		return nil, err
-	}
-	return e.publishers.take(c, fmt.Sprint(name, " ", typeName, qos), func() (*publisher, error) {
-		w, err := e.Node.Advertise(topic, typeName, qos)
-		return &publisher{w, e.Node.Loop.Now()}, err
-	})
 }
 
 // write publishes m, with the time in its header if it has one without a stamp.
@@ -41,58 +31,62 @@ func (p *publisher) write(m rosmsg.Message, now time.Time) error {
 	return p.Write(m)
 }
 
-func (e *Env) rosPublish() bt.Spec {
+// Publishers is the topics that the leaves of one node write to.
+type Publishers struct {
+	Node   *ros.Node
+	Wake   func()           // asks for a tick soon
+	Stamp  func() time.Time // for headers
+	topics bind.Pool[*publisher]
+}
+
+// RosPublish declares the generic leaf.
+func (s *Publishers) RosPublish(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
 		Name: "RosPublish", Kind: bt.KindAction, Instant: true,
 		Doc: "Publishes one message, reliably, and succeeds. A header without a stamp gets the time.",
 		Ports: append([]bt.Port{
-			topicPort, typePort, framePort,
+			bind.TopicPort, bind.TypePort, bind.FramePort,
 			{Name: "latched", Type: bt.Bool, Default: "false", Doc: "Whether subscribers that come later get the last message (transient local)."},
-			{Name: "discovery_time", Type: seconds, Default: "1",
+			{Name: "discovery_time", Type: bind.Seconds, Default: "1",
 				Doc: "For this long after the tree is loaded, the leaf runs until the topic has a subscriber, so that an early message is not lost."},
-			reasonPort,
-		}, partPorts("message", bt.In, "")...),
-		Check: func(c *bt.Check) { checkFields(c, e.messageParts) },
-		New:   e.online(e.newPublish),
+			bind.ReasonPort,
+		}, bind.PartPorts("message", bt.In, "")...),
+		Check: func(c *bt.Check) { bind.CheckFields(c, types) },
+		New:   bind.Leaf(s.newLeaf),
 	}
 }
 
-func (e *Env) newPublish(c *bt.Config) (bt.Behavior, error) {
-	l := &loader{Config: c}
-	topic, typeName, discovery := load[string](l, "topic"), load[string](l, "type"), load[time.Duration](l, "discovery_time")
+func (s *Publishers) newLeaf(l *bind.Loader) bt.Behavior {
+	topic, typeName, discovery := bind.Load[string](l, "topic"), bind.Load[string](l, "type"), bind.Load[time.Duration](l, "discovery_time")
 	qos := ros.Reliable
-	if load[bool](l, "latched") {
+	if bind.Load[bool](l, "latched") {
 		qos = ros.Latched
 	}
-	if l.err != nil {
-		return nil, l.err
+	p := s.topics.Take(l, s.Node, topic, fmt.Sprint(typeName, qos), func(string) (*publisher, error) {
+		w, err := s.Node.Advertise(topic, typeName, qos)
+		return &publisher{w, s.Node.Loop.Now()}, err
+	})
+	if l.Err != nil {
+		return nil
 	}
-	p, err := e.advertise(c, topic, typeName, qos)
-	if err != nil {
-		return nil, err
-	}
-	d, err := newDraft(c, "message", p.Type)
-	if err != nil {
-		return nil, err
-	}
-	reason := bt.Output(c, "reason")
+	d, reason := l.Draft("message", p.Type), bt.Output(l.Config, "reason")
 	waiting, done := "waiting for a subscriber on "+p.Name, "published on "+p.Name
 	var poll *loop.Timer
 	step := func(n *bt.Node) bt.Status {
 		poll.Stop()
-		if d.refresh(); d.err != nil {
-			return verdict(n, reason, d.err.Error())
+		if d.Refresh(); d.Err != nil {
+			return bind.Finish(n, reason, d.Err.Error())
 		}
-		if e.Node.Loop.Now().Sub(p.openedAt) < discovery && p.Subscribers() == 0 {
-			poll = e.Node.Loop.After(subscriberPoll, e.Wake)
+		if s.Node.Loop.Now().Sub(p.openedAt) < discovery && p.Subscribers() == 0 {
+			poll = s.Node.Loop.After(subscriberPoll, s.Wake)
 			n.Say(waiting)
 			return bt.Running
 		}
-		if err := p.write(d.message, e.Stamp()); err != nil {
-			return verdict(n, reason, err.Error())
+		if err := p.write(d.Message, s.Stamp()); err != nil {
+			return bind.Finish(n, reason, err.Error())
 		}
 		n.Say(done)
-		return verdict(n, reason, "")
+		return bind.Finish(n, reason, "")
 	}
-	return &bt.Action{Start: step, Running: step, Halted: func(*bt.Node, string) { poll.Stop() }}, nil
+	return &bt.Action{Start: step, Running: step, Halted: func(*bt.Node, string) { poll.Stop() }}
 }

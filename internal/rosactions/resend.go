@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/rosactions/bind"
 )
 
 // resend says when a goal that has succeeded is sent again by a later run of its leaf.
@@ -18,7 +19,7 @@ const (
 )
 
 var resendPort = bt.Port{
-	Name: "resend", Type: choice(resendAlways, resendIfNew, resendIfMoved, resendAuto), Default: string(resendAlways),
+	Name: "resend", Type: bind.Choice(resendAlways, resendIfNew, resendIfMoved, resendAuto), Default: string(resendAlways),
 	Doc: "When a later run sends a goal that has succeeded, rather than succeed at once. " +
 		"`if_new`: once its key is written again, or a node before it in a sequence has failed. " +
 		"`if_moved`: also once another leaf has used its resource. " +
@@ -47,20 +48,19 @@ func (r resend) at(n *bt.Node) resend {
 
 // KeepReached tells a tree that replaces another which of its goals have been reached: those that
 // a leaf of the same name had reached there, and would not have sent again.
-func (e *Env) KeepReached(old, tree *bt.Tree) {
-	heirs := e.senders.in(tree)
-	for _, was := range e.senders.where(func(n *bt.Node) bool { return n.Tree() == old }) {
-		if was.draft.refresh() || !was.stillReached() {
+func (s *Senders) KeepReached(old, tree *bt.Tree) {
+	for _, was := range s.leaves {
+		if was.node.Tree() != old || was.draft.Refresh() || !was.stillReached() {
 			continue
 		}
-		for _, g := range heirs {
-			if g.request.Owner != was.request.Owner || g.request.Action != was.request.Action {
+		for _, g := range s.leaves {
+			if g.node.Tree() != tree || g.request.Owner != was.request.Owner || g.request.Action != was.request.Action {
 				continue
 			}
-			if g.draft.refresh(); same(g.draft.message, was.draft.message) {
-				g.reached, g.reachedAt, g.arrival = true, g.draft.writes, was.arrival
-				if e.lastUser[g.resource()] == was {
-					e.lastUser[g.resource()] = g
+			if g.draft.Refresh(); bind.Same(g.draft.Message, was.draft.Message) {
+				g.reached, g.reachedAt, g.arrival = true, g.draft.Writes, was.arrival
+				if s.lastUser[g.resource()] == was {
+					s.lastUser[g.resource()] = g
 				}
 			}
 		}
@@ -79,8 +79,10 @@ func before(n *bt.Node) (earlier []*bt.Node) {
 	return earlier
 }
 
-// follows reports whether other is, or is part of, a node that stands before n in a sequence.
-func follows(n, other *bt.Node) bool { return slices.ContainsFunc(before(n), other.Under) }
+// precedes returns a test of whether a node is, or is part of, one that stands before n in a sequence.
+func precedes(n *bt.Node) func(*bt.Node) bool {
+	return func(other *bt.Node) bool { return slices.ContainsFunc(before(n), other.Under) }
+}
 
 // acts reports whether e is, or may lead to, an action.
 func acts(e *bt.Element) bool {

@@ -1,45 +1,54 @@
 package rosactions
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/bind"
 )
 
-func (e *Env) serviceParts(typeName string) (map[string]*rosmsg.Type, error) {
-	typ, err := e.Types.Service(typeName)
-	if err != nil {
-		return nil, err
-	}
-	return map[string]*rosmsg.Type{"request": typ.Request, "response": typ.Response}, nil
+// Services is the service clients of one node.
+type Services struct {
+	Node    *ros.Node
+	Wake    func() // asks for a tick soon
+	clients bind.Pool[*service]
 }
 
-func (e *Env) rosService() bt.Spec {
+// Servers lists the servers that loaded leaves call.
+func (s *Services) Servers() (servers []Server) {
+	for _, c := range s.clients.Open {
+		servers = append(servers, Server{c.Name, c.Type.Name, "service", c.Ready(), c.Mismatch()})
+	}
+	return servers
+}
+
+// RosService declares the generic leaf.
+func (s *Services) RosService(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
 		Name: "RosService", Kind: bt.KindAction,
 		Doc: "Calls a service once, and runs until it answers. It fails if the response has a success field that is false. " +
 			"A halt forgets the call, though the server may still act on it.",
 		Ports: slices.Concat([]bt.Port{
-			{Name: "service", Type: rosName, Required: true, Doc: "The service's name."},
-			typePort, framePort, serverWaitPort,
-			{Name: "timeout", Type: seconds, Default: "10", Doc: "How long to wait for the response. 0 is for ever."},
-			{Name: "success_if", Type: expressionType, Doc: "An expression over the response that decides the result, in place of its success field."},
-			varPort, reasonPort,
-		}, partPorts("request", bt.In, ""), partPorts("response", bt.Out, "when it comes")),
-		Check: func(c *bt.Check) { checkExpression(c, "success_if", checkFields(c, e.serviceParts)["response"]) },
-		New:   e.online(e.newServiceLeaf),
+			{Name: "service", Type: bind.Name, Required: true, Doc: "The service's name."},
+			bind.TypePort, bind.FramePort, serverWaitPort,
+			{Name: "timeout", Type: bind.Seconds, Default: "10", Doc: "How long to wait for the response. 0 is for ever."},
+			{Name: "success_if", Type: bind.ExpressionType, Doc: "An expression over the response that decides the result, in place of its success field."},
+			bind.VarPort, bind.ReasonPort,
+		}, bind.PartPorts("request", bt.In, ""), bind.PartPorts("response", bt.Out, "when it comes")),
+		Check: func(c *bt.Check) { bind.CheckExpression(c, "success_if", bind.CheckFields(c, types)["response"]) },
+		New:   bind.Leaf(s.newLeaf),
 	}
 }
 
 type serviceLeaf struct {
-	env                 *Env
+	wake                func()
 	service             *service
-	request             *draft
-	outputs             outputs
-	successIf           *expression
+	request             *bind.Draft
+	outputs             bind.Outputs
+	successIf           *bind.Expression
 	reason              *bt.Writer
 	serverWait, timeout time.Duration
 
@@ -48,33 +57,26 @@ type serviceLeaf struct {
 	err      error
 }
 
-func (e *Env) newServiceLeaf(c *bt.Config) (bt.Behavior, error) {
-	l := &loader{Config: c}
-	s := &serviceLeaf{
-		env: e, reason: bt.Output(c, "reason"),
-		serverWait: load[time.Duration](l, "wait_for_server"), timeout: load[time.Duration](l, "timeout"),
+func (s *Services) newLeaf(l *bind.Loader) bt.Behavior {
+	leaf := &serviceLeaf{
+		wake: s.Wake, reason: bt.Output(l.Config, "reason"),
+		serverWait: bind.Load[time.Duration](l, "wait_for_server"), timeout: bind.Load[time.Duration](l, "timeout"),
 	}
-	name, typeName := load[string](l, "service"), load[string](l, "type")
-	if l.err != nil {
-		return nil, l.err
+	if leaf.service = s.connect(l, bind.Load[string](l, "service"), bind.Load[string](l, "type")); l.Err != nil {
+		return nil
 	}
-	var err, outputErr error
-	if s.service, err = e.connect(c, name, typeName); err != nil {
-		return nil, err
-	}
-	s.successIf = loadExpression(l, "success_if", s.service.Type.Response)
-	s.request, err = newDraft(c, "request", s.service.Type.Request)
-	s.outputs, outputErr = newOutputs(c, "response", s.service.Type.Response)
-	return &bt.Action{Start: s.start, Running: s.step, Halted: s.halt, Why: s.explain}, cmp.Or(l.err, err, outputErr)
+	typ := leaf.service.Type
+	leaf.request, leaf.outputs, leaf.successIf = l.Draft("request", typ.Request), l.Outputs("response", typ.Response), l.Expression("success_if", typ.Response)
+	return &bt.Action{Start: leaf.start, Running: leaf.step, Halted: leaf.halt, Why: leaf.explain}
 }
 
 func (s *serviceLeaf) start(n *bt.Node) bt.Status {
-	if s.request.refresh(); s.request.err != nil {
-		return verdict(n, s.reason, s.request.err.Error())
+	if s.request.Refresh(); s.request.Err != nil {
+		return bind.Finish(n, s.reason, s.request.Err.Error())
 	}
-	s.call = s.service.start(s.request.message, s.serverWait, s.timeout, func(response rosmsg.Message, err error) {
+	s.call = s.service.start(s.request.Message, s.serverWait, s.timeout, func(response rosmsg.Message, err error) {
 		s.call, s.response, s.err = nil, response, err
-		s.env.Wake()
+		s.wake()
 	})
 	return bt.Running
 }
@@ -84,15 +86,15 @@ func (s *serviceLeaf) step(n *bt.Node) bt.Status {
 		return bt.Running
 	}
 	if s.err != nil {
-		return verdict(n, s.reason, s.err.Error())
+		return bind.Finish(n, s.reason, s.err.Error())
 	}
-	if err := s.outputs.write(s.response); err != nil {
+	if err := s.outputs.Write(s.response); err != nil {
 		n.Abort(err)
 	}
 	if s.successIf != nil {
-		return verdict(n, s.reason, s.successIf.refuses(s.response))
+		return bind.Finish(n, s.reason, s.successIf.Refuses(s.response))
 	}
-	return verdict(n, s.reason, refusal(s.service.Name, s.response))
+	return bind.Finish(n, s.reason, refusal(s.service.Name, s.response))
 }
 
 func (s *serviceLeaf) halt(*bt.Node, string) {

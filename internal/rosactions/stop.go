@@ -2,14 +2,14 @@ package rosactions
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions/conditions/estop"
+	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/inputs"
 )
 
 const (
@@ -21,27 +21,41 @@ const (
 	innerGrace = 150 * time.Millisecond
 )
 
-func (e *Env) emergencyProtocol() bt.Spec {
+// Stops is the ExecuteEmergencyProtocol leaves of one node.
+type Stops struct {
+	*Publishers
+	Services *Services
+	Goals    *goals.Dispatcher
+	// Emergency reports whether the stop is set that an emergency condition among some nodes reads.
+	Emergency func(among func(*bt.Node) bool) bool
+
+	velocities bind.Pool[*velocityTopic]
+	leaves     []*stop
+}
+
+// ExecuteEmergencyProtocol declares the leaf.
+func (all *Stops) ExecuteEmergencyProtocol() bt.Spec {
 	return bt.Spec{
 		Name: "ExecuteEmergencyProtocol", Kind: bt.KindAction, Instant: true,
 		Doc: "Commands zero velocity, cancels everyone else's goals on Nav2's motion servers, and succeeds at once. " +
 			"For as long as it keeps being ticked it goes on doing so, and answers each command to move with a zero. " +
 			"It is no substitute for a hardware emergency stop.",
 		Ports: []bt.Port{
-			{Name: "topic", Type: rosName, Default: "cmd_vel", Doc: "The base's velocity topic. It gets Twist or TwistStamped, whichever its subscribers take."},
+			{Name: "topic", Type: bind.Name, Default: "cmd_vel", Doc: "The base's velocity topic. It gets Twist or TwistStamped, whichever its subscribers take."},
 			{Name: "stamped", Type: bt.Bool, Default: "false", Doc: "Whether the topic is advertised as TwistStamped until it has a subscriber."},
-			{Name: "smoother_topic", Type: rosName, Default: "cmd_vel_nav", Doc: "The input of Nav2's velocity smoother. If it has a subscriber, it gets the zeros too."},
-			{Name: "period", Type: seconds, Default: "0.05", Doc: "The time between two commands."},
-			{Name: "service", Type: rosName,
+			{Name: "smoother_topic", Type: bind.Name, Default: "cmd_vel_nav", Doc: "The input of Nav2's velocity smoother. If it has a subscriber, it gets the zeros too."},
+			{Name: "period", Type: bind.Seconds, Default: "0.05", Doc: "The time between two commands."},
+			{Name: "service", Type: bind.Name,
 				Doc: "A std_srvs/Trigger service to call once for each emergency. If it fails, that is logged and it is tried again, with back-off, while the emergency lasts."},
 		},
-		New: e.online(e.newStop),
+		New: bind.Leaf(all.newLeaf),
 	}
 }
 
 // stop keeps real time throughout, since a paused simulator's robot must be stopped too.
 type stop struct {
-	env            *Env
+	*Stops
+	motion         motion
 	node           *bt.Node
 	base, smoother *velocityTopic
 	period         time.Duration
@@ -57,33 +71,25 @@ type stop struct {
 	retryAt   time.Time
 }
 
-func (e *Env) newStop(c *bt.Config) (bt.Behavior, error) {
-	l := &loader{Config: c}
-	s := &stop{env: e, node: c.Node, period: max(load[time.Duration](l, "period"), time.Millisecond)}
-	topic, smoother, trigger, usual := load[string](l, "topic"), load[string](l, "smoother_topic"), load[string](l, "service"), twistType
-	if load[bool](l, "stamped") {
+func (all *Stops) newLeaf(l *bind.Loader) bt.Behavior {
+	usual := twistType
+	if bind.Load[bool](l, "stamped") {
 		usual = stampedTwistType
 	}
-	err := errors.Join(l.err, e.observeMotion())
-	if err == nil {
-		s.base, err = e.openVelocity(c, topic, usual)
+	s := &stop{
+		Stops: all, node: l.Node, motion: observeMotion(l, all.Goals), period: max(bind.Load[time.Duration](l, "period"), time.Millisecond),
+		base: all.openVelocity(l, bind.Load[string](l, "topic"), usual), smoother: all.openVelocity(l, bind.Load[string](l, "smoother_topic"), ""),
 	}
-	if err == nil {
-		s.smoother, err = e.openVelocity(c, smoother, "")
+	if trigger := bind.Load[string](l, "service"); trigger != "" {
+		s.trigger = all.Services.connect(l, trigger, "std_srvs/srv/Trigger")
 	}
-	if err == nil && trigger != "" {
-		s.trigger, err = e.connect(c, trigger, "std_srvs/srv/Trigger")
-	}
-	if err != nil {
-		return nil, err
-	}
-	e.stops.add(c, s)
-	onGuardFailure(c, s.standDown)
-	c.OnClose(func() {
+	bind.Keep(l, &all.leaves, s)
+	onGuardFailure(l.Config, s.standDown)
+	l.OnClose(func() {
 		s.standDown()
 		s.call.drop()
 	})
-	return s, nil
+	return s
 }
 
 func (s *stop) Tick(n *bt.Node) bt.Status {
@@ -104,7 +110,7 @@ func (s *stop) Explain(*bt.Node) string {
 }
 
 func (s *stop) enforce() error {
-	now := s.env.Node.Loop.Now()
+	now := s.Node.Loop.Now()
 	if !s.lasts(now) {
 		s.standDown()
 		s.triggered, s.reported, s.failures, s.retryAt, s.calmAt = false, false, 0, now, [...]time.Time{now, now, now}
@@ -116,12 +122,12 @@ func (s *stop) enforce() error {
 	}
 	if problem := s.problem(now); problem != "" && !s.reported {
 		s.reported = true
-		s.env.Node.Log.Error(problem)
+		s.Node.Log.Error(problem)
 	}
 	if s.pause != nil {
 		return nil
 	}
-	s.pause = s.env.Node.Loop.After(s.period, s.due)
+	s.pause = s.Node.Loop.After(s.period, s.due)
 	s.base.overruling.Store(true)
 	if s.smoother == s.base {
 		return s.base.command()
@@ -133,9 +139,9 @@ func (s *stop) lasts(now time.Time) bool { return now.Sub(s.tickedAt) <= s.perio
 
 func (s *stop) due() {
 	s.pause = nil
-	s.env.Wake()
+	s.Wake()
 	// After the tick, which may carry on.
-	s.env.Node.Loop.Post(func() {
+	s.Node.Loop.Post(func() {
 		if s.pause == nil {
 			s.base.overruling.Store(false)
 		}
@@ -152,16 +158,15 @@ func (s *stop) standDown() {
 
 // cancelGoals is the one place where goals are cancelled that are not ours.
 func (s *stop) cancelGoals(now time.Time) {
-	e := s.env
 	busy := [len(s.calmAt)]bool{}
-	for _, server := range e.motionServers {
-		if !e.Goals.Busy(server.action) {
+	for _, server := range s.motion.servers {
+		if !s.Goals.Busy(server.action) {
 			continue
 		}
 		busy[server.tier] = true
-		owned := e.busyAbove(server.tier) || server.tier == drivers && !e.Goals.Settled()
-		if (!owned || now.Sub(s.calmAt[server.tier]) >= innerGrace) && e.Goals.CancelOthers(server.action) > 0 {
-			e.Node.Log.Warn("emergency stop: cancelling a goal on " + server.action + " that no leaf has sent")
+		owned := s.motion.busyAbove(server.tier) || server.tier == drivers && !s.Goals.Settled()
+		if (!owned || now.Sub(s.calmAt[server.tier]) >= innerGrace) && s.Goals.CancelOthers(server.action) > 0 {
+			s.Node.Log.Warn("emergency stop: cancelling a goal on " + server.action + " that no leaf has sent")
 		}
 	}
 	for t := range busy {
@@ -172,7 +177,7 @@ func (s *stop) cancelGoals(now time.Time) {
 }
 
 func (s *stop) problem(now time.Time) string {
-	if why := s.base.unheard(); why != "" && s.lasts(now) && now.Sub(s.base.openedAt) >= discoveryGrace {
+	if why := s.base.unheard(); why != "" && s.lasts(now) && now.Sub(s.base.openedAt) >= inputs.DiscoveryGrace {
 		return "the base may not have heard the emergency stop: " + why
 	}
 	return ""
@@ -185,33 +190,29 @@ func (s *stop) answered(response rosmsg.Message, err error) {
 	}
 	if s.call, s.triggered = nil, why == ""; !s.triggered {
 		s.failures++
-		s.retryAt = s.env.Node.Loop.Now().Add(backOff(time.Second, s.failures))
-		s.env.Node.Log.Error("ExecuteEmergencyProtocol: " + why)
+		s.retryAt = s.Node.Loop.Now().Add(backOff(time.Second, s.failures))
+		s.Node.Log.Error("ExecuteEmergencyProtocol: " + why)
 	}
 }
 
-// UnheardStop says why the emergency stop that is under way may not reach the base, or is "".
-func (e *Env) UnheardStop() string {
-	for s := range e.stops.all {
-		if problem := s.problem(e.Node.Loop.Now()); problem != "" {
+// Unheard says why the emergency stop that is under way may not reach the base, or is "".
+func (all *Stops) Unheard() string {
+	for _, s := range all.leaves {
+		if problem := s.problem(all.Node.Loop.Now()); problem != "" {
 			return problem
 		}
 	}
 	return ""
 }
 
-// EnforceStop is for while a tree is not ticked, or not all of it. Each of its ExecuteEmergencyProtocol
+// Enforce is for while a tree is not ticked, or not all of it. Each of its ExecuteEmergencyProtocol
 // leaves that follows an emergency condition acts as if it were ticked, while that emergency lasts.
-func (e *Env) EnforceStop(tree *bt.Tree) {
-	for _, s := range e.stops.where(func(n *bt.Node) bool { return n.Tree() == tree }) {
-		set := func(c entry[*circuit]) bool {
-			return c.leaf.state != estop.Clear && follows(s.node, c.node)
-		}
-		if !slices.ContainsFunc(e.emergencies, set) {
-			continue
-		}
-		if err := s.enforce(); err != nil {
-			e.Node.Log.Error(err.Error())
+func (all *Stops) Enforce(tree *bt.Tree) {
+	for _, s := range all.leaves {
+		if s.node.Tree() == tree && all.Emergency(precedes(s.node)) {
+			if err := s.enforce(); err != nil {
+				all.Node.Log.Error(err.Error())
+			}
 		}
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"bt_executor/internal/bt"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/bind"
 )
 
 const (
@@ -22,7 +22,8 @@ const (
 
 // velocityTopic commands zero velocity, in whichever types its subscribers take.
 type velocityTopic struct {
-	env         *Env
+	node        *ros.Node
+	stamp       func() time.Time
 	topic, name string // as written, and resolved
 	// usual is the type that it has until there is a subscriber. With "" it has none, and overrules nobody.
 	usual    string
@@ -30,26 +31,22 @@ type velocityTopic struct {
 
 	watch       ros.Endpoint
 	subscribers []ros.Peer
-	outlets     []*velocityOutlet
+	writers     []*velocityWriter
 	refused     error
 	reopen      *loop.Timer
 	overruling  atomic.Bool // each command to move is answered with a zero
 }
 
-type velocityOutlet struct {
+type velocityWriter struct {
 	publisher
 	zero rosmsg.Message
 	echo ros.Endpoint // may be nil
 }
 
-func (e *Env) openVelocity(c *bt.Config, topic, usual string) (*velocityTopic, error) {
-	name, err := e.Node.Resolve(topic)
-	if err != nil {
-		return nil, err
-	}
-	return e.velocities.take(c, name, func() (v *velocityTopic, err error) {
-		v = &velocityTopic{env: e, topic: topic, name: name, usual: usual, openedAt: e.Node.Loop.Now()}
-		v.watch, err = e.Node.Watch(ros.Subscribers, name, func(peers []ros.Peer) {
+func (s *Stops) openVelocity(l *bind.Loader, topic, usual string) *velocityTopic {
+	return s.velocities.Take(l, s.Node, topic, "", func(name string) (v *velocityTopic, err error) {
+		v = &velocityTopic{node: s.Node, stamp: s.Stamp, topic: topic, name: name, usual: usual, openedAt: s.Node.Loop.Now()}
+		v.watch, err = s.Node.Watch(ros.Subscribers, name, func(peers []ros.Peer) {
 			v.subscribers = slices.DeleteFunc(peers, func(p ros.Peer) bool { return p.Own })
 			v.adapt()
 		})
@@ -69,7 +66,7 @@ func (v *velocityTopic) adapt() {
 	if len(wanted) == 0 && v.usual != "" {
 		wanted = []string{v.usual}
 	}
-	v.outlets = slices.DeleteFunc(v.outlets, func(o *velocityOutlet) bool {
+	v.writers = slices.DeleteFunc(v.writers, func(o *velocityWriter) bool {
 		i := slices.Index(wanted, o.Type.Name)
 		if i < 0 {
 			_ = o.close() // nobody listens to it
@@ -83,24 +80,23 @@ func (v *velocityTopic) adapt() {
 		v.refused = errors.Join(v.refused, v.open(typeName))
 	}
 	if v.reopen.Stop(); v.refused != nil {
-		v.reopen = v.env.Node.Loop.After(reopenGap, v.adapt)
+		v.reopen = v.node.Loop.After(reopenGap, v.adapt)
 	}
 }
 
 func (v *velocityTopic) open(typeName string) error {
-	node := v.env.Node
-	w, err := node.Advertise(v.topic, typeName, ros.Reliable)
+	w, err := v.node.Advertise(v.topic, typeName, ros.Reliable)
 	if err != nil {
 		return err
 	}
-	o := &velocityOutlet{publisher: publisher{TopicWriter: w}, zero: w.Type.Zero()}
-	v.outlets = append(v.outlets, o)
+	o := &velocityWriter{publisher: publisher{TopicWriter: w}, zero: w.Type.Zero()}
+	v.writers = append(v.writers, o)
 	if v.usual == "" {
 		return nil
 	}
-	o.echo, err = node.SubscribeOffLoop(v.topic, typeName, ros.SensorData, func(data []byte) {
+	o.echo, err = v.node.SubscribeOffLoop(v.topic, typeName, ros.SensorData, func(data []byte) {
 		if v.overruling.Load() && moves(data, typeName == stampedTwistType) {
-			node.Loop.Post(func() { _ = v.command() }) // the leaf's next command reports an error
+			v.node.Loop.Post(func() { _ = v.command() }) // the leaf's next command reports an error
 		}
 	})
 	return err
@@ -120,8 +116,8 @@ func moves(twist []byte, stamped bool) bool {
 }
 
 func (v *velocityTopic) command() (err error) {
-	for _, o := range v.outlets {
-		err = errors.Join(err, o.write(o.zero, v.env.Stamp()))
+	for _, o := range v.writers {
+		err = errors.Join(err, o.write(o.zero, v.stamp()))
 	}
 	return err
 }
@@ -139,7 +135,7 @@ func (v *velocityTopic) unheard() string {
 	return "nothing subscribes to " + v.name
 }
 
-func (o *velocityOutlet) close() error {
+func (o *velocityWriter) close() error {
 	if o.echo == nil {
 		return o.Close()
 	}
@@ -150,9 +146,9 @@ func (o *velocityOutlet) close() error {
 func (v *velocityTopic) Close() error {
 	v.reopen.Stop()
 	err := v.watch.Close()
-	for _, o := range v.outlets {
+	for _, o := range v.writers {
 		err = errors.Join(err, o.close())
 	}
-	v.outlets = nil
+	v.writers = nil
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/leaftest"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 )
@@ -25,73 +26,73 @@ func TestPatrolExample(t *testing.T) {
 	const door, window, desk, base = 2, 3, 1, 0
 	m := newMission(t).begin(example(t, "patrol.xml"))
 	arrive := func() {
-		m.run(nav2Gap)
-		m.nav.finish(ros.GoalSucceeded, nil)
-		m.run(3 * time.Second)
+		m.Run(leaftest.Nav2Gap)
+		m.nav.Finish(ros.GoalSucceeded, nil)
+		m.Run(3 * time.Second)
 	}
 	arrive()
 	m.see(0.3)
 	assert.Empty(t, m.nav.Active())
 	m.see(5)
 	arrive()
-	m.battery(0.1)
+	m.Battery(0.1)
 	arrive()
-	m.battery(0.5)
+	m.Battery(0.5)
 	assert.Empty(t, m.nav.Active(), "it is still charging")
-	m.battery(0.8)
+	m.Battery(0.8)
 	arrive()
-	assert.Equal(t, []float64{door, window, window, desk, base, desk, door}, m.nav.xs())
+	assert.Equal(t, []float64{door, window, window, desk, base, desk, door}, m.nav.Xs())
 }
 
 func TestDockExample(t *testing.T) {
-	r := newRig(t)
-	r.define(example(t, "dock.yaml"))
-	docker, reports := r.serve("dock_robot", "nav2_msgs/DockRobot"), r.listen("report", "std_msgs/String")
-	r.start(example(t, "dock.xml"))
-	assert.Equal(t, "a", docker.last().Goal.Text("dock_id"))
-	assert.True(t, docker.last().Goal.Bool("use_dock_id"))
+	r := leaftest.New(t)
+	r.Define(example(t, "dock.yaml"))
+	docker, reports := r.Serve("dock_robot", "nav2_msgs/DockRobot"), listen(r, "report", "std_msgs/String")
+	r.Start(example(t, "dock.xml"))
+	assert.Equal(t, "a", docker.Last().Goal.Text("dock_id"))
+	assert.True(t, docker.Last().Goal.Bool("use_dock_id"))
 
-	docker.finish(ros.GoalAborted, msg{"success": false, "error_code": 904, "error_msg": "no dock in sight"})
+	docker.Finish(ros.GoalAborted, msg{"success": false, "error_code": 904, "error_msg": "no dock in sight"})
 	require.Len(t, *reports, 1)
 	assert.Contains(t, (*reports)[0].Text("data"), "no dock in sight")
-	assert.Equal(t, "b", docker.last().Goal.Text("dock_id"))
+	assert.Equal(t, "b", docker.Last().Goal.Text("dock_id"))
 
-	docker.finish(ros.GoalSucceeded, nil)
-	assert.Equal(t, bt.Success, r.status)
+	docker.Finish(ros.GoalSucceeded, nil)
+	assert.Equal(t, bt.Success, r.Status())
 }
 
 func TestPickExample(t *testing.T) {
 	for name, c := range map[string]struct {
-		event func(m *mission, arm *server, force *float64)
+		event func(m *mission, arm *leaftest.Server, force *float64)
 		want  ros.GoalState
 		idle  bool
 	}{
-		"picked":      {func(_ *mission, arm *server, _ *float64) { arm.finish(ros.GoalSucceeded, nil) }, ros.GoalSucceeded, true},
-		"emergency":   {func(m *mission, _ *server, _ *float64) { m.emergency(true) }, ros.GoalCanceled, false},
-		"pushed":      {func(_ *mission, _ *server, force *float64) { *force = -25 }, ros.GoalCanceled, true},
-		"dead sensor": {func(_ *mission, _ *server, force *float64) { *force = 0 }, ros.GoalCanceled, true},
+		"picked":      {func(_ *mission, arm *leaftest.Server, _ *float64) { arm.Finish(ros.GoalSucceeded, nil) }, ros.GoalSucceeded, true},
+		"emergency":   {func(m *mission, _ *leaftest.Server, _ *float64) { m.Emergency(true) }, ros.GoalCanceled, false},
+		"pushed":      {func(_ *mission, _ *leaftest.Server, force *float64) { *force = -25 }, ros.GoalCanceled, true},
+		"dead sensor": {func(_ *mission, _ *leaftest.Server, force *float64) { *force = 0 }, ros.GoalCanceled, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, force := newMission(t), 3.0
-			m.define(example(t, "pick.yaml"))
-			arm, activity := m.serve("pick", "example_arm/Pick"), m.listen("activity", "std_msgs/String")
-			wrist := m.writer("wrist/wrench", "geometry_msgs/WrenchStamped")
-			loop.Every(m.loop, 2*moment, func() {
+			m.Define(example(t, "pick.yaml"))
+			arm, activity := m.Serve("pick", "example_arm/Pick"), listen(m.Rig, "activity", "std_msgs/String")
+			wrist := m.Writer("wrist/wrench", "geometry_msgs/WrenchStamped")
+			loop.Every(m.Loop, 2*leaftest.Moment, func() {
 				if force != 0 {
 					require.NoError(t, wrist.Write(msg{"wrench": msg{"force": msg{"z": force}}}))
 				}
 			})
-			m.begin(example(t, "pick.xml")).nav.finish(ros.GoalSucceeded, nil)
-			m.run(time.Second)
+			m.begin(example(t, "pick.xml")).nav.Finish(ros.GoalSucceeded, nil)
+			m.Run(time.Second)
 			require.Len(t, arm.Active(), 1)
-			assert.Equal(t, "cup", arm.last().Goal.Text("object"))
+			assert.Equal(t, "cup", arm.Last().Goal.Text("object"))
 
 			c.event(m, arm, &force)
-			m.run(3 * time.Second)
-			assert.Equal(t, c.want, arm.last().State())
+			m.Run(3 * time.Second)
+			assert.Equal(t, c.want, arm.Last().State())
 			assert.Equal(t, c.idle, len(*activity) > 0)
-			assert.Len(t, m.nav.goals, 1)
-			assert.Equal(t, ros.GoalSucceeded, m.nav.last().State())
+			assert.Len(t, m.nav.Goals, 1)
+			assert.Equal(t, ros.GoalSucceeded, m.nav.Last().State())
 		})
 	}
 }

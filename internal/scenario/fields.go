@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions"
+	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/yamlfile"
 )
 
@@ -103,7 +103,7 @@ func (r *reader) number(e entry) float64 {
 
 // pose reads a pose as a tree's ports do, and returns what it spells out of the part of a PoseStamped under prefix.
 func (r *reader) pose(e entry, text, prefix string) (all fields) {
-	m, err := rosactions.ParsePose(text)
+	m, err := bind.ParsePose(text)
 	if err != nil {
 		r.Errorf(e.Line, "%s: %.80q is not a pose: %v", e.Name, text, err)
 		return nil

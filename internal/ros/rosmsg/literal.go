@@ -3,6 +3,7 @@ package rosmsg
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -109,7 +110,11 @@ func (f *Field) parseArray(text string) (any, error) {
 
 func (t *Type) parse(text string) (any, error) {
 	if t.isTime() && !strings.Contains(text, ":") && !strings.HasPrefix(text, "{") {
-		return t.parseTime(text)
+		d, err := ParseDuration(text)
+		if err != nil {
+			return nil, err
+		}
+		return t.fromTime(d)
 	}
 	v, err := parseYAML(text)
 	if err != nil {
@@ -125,17 +130,21 @@ func (t *Type) parse(text string) (any, error) {
 	return t.convert(v)
 }
 
-func (t *Type) parseTime(text string) (any, error) {
+// ParseDuration reads seconds, or a time with its unit such as 200ms. One that is too long, such as inf, is the longest there is.
+func ParseDuration(text string) (time.Duration, error) {
+	text, unit := strings.TrimSpace(text), ""
 	seconds, err := strconv.ParseFloat(text, 64)
 	if err == nil {
-		text += "s" // ParseDuration keeps the nanoseconds that a float64 would lose
+		unit = "s" // time.ParseDuration keeps the nanoseconds that a float64 would lose
 	}
-	d, unitErr := time.ParseDuration(text)
-	switch {
+	switch d, unitErr := time.ParseDuration(text + unit); {
 	case unitErr == nil:
-		return t.fromTime(d)
-	case err == nil:
-		return t.fromTime(seconds)
+		return d, nil
+	case err == nil && !math.IsNaN(seconds):
+		const longest = math.MaxInt64 / 1_000_000_000
+		return time.Duration(math.Round(min(max(seconds, -longest), longest) * 1e9)), nil
+	case strings.Contains(text, ","):
+		return 0, fmt.Errorf("%w; write decimals with a point", mismatch("seconds", text))
 	}
-	return nil, mismatch("seconds, such as 1.5", text)
+	return 0, mismatch("seconds, such as 1.5", text)
 }

@@ -1,0 +1,67 @@
+package executor
+
+import (
+	"errors"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/builtin"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions"
+	"bt_executor/internal/rosactions/conditions"
+	"bt_executor/internal/rosactions/course"
+	"bt_executor/internal/rosactions/inputs"
+	"bt_executor/internal/rosactions/leaffile"
+	"bt_executor/internal/rosactions/nav2"
+	"bt_executor/internal/yamlfile"
+)
+
+// This file collects the node types.
+
+// leaves is what each kind of leaf shares from tree to tree.
+type leaves struct {
+	inputs     *inputs.Set
+	conditions *conditions.Set
+	operator   *rosactions.Operator
+	senders    *rosactions.Senders
+	services   *rosactions.Services
+	publishers *rosactions.Publishers
+	stops      *rosactions.Stops
+}
+
+func (e *Executor) wireLeaves() {
+	wake, holdsChanged := e.ticker.wake, func() { e.keepHolds(func(error) {}) }
+	tracker := &course.Tracker{Goals: e.goals}
+	e.inputs = inputs.New(e.node, e.clock, wake)
+	e.conditions = conditions.New(e.inputs, tracker, e.opts.Holds.Stops, holdsChanged)
+	e.senders = rosactions.NewSenders(e.node, e.goals, wake, tracker, e.conditions, e.opts.Holds.LeftTo, holdsChanged)
+	e.operator = e.senders.Operator
+	e.services = &rosactions.Services{Node: e.node, Wake: wake}
+	e.publishers = &rosactions.Publishers{Node: e.node, Wake: wake, Stamp: e.clock.ROS}
+	e.stops = &rosactions.Stops{Publishers: e.publishers, Services: e.services, Goals: e.goals, Emergency: e.conditions.Emergency}
+}
+
+// Registry returns every node type: the built-in ones, the ROS leaves, Nav2's, and those that the YAML files describe.
+// They can be checked and described, but only an Executor's own can be built.
+func Registry(types *rosmsg.Registry, nodeFiles []string) (*bt.Registry, error) {
+	return leaves{}.registry(types, nodeFiles)
+}
+
+// registry may be called away from the loop.
+func (l leaves) registry(types *rosmsg.Registry, nodeFiles []string) (*bt.Registry, error) {
+	registry := builtin.Registry()
+	errs := []error{
+		registry.Add(l.senders.NavigateToGoal(types), l.senders.ReturnToBase(types), l.senders.RosAction(types, nil),
+			l.services.RosService(types), l.publishers.RosPublish(types), l.stops.ExecuteEmergencyProtocol(),
+			conditions.CheckOperator(l.operator), ordersSpec),
+		registry.Add(l.conditions.Specs(types)...),
+		nav2.Register(registry, types, l.senders, l.conditions.ReverseVeto),
+	}
+	for _, path := range nodeFiles {
+		text, err := yamlfile.ReadFile(path, yamlfile.MaxSize)
+		if err == nil {
+			err = leaffile.Parse(path, text).Register(registry, types)
+		}
+		errs = append(errs, err)
+	}
+	return registry, errors.Join(errs...)
+}

@@ -1,0 +1,199 @@
+package bind
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/spelling"
+)
+
+// Derived describes a leaf that is another leaf behind ports of its own.
+// It also has the plain ports of its base that it does not rename.
+type Derived struct {
+	Name, Doc string
+	Base      *bt.Spec
+	Guard     bool // even if its base is none
+	// Set gives values to ports of the base. For a port that the leaf keeps, that is its default.
+	Set   []bt.Attr
+	Ports []DerivedPort
+	// Parts are those of a generic base. There are none if its type is not installed, which is an error only in a tree that uses the leaf.
+	Parts Parts
+}
+
+// DerivedPort is a port that stands for one of the base's.
+type DerivedPort struct {
+	bt.Port             // its direction comes from To, as does its type if it has none
+	To        string    // the base's port; "" if the value is ignored
+	AlsoSet   []bt.Attr // if the port is given
+	IfDefined bool      // the field is left out for a peer whose ROS release lacks it
+}
+
+// hiddenPorts are those of a generic leaf that the one who derives from it has settled.
+var hiddenPorts = []string{"type", "expression", "valid_if", "success_if", "goal", "result", "feedback", "request", "response", "message"}
+
+// Spec declares the leaf.
+func (d *Derived) Spec() bt.Spec {
+	s := bt.Spec{Name: d.Name, Kind: d.Base.Kind, Doc: d.Doc, Instant: d.Base.Instant, Guard: d.Guard || d.Base.Guard}
+	for _, p := range d.Ports {
+		s.Ports = append(s.Ports, d.declare(p))
+	}
+	for _, p := range d.Base.Ports {
+		renamed := slices.ContainsFunc(d.Ports, func(own DerivedPort) bool { return own.To == p.Name || own.Name == p.Name })
+		if !renamed && !p.IsFamily() && !d.Hides(p.Name) {
+			s.Ports = append(s.Ports, d.WithDefault(p))
+		}
+	}
+	s.Check = func(c *bt.Check) {
+		unkeyLiterals(c.Element)
+		inner := d.expand(c.Element)
+		// The loader has reported what is missing or bad under the names that the file uses.
+		if d.Base.Check != nil && !slices.ContainsFunc(s.Ports, func(p bt.Port) bool { return faulty(c.Element, p) }) {
+			d.Base.Check(&bt.Check{Element: inner, Report: c.Report})
+			c.Reads, c.Writes = inner.Reads, inner.Writes
+		}
+	}
+	if d.Base.Resource != nil {
+		s.Resource = func(e *bt.Element) string { return d.Base.Resource(d.expand(e)) }
+	}
+	if d.Base.Prepare != nil {
+		s.Prepare = func(e *bt.Element) { d.Base.Prepare(d.expand(e)) }
+	}
+	s.New = func(c *bt.Config) (bt.Behavior, error) {
+		return d.Base.New(&bt.Config{Element: d.expand(c.Element), Node: c.Node})
+	}
+	return s
+}
+
+// Hides reports whether a port of the base is not passed on.
+func (d *Derived) Hides(port string) bool {
+	return IsGeneric(d.Base) && slices.Contains(hiddenPorts, port)
+}
+
+func faulty(e *bt.Element, p bt.Port) bool {
+	b, bound := e.Binding(p.Name)
+	if !bound {
+		return p.Required
+	}
+	return b.Key == "" && p.Dir == bt.In && p.Type.CheckText(b.Text) != nil
+}
+
+// WithDefault gives a port of the base the value that is set for it.
+func (d *Derived) WithDefault(p bt.Port) bt.Port {
+	for _, a := range d.Set {
+		if a.Name == p.Name {
+			p.Default, p.Required = a.Value, false
+		}
+	}
+	return p
+}
+
+func (d *Derived) declare(p DerivedPort) bt.Port {
+	if p.To == "" {
+		return p.Port
+	}
+	target := *d.Base.Port(p.To)
+	if target.IsFamily() {
+		target.Name, target.Doc = p.To, "Stands for "+p.To+"."
+	}
+	target = d.WithDefault(target)
+	if f, _ := d.Parts.Field(p.To); f != nil {
+		target.Type = fieldType(f)
+	}
+	port := bt.Port{Name: p.Name, Dir: target.Dir, Type: cmp.Or(p.Type, target.Type), Default: cmp.Or(p.Default, target.Default), Tolerant: target.Tolerant, Doc: cmp.Or(p.Doc, target.Doc)}
+	port.Required = port.Default == "" && (p.Required || target.Required)
+	return port
+}
+
+// fieldType checks the literals of a port that stands for a field.
+func fieldType(f *rosmsg.Field) *bt.Type {
+	name := f.String()
+	switch {
+	case (source{field: f}).isDuration():
+		name = "seconds"
+	case isPose(f) && f.Shape == rosmsg.Single:
+		name = "pose"
+	case isPose(f):
+		name = "poses"
+	}
+	return bt.NewType(name, func(v bt.Value) (any, error) { return convert(f, v.Any(), defaultFrame) })
+}
+
+// expand returns the element of the base type that e stands for.
+func (d *Derived) expand(e *bt.Element) *bt.Element {
+	spec, inner := *d.Base, *e
+	spec.Name = e.Spec.Name
+	inner.Spec, inner.Bindings = &spec, nil
+	// Of two values for one port, the first counts.
+	bind := func(name string, b bt.Binding) {
+		if _, bound := inner.Binding(name); !bound {
+			b.Port, b.Name = spec.Port(name), name
+			inner.Bindings = append(inner.Bindings, b)
+		}
+	}
+	set := slices.Clone(d.Set)
+	for _, b := range e.Bindings {
+		i := slices.IndexFunc(d.Ports, func(p DerivedPort) bool { return p.Name == b.Name })
+		if i < 0 {
+			bind(b.Name, b)
+			continue
+		}
+		if p := d.Ports[i]; p.IfDefined && d.Base.Port(p.To).Dir == bt.In {
+			bind(p.To+ifDefinedMark, b)
+		} else if p.To != "" {
+			bind(p.To, b)
+		}
+		if b.Given {
+			set = slices.Concat(d.Ports[i].AlsoSet, set)
+		}
+	}
+	for _, p := range spec.Ports {
+		if p.Default != "" {
+			set = append(set, bt.Attr{Name: p.Name, Value: p.Default})
+		}
+	}
+	for _, a := range set {
+		bind(a.Name, bt.Binding{Text: a.Value, Key: KeyIn(a.Value)})
+	}
+	return &inner
+}
+
+// KeyIn returns the key that text names, or "" if it is a literal.
+func KeyIn(text string) string {
+	key, opens := strings.CutPrefix(strings.TrimSpace(text), "{")
+	key, closes := strings.CutSuffix(key, "}")
+	if !opens || !closes || messageLiteral.MatchString(key) {
+		return ""
+	}
+	return key
+}
+
+// CheckTarget reports why a port of the base cannot take a value, which may be empty.
+func (d *Derived) CheckTarget(name, value string) error {
+	p := d.Base.Port(name)
+	if p == nil {
+		var names []string
+		for _, p := range d.Base.Ports {
+			names = append(names, p.Name)
+		}
+		return fmt.Errorf("%s has no port %q%s", d.Base.Name, name, spelling.Hint(name, names))
+	}
+	f, err := d.Parts.Field(name)
+	switch {
+	case err != nil || value == "" || KeyIn(value) != "":
+		return err
+	case p.Dir == bt.Out:
+		return fmt.Errorf("%s is an output, so it needs a key in quotes, as in \"{key}\"", name)
+	case f != nil:
+		err = fieldType(f).CheckText(value)
+	default:
+		err = p.Type.CheckText(value)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}

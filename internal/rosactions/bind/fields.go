@@ -1,0 +1,317 @@
+package bind
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+// This file maps ports to the fields of a message. A part, such as "goal", has
+// the port goal for the whole message, and the family goal.* for its fields.
+
+const defaultFrame = "map"
+
+// PartPorts declares the ports of a part. when says when an output is written.
+func PartPorts(part string, dir bt.Direction, when string) []bt.Port {
+	if dir == bt.Out {
+		return []bt.Port{
+			{Name: part, Dir: dir, Doc: fmt.Sprintf("The whole %s, written %s.", part, when)},
+			{Name: part + ".*", Dir: dir, Doc: fmt.Sprintf("One field of the %s, by its path. A Duration is written as seconds.", part)},
+		}
+	}
+	return []bt.Port{
+		{Name: part, Doc: fmt.Sprintf("The whole %s, as a key or as YAML.", part)},
+		{Name: part + ".*", Doc: fmt.Sprintf("One field of the %s, by its path, with .0 for the first element of an array. Fields left out have their defaults.", part)},
+	}
+}
+
+// ifDefinedMark ends the name of a port whose field a peer may lack. No attribute's name can have it.
+const ifDefinedMark = "?"
+
+// fieldPath returns the path that a port names in a part.
+func fieldPath(port, part string) (path string, ok bool) {
+	if port == part {
+		return "", true
+	}
+	path, ok = strings.CutPrefix(strings.TrimSuffix(port, ifDefinedMark), part+".")
+	return dottedIndex.ReplaceAllString(path, "[$1]"), ok
+}
+
+// dottedIndex matches the .0 of poses.0.header, since an attribute's name cannot have brackets.
+var dottedIndex = regexp.MustCompile(`\.(\d+)\b`)
+
+// IsGeneric reports whether a leaf takes any type by name.
+func IsGeneric(s *bt.Spec) bool { return slices.Contains(s.Ports, TypePort) }
+
+// Parts holds the messages behind a generic leaf's ports, by the name of the part.
+type Parts map[string]*rosmsg.Type
+
+// PartsOf returns the parts that a generic leaf has ports for, given its type.
+func PartsOf(types *rosmsg.Registry, leaf *bt.Spec, typeName string) (parts Parts, err error) {
+	switch {
+	case leaf.Port("goal") != nil:
+		var action *rosmsg.Action
+		if action, err = types.Action(typeName); err == nil {
+			parts = Parts{"goal": action.Goal, "result": action.Result, "feedback": action.Feedback}
+		}
+	case leaf.Port("request") != nil:
+		var service *rosmsg.Service
+		if service, err = types.Service(typeName); err == nil {
+			parts = Parts{"request": service.Request, "response": service.Response}
+		}
+	default:
+		parts = Parts{}
+		parts["message"], err = types.Message(typeName)
+	}
+	return parts, err
+}
+
+// messageLiteral matches what stands between the braces of {x: 1}, which is no key.
+var messageLiteral = regexp.MustCompile(`^\s*["']?\w+["']?\s*:[^:]`)
+
+// unkeyLiterals undoes the loader's reading of such text as a key.
+func unkeyLiterals(e *bt.Element) {
+	for i, b := range e.Bindings {
+		if b.Port.Dir == bt.In && messageLiteral.MatchString(b.Key) {
+			e.Bindings[i].Key = ""
+		}
+	}
+}
+
+// CheckFields reports an unknown type or field and a bad literal. It returns nil if the type is not known.
+func CheckFields(c *bt.Check, types *rosmsg.Registry) Parts {
+	unkeyLiterals(c.Element)
+	typeName, bound := c.Binding("type")
+	if !bound {
+		return nil
+	}
+	if typeName.Key != "" {
+		c.Errorf("%s: the type must be written out, not taken from {%s}", c.Spec.Name, typeName.Key)
+		return nil
+	}
+	parts, err := PartsOf(types, c.Spec, typeName.Text)
+	if err != nil {
+		c.Errorf("%s: %v", c.Spec.Name, err)
+		return nil
+	}
+	for _, b := range c.Bindings {
+		f, err := parts.Field(b.Name)
+		if f != nil && b.Port.Dir == bt.In && b.Key == "" {
+			_, err = convert(f, b.Text, defaultFrame)
+		}
+		if err != nil {
+			c.Errorf("port %q of %s: %v", b.Name, c.Spec.Name, err)
+		}
+	}
+	return parts
+}
+
+// Field returns the field that a port names, or nil if it belongs to no part.
+func (p Parts) Field(port string) (*rosmsg.Field, error) {
+	part, _, _ := strings.Cut(port, ".")
+	if p[part] == nil {
+		return nil, nil
+	}
+	path, _ := fieldPath(port, part)
+	f, err := p[part].Field(path)
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), "[0]", ".0")) // its advice must suit an attribute
+	}
+	return f, nil
+}
+
+// Always reports whether every ROS release has the field that a port names.
+func (p Parts) Always(port string) bool {
+	part, _, _ := strings.Cut(port, ".")
+	path, _ := fieldPath(port, part)
+	return p[part].Always(path)
+}
+
+// boundField is a field with the port that stands for it.
+type boundField struct {
+	source
+	bt.Binding
+	cell  *script.Cell
+	later bool // only some releases have the field
+}
+
+func (l *Loader) fields(part string, typ *rosmsg.Type) (fields []boundField) {
+	for _, b := range l.Bindings {
+		if path, ok := fieldPath(b.Name, part); ok && (b.Key != "" || b.Port.Dir == bt.In) {
+			if field, err := typ.Field(path); !l.Failed(err) {
+				fields = append(fields, boundField{source{path, field}, b, cellOf(l.Config, b), !typ.Always(path)})
+			}
+		}
+	}
+	return fields
+}
+
+// Draft is the message that a leaf's ports spell. It is made anew only after a write to one of their keys.
+type Draft struct {
+	Message rosmsg.Message
+	Err     error
+	Writes  uint64 // to all its keys, when it was made
+
+	typ    *rosmsg.Type
+	frame  *bt.Reader[string]
+	fields []boundField
+	made   bool
+}
+
+// Draft binds the input ports of a part.
+func (l *Loader) Draft(part string, typ *rosmsg.Type) *Draft {
+	d := &Draft{typ: typ, frame: bt.Input[string](l.Config, "frame"), fields: l.fields(part, typ)}
+	// A field is set after the message that it is part of, whatever their order in the file.
+	slices.SortStableFunc(d.fields, func(a, b boundField) int { return cmp.Compare(len(a.path), len(b.path)) })
+	return d
+}
+
+// cellOf returns a binding's key, or a cell of its own that holds its literal.
+func cellOf(c *bt.Config, b bt.Binding) *script.Cell {
+	if b.Key != "" {
+		return c.Node.Blackboard().Cell(b.Key)
+	}
+	cell := &script.Cell{}
+	cell.Store(script.StringValue(b.Text))
+	return cell
+}
+
+// Refresh brings Message and Err up to date, and reports whether they now say something else.
+func (d *Draft) Refresh() (changed bool) {
+	writes := d.frame.Version()
+	for i := range d.fields {
+		writes += d.fields[i].cell.Version()
+	}
+	if d.made && writes == d.Writes {
+		return false
+	}
+	old := d.Message
+	d.made, d.Writes = true, writes
+	d.Message, d.Err = d.compose()
+	return !Same(old, d.Message)
+}
+
+func (d *Draft) compose() (rosmsg.Message, error) {
+	frame, err := d.frame.Get()
+	if err != nil {
+		return nil, err
+	}
+	m := d.typ.Zero()
+	for _, f := range d.fields {
+		if f.cell.Get().IsNone() {
+			return nil, fmt.Errorf("{%s} has %w", f.Key, bt.ErrNoValue)
+		}
+		v, err := convert(f.field, f.cell.Get().Any(), frame)
+		if err != nil { // of a key, since literals have been checked
+			return nil, fmt.Errorf("{%s}: %w", f.Key, err)
+		}
+		if strings.HasSuffix(f.Name, ifDefinedMark) {
+			v = rosmsg.IfDefined{Value: v}
+		}
+		m.Set(f.path, v)
+	}
+	return m, nil
+}
+
+// Same reports whether two values say the same, apart from the stamps in their headers.
+func Same(a, b any) bool {
+	switch x := a.(type) {
+	case rosmsg.Message:
+		y, ok := b.(rosmsg.Message)
+		if !ok || len(x) != len(y) || (x == nil) != (y == nil) {
+			return false
+		}
+		_, header := x["frame_id"]
+		for name, value := range x {
+			if (!header || name != "stamp") && !Same(value, y[name]) {
+				return false
+			}
+		}
+		return true
+	case float32, float64:
+		return a == b || a != a && b != b //nolint:staticcheck // only NaN differs from itself
+	case []rosmsg.Message, []float32, []float64, []any:
+		xs, ys := reflect.ValueOf(a), reflect.ValueOf(b)
+		if ys.Kind() != reflect.Slice || xs.Len() != ys.Len() {
+			return false
+		}
+		for i := range xs.Len() {
+			if !Same(xs.Index(i).Interface(), ys.Index(i).Interface()) {
+				return false
+			}
+		}
+		return true
+	}
+	return reflect.DeepEqual(a, b)
+}
+
+// Outputs are the keys that take the fields of one part.
+type Outputs []boundField
+
+// Outputs binds the output ports of a part.
+func (l *Loader) Outputs(part string, typ *rosmsg.Type) Outputs { return l.fields(part, typ) }
+
+// Differ reports whether writing m would change a key.
+func (list Outputs) Differ(m rosmsg.Message) bool {
+	return slices.ContainsFunc(list, func(o boundField) bool {
+		v := o.value(m)
+		return (!o.later || !v.IsNone()) && !Same(o.cell.Get().Any(), v.Any())
+	})
+}
+
+// Write copies the fields of m. The key of an array element that m lacks is unset;
+// that of a field which the sender's ROS release lacks is left alone.
+func (list Outputs) Write(m rosmsg.Message) error {
+	for _, o := range list {
+		if v := o.value(m); v.IsNone() {
+			if !o.later {
+				o.cell.Store(v)
+			}
+		} else if err := o.cell.Set(v); err != nil {
+			return fmt.Errorf("cannot write {%s}: %w", o.Key, err)
+		}
+	}
+	return nil
+}
+
+// Writes counts the writes to all the keys.
+func (list Outputs) Writes() (count uint64) {
+	for _, o := range list {
+		count += o.cell.Version()
+	}
+	return count
+}
+
+// source is a field to be read from messages.
+type source struct {
+	path  string
+	field *rosmsg.Field
+}
+
+func (s source) isDuration() bool {
+	return s.field.Shape == rosmsg.Single && s.field.Type != nil && s.field.Type.Name == "builtin_interfaces/msg/Duration"
+}
+
+// value returns the field as a blackboard holds it. A float32 becomes the double that prints
+// the same, so that a reading of 0.2 is not greater than the 0.2 in a script.
+func (s source) value(m rosmsg.Message) bt.Value {
+	v, _ := m.Get(s.path)
+	if f, ok := v.(float32); ok {
+		var text [32]byte
+		widened, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], float64(f), 'g', -1, 32)), 64)
+		return script.DoubleValue(widened)
+	}
+	if v != nil && s.isDuration() {
+		return script.DoubleValue(m.Duration(s.path).Seconds())
+	}
+	return script.ValueOf(v)
+}

@@ -1,0 +1,227 @@
+package conditions
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/conditions/battery"
+	"bt_executor/internal/rosactions/inputs"
+)
+
+const (
+	batteryType = "sensor_msgs/msg/BatteryState"
+	// resumeMargin is the default hysteresis, as a fraction of a full charge.
+	resumeMargin = 0.05
+)
+
+var (
+	batteryTopicPort = bt.Port{Name: "topic", Type: bind.Name, Default: "battery_state", Doc: "A sensor_msgs/BatteryState topic."}
+	scalePort        = bt.Port{Name: "scale", Type: bind.Choice(battery.Auto, battery.Fraction, battery.Percent), Default: string(battery.Auto),
+		Doc: "Whether the driver counts to 1 or to 100. `auto` takes it for percent from the first value over 1.2."}
+)
+
+func (s *Set) batteryConditions() []bt.Spec {
+	// The first port names the topic.
+	spec := func(name, doc string, ports []bt.Port, sense func(*condition, *bind.Loader, chargeSensor) sensor) bt.Spec {
+		return bt.Spec{Name: name, Kind: bt.KindCondition, Guard: true, Doc: doc, Ports: ports, New: s.constructor(func(c *condition, l *bind.Loader) {
+			c.in = s.inputs.Open(l, ports[0].Name, batteryType)
+			c.sensor = sense(c, l, chargeSensor{set: s, scale: bind.Load[battery.Scale](l, scalePort.Name)})
+		})}
+	}
+	low := spec("CheckBattery", "Succeeds while the battery is low: from a charge at or under threshold until it reaches resume. "+
+		"A silent or stale topic, NaN and `present: false` are warnings, and leave the result as it was.",
+		append([]bt.Port{
+			batteryTopicPort,
+			{Name: "threshold", Type: fraction, Default: "0.2", Doc: "The charge, from 0 to 1, at or under which the battery is low."},
+			{Name: "resume", Type: fraction, Doc: "The charge at which it is no longer low. Left out, 0.05 more than threshold."},
+			scalePort,
+		}, dataPorts("30", noDataLast)...),
+		func(c *condition, l *bind.Loader, charge chargeSensor) sensor {
+			low := &lowSensor{chargeSensor: charge, resume: math.NaN()}
+			follow(c, l, "threshold", &low.threshold)
+			follow(c, l, "resume", &low.resume)
+			return low
+		})
+	low.Check = func(c *bt.Check) { checkOrder(c, "threshold", "resume") }
+
+	charging := spec("CheckCharging", "Succeeds while a battery that needed it is charging, until it has enough for a trip. "+
+		"It needed it if a CheckBattery found it low, or the first message shows it charging and under half. "+
+		"A charge that keeps rising counts as charging whatever the status, and one that has not risen for 30 minutes does not.",
+		append([]bt.Port{
+			batteryTopicPort,
+			{Name: "until", Type: fraction, Default: "0.9", Doc: "The charge, from 0 to 1, that is enough. A battery that says it is full has enough."},
+			scalePort,
+		}, dataPorts("30", noDataLast)...),
+		func(c *condition, l *bind.Loader, charge chargeSensor) sensor {
+			charging := &chargingSensor{chargeSensor: charge}
+			follow(c, l, "until", &charging.until)
+			return charging
+		})
+
+	limit := spec("IsBatteryLow", "Succeeds while the battery is at or under a limit. Unlike CheckBattery it has no hysteresis, and by default no age limit.", append([]bt.Port{
+		{Name: "battery_topic", Type: bind.Name, Default: "/battery_status", Doc: batteryTopicPort.Doc},
+		{Name: "min_battery", Type: bt.Double, Required: true, Doc: "The limit: volts, a charge from 0 to 1, or over 1 a percentage."},
+		{Name: "is_voltage", Type: bt.Bool, Default: "false", Doc: "Whether the limit is in volts."},
+		scalePort,
+	}, dataPorts("0", noDataFailure)...),
+		func(c *condition, l *bind.Loader, charge chargeSensor) sensor {
+			charge.trusting = true
+			limit := &limitSensor{chargeSensor: charge}
+			follow(c, l, "min_battery", &limit.limit)
+			follow(c, l, "is_voltage", &limit.volts)
+			return limit
+		})
+	return []bt.Spec{low, charging, limit}
+}
+
+// gauge is what has been learnt of one topic's driver. It outlives trees.
+type gauge struct {
+	battery.Gauge
+	in    *inputs.Input
+	noted uint64 // the input's count
+}
+
+// chargeSensor is what the battery conditions share.
+type chargeSensor struct {
+	set   *Set
+	scale battery.Scale
+	// trusting takes a battery that shows any charge to be present, as Nav2 does not look at that field.
+	trusting bool
+}
+
+// read returns the last message, and a reading whose value is the charge.
+// Limits are compared in float32, as the message is: there 0.2 is a little more than in float64.
+func (s chargeSensor) read(in *inputs.Input) (battery.State, reading) {
+	state, err := battery.Decode(in.Data)
+	if err != nil {
+		return state, reading{undecodable: err}
+	}
+	state.Present = state.Present || s.trusting && (state.Percentage > 0 || state.Voltage > 0)
+	g := s.set.gauges[in.Name]
+	if g.in != in || g.noted != in.Count {
+		g.in, g.noted = in, in.Count
+		g.Note(state)
+		s.set.gauges[in.Name] = g
+	}
+	charge, err := g.Charge(state, s.scale)
+	if err != nil {
+		return state, reading{unusable: true, remark: err.Error()}
+	}
+	return state, reading{value: float64(charge)}
+}
+
+func (chargeSensor) explain(r reading) string {
+	if r.unusable {
+		return r.remark
+	}
+	return compared(float64(float32(r.value*100)), float64(float32(r.limit*100)), "%", r.holds)
+}
+
+func compared(value, limit float64, unit string, atMost bool) string {
+	v, l := apart(value, limit)
+	if atMost {
+		return v + unit + " <= " + l + unit
+	}
+	return v + unit + " > " + l + unit
+}
+
+func (chargeSensor) summary(r reading) string {
+	if r.unusable {
+		return "not known"
+	}
+	return fmt.Sprintf("%.0f%%", r.value*100)
+}
+
+type lowSensor struct {
+	chargeSensor
+	threshold float64
+	resume    float64 // NaN if it is left out
+}
+
+// upper is the charge at which the battery is no longer low.
+func (s *lowSensor) upper() float64 {
+	if math.IsNaN(s.resume) {
+		return float64(float32(min(s.threshold+resumeMargin, 1)))
+	}
+	return float64(float32(s.resume))
+}
+
+func (s *lowSensor) judge(in *inputs.Input, held bool) reading {
+	_, r := s.read(in)
+	r.limit = float64(float32(s.threshold))
+	r.holds = r.value <= r.limit
+	if resume := s.upper(); held && !r.holds && r.value < resume {
+		r.holds, r.limit = true, resume
+	}
+	return r
+}
+
+type chargingSensor struct {
+	chargeSensor
+	until    float64
+	recharge battery.Recharge
+}
+
+func (s *chargingSensor) inherit(old sensor) {
+	if old, ok := old.(*chargingSensor); ok {
+		s.recharge = old.recharge
+	}
+}
+
+func (s *chargingSensor) judge(in *inputs.Input, _ bool) reading {
+	state, r := s.read(in)
+	if r.limit = s.until; r.usable() {
+		low := slices.ContainsFunc(s.set.all, func(c *condition) bool {
+			_, ok := c.sensor.(*lowSensor)
+			return ok && c.in == in && c.held(in.At)
+		})
+		r.holds = s.recharge.Lasts(in.At, state, low, float32(r.value), float32(s.until))
+	}
+	return r
+}
+
+func (s *chargingSensor) explain(r reading) string {
+	switch {
+	case r.unusable:
+		return r.remark
+	case r.holds:
+		return fmt.Sprintf("charging: %s of %.0f%%", s.summary(r), r.limit*100)
+	}
+	return "no charge is being waited for, at " + s.summary(r)
+}
+
+// limitSensor is Nav2's test of a battery.
+type limitSensor struct {
+	chargeSensor
+	limit float64
+	volts bool
+}
+
+func (s *limitSensor) judge(in *inputs.Input, _ bool) reading {
+	state, r := s.read(in)
+	if s.volts && r.undecodable == nil && state.Present {
+		r = reading{value: float64(state.Voltage), unusable: math.IsNaN(float64(state.Voltage)), remark: "the voltage is NaN"}
+	}
+	if r.limit = float64(float32(s.limit)); !s.volts && s.limit > 1 {
+		r.limit = float64(float32(s.limit / 100))
+	}
+	r.holds = r.value <= r.limit
+	return r
+}
+
+func (s *limitSensor) explain(r reading) string {
+	if !s.volts || r.unusable {
+		return s.chargeSensor.explain(r)
+	}
+	return compared(r.value, r.limit, " V", r.holds)
+}
+
+func (s *limitSensor) summary(r reading) string {
+	if !s.volts || r.unusable {
+		return s.chargeSensor.summary(r)
+	}
+	return fmt.Sprintf("%.1f V", r.value)
+}

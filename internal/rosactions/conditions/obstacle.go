@@ -1,0 +1,196 @@
+package conditions
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/conditions/corridor"
+	"bt_executor/internal/rosactions/inputs"
+)
+
+const (
+	scanType = "sensor_msgs/msg/LaserScan"
+	// clearMargin is the default hysteresis in metres, above the noise of a small lidar.
+	clearMargin = 0.05
+	// reverseWait is how long what is behind the robot holds it, before a new goal may lead it forward.
+	reverseWait = 5 * time.Second
+	// defaultPatience stands in for a key that has no value.
+	defaultPatience = 30 * time.Second
+)
+
+func (s *Set) obstacleCondition(name string) bt.Spec {
+	return bt.Spec{
+		Name: name, Kind: bt.KindCondition, Guard: true,
+		Doc: "Succeeds while a laser scan shows something in the robot's way. " +
+			"It watches a corridor as wide as the robot, in the direction of travel, and no further than the goal. " +
+			"By default a lidar that is silent, stale, dead or blind counts as an obstacle.",
+		Ports: slices.Concat([]bt.Port{
+			{Name: "topic", Type: bind.Name, Default: "scan", Doc: "A sensor_msgs/LaserScan topic."},
+			{Name: "distance", Type: metres, Default: "0.5",
+				Doc: "Metres from the sensor under which a thing is an obstacle. The corridor always reaches at least half of this past the robot's outline."},
+			{Name: "clear_distance", Type: metres, Doc: "Metres at which an obstacle is gone again. Left out, 0.05 more than distance."},
+			{Name: "patience", Type: bind.Seconds, Tolerant: true,
+				Doc: "How long to wait for an obstacle to go. The condition then fails for as long as the robot comes no nearer, so that Nav2 can plan round. " +
+					"Left out or 0, it waits for ever; a key with no value is 30."},
+			{Name: "field_of_view", Type: angle,
+				Doc: "Watches a fixed sector in place of the corridor: its full width in radians, centred on the robot's front. 6.28 is the whole circle."},
+			{Name: "odom_topic", Type: bind.Name, Default: "odom", Doc: "A nav_msgs/Odometry topic, which tells the direction of travel."},
+		}, bodyPorts, dataPorts("1", noDataSuccess)),
+		Check: func(c *bt.Check) {
+			checkOrder(c, "distance", "clear_distance")
+			checkBody(c)
+		},
+		New: s.constructor(s.senseScans),
+	}
+}
+
+// scanSensor is an obstacle condition's reading of its scans.
+type scanSensor struct {
+	set       *Set
+	condition *condition
+	body      *body
+	odometry  *odometry // nil if a sector is watched
+
+	rule       corridor.Rule // whose Clear is 0 if it is left out
+	patience   time.Duration
+	departures uint64 // the course's count, at the last judgment
+
+	scan corridor.Scan
+	view corridor.View
+	scanMemory
+}
+
+// scanMemory is what an obstacle condition remembers from scan to scan.
+type scanMemory struct {
+	watch     corridor.Watch
+	since     time.Time // when the present stop began
+	impatient bool      // it has stopped waiting for what is still ahead, and no goal has been sent since
+}
+
+func (s *Set) senseScans(c *condition, l *bind.Loader) {
+	scan := &scanSensor{set: s, condition: c, body: s.newBody(l)}
+	if _, sector := l.Binding("field_of_view"); !sector {
+		scan.odometry = s.readOdometry(l)
+	}
+	if _, patient := l.Binding("patience"); patient {
+		scan.patience = defaultPatience
+	}
+	c.in, c.sensor, c.settings = s.inputs.Open(l, "topic", scanType), scan, []setting{scan.departed}
+	follow(c, l, "distance", &scan.rule.Distance)
+	follow(c, l, "clear_distance", &scan.rule.Clear)
+	follow(c, l, "field_of_view", &scan.rule.FieldOfView)
+	follow(c, l, "patience", &scan.patience)
+	bind.Keep(l, &s.scans, scan)
+}
+
+// departed has the last scan judged again when a goal sets another direction.
+func (s *scanSensor) departed() (changed bool, _ error) {
+	changed, s.departures = s.departures != s.set.course.Departures, s.set.course.Departures
+	return changed, nil
+}
+
+func (s *scanSensor) inherit(old sensor) {
+	if old, ok := old.(*scanSensor); ok {
+		s.scanMemory = old.scanMemory
+	}
+}
+
+// The remarks on a scan's reading.
+const (
+	remarkEmpty    = "nothing in range"
+	remarkClear    = "nothing in the way"
+	remarkTooClose = "something is too close to measure"
+	remarkBehind   = " behind"
+)
+
+func (s *scanSensor) judge(in *inputs.Input, held bool) reading {
+	if err := s.scan.Decode(in.Data); err != nil {
+		return reading{undecodable: err}
+	}
+	s.body.see(&s.view, &s.scan)
+	now, rule := s.set.inputs.Clock.Now(), s.rule
+	rule.Clear = cmp.Or(rule.Clear, rule.Distance+clearMargin)
+	velocity, turn := s.odometry.twist()
+	course := s.set.course.Course(now, velocity, turn)
+	if !held {
+		s.since = now
+	}
+	v := s.watch.Judge(&s.view, rule, course, held)
+	if v.Blocked && s.letsGo(now.Sub(s.since)) {
+		v = s.watch.Judge(&s.view, rule, course, false)
+	}
+	s.impatient = s.impatient && s.watch.Excusing() && !v.Blocked && !course.Driven
+
+	r := reading{holds: v.Blocked, unusable: v.Blind, value: float64(float32(v.Distance)), limit: float64(float32(v.Limit))}
+	switch {
+	case v.TooClose:
+		r.remark = remarkTooClose
+	case s.view.Empty():
+		r.remark = remarkEmpty
+	case math.IsInf(v.Distance, 1):
+		r.remark = remarkClear
+	case v.Reversing:
+		r.remark = remarkBehind
+	}
+	return r
+}
+
+// letsGo reports whether a robot that has been stopped for so long may set off, although the thing is still there.
+func (s *scanSensor) letsGo(waited time.Duration) bool {
+	tree := s.condition.node.Tree()
+	outwaited := s.patience > 0 && waited >= s.patience
+	switch {
+	case outwaited && s.watch.Try(s.set.canBackAway(tree)):
+		s.impatient = true
+	case s.odometry == nil:
+		return false
+	case s.watch.Idle() && s.set.course.TurnsAway(tree, s.body.tf, s.body.frame):
+		s.watch.Excuse()
+	default:
+		return (outwaited || waited >= reverseWait) && s.watch.Release()
+	}
+	return true
+}
+
+func (s *scanSensor) explain(r reading) string {
+	value, limit := apart(r.value, r.limit)
+	switch {
+	case r.unusable:
+		return "the scan has no usable reading in view: it shows only zeros, errors or the robot itself"
+	case r.remark != "" && r.remark != remarkBehind:
+		return r.remark
+	case r.holds:
+		return value + " m < " + limit + " m" + r.remark
+	case r.value < r.limit:
+		return "something is " + value + " m ahead, and the robot may go if it comes no nearer"
+	}
+	return value + " m >= " + limit + " m" + r.remark
+}
+
+func (*scanSensor) summary(r reading) string {
+	switch {
+	case r.unusable:
+		return "no usable reading"
+	case r.remark != "" && r.remark != remarkBehind:
+		return r.remark
+	}
+	return fmt.Sprintf("nearest %.2f m%s", r.value, r.remark)
+}
+
+// awaiting holds the first tick back while the lidar's place may still come.
+func (s *scanSensor) awaiting() bool { return s.body.unplaced != nil && s.body.tf.Published() }
+
+func (s *scanSensor) caveat() string {
+	switch b := s.body; {
+	case b.unplaced != nil && !b.yawGiven:
+		return b.unplaced.Error() + ", so the scan's frame is taken as the robot's; if the lidar is turned, publish its transform or set scan_yaw"
+	case s.odometry != nil && b.tf.Published(): // a real robot, which has odometry somewhere
+		return s.odometry.caveat()
+	}
+	return ""
+}

@@ -1,0 +1,72 @@
+package conditions
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/inputs"
+)
+
+// odometryLife is how long a velocity counts.
+const odometryLife = time.Second
+
+// odometry is the last message of a nav_msgs/Odometry topic. It is read only when a scan comes, so it never wakes the loop.
+type odometry struct {
+	ros.Endpoint
+	clock  bt.Clock
+	name   string
+	latest atomic.Pointer[[]byte]
+
+	seen   *[]byte
+	seenAt time.Time // on the trees' clock; at first, when the topic was opened
+}
+
+func (s *Set) readOdometry(l *bind.Loader) *odometry {
+	node, topic := s.inputs.Node, bind.Load[string](l, "odom_topic")
+	return s.odometries.Take(l, node, topic, "", func(name string) (o *odometry, err error) {
+		o = &odometry{clock: s.inputs.Clock, name: name, seenAt: s.inputs.Clock.Now()}
+		o.Endpoint, err = node.SubscribeOffLoop(topic, "nav_msgs/msg/Odometry", ros.QoS{BestEffort: true, Depth: 1}, func(data []byte) { o.latest.Store(&data) })
+		return o, err
+	})
+}
+
+// twist returns the robot's velocity and its rate of turn, which are zero unless they are known.
+func (o *odometry) twist() (velocity r2.Vec, turn float64) {
+	if o == nil || o.silence() > odometryLife || o.seen == nil {
+		return velocity, 0
+	}
+	r := rosmsg.NewReader(*o.seen)
+	r.Header()
+	r.Frame()
+	for range 7 + 36 { // the pose and its covariance
+		r.Float64()
+	}
+	x, y, _, _, _, turn := r.Float64(), r.Float64(), r.Float64(), r.Float64(), r.Float64(), r.Float64()
+	if r.Err() != nil || !(math.Abs(x)+math.Abs(y)+math.Abs(turn) < math.MaxFloat32) {
+		return velocity, 0
+	}
+	return r2.Vec{X: x, Y: y}, turn
+}
+
+// silence is how long ago a new message was last found.
+func (o *odometry) silence() time.Duration {
+	now := o.clock.Now()
+	if latest := o.latest.Load(); latest != o.seen {
+		o.seen, o.seenAt = latest, now
+	}
+	return now.Sub(o.seenAt)
+}
+
+func (o *odometry) caveat() string {
+	if o.silence() <= inputs.DiscoveryGrace {
+		return ""
+	}
+	return o.name + " is silent, so the robot is taken to drive straight ahead; set odom_topic if its odometry has another name"
+}

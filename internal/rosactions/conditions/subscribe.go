@@ -1,0 +1,130 @@
+package conditions
+
+import (
+	"time"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/inputs"
+)
+
+func (s *Set) rosSubscribe(types *rosmsg.Registry) bt.Spec {
+	return bt.Spec{
+		Name: "RosSubscribe", Kind: bt.KindAction, Instant: true,
+		Doc: "Copies a topic's last message to the blackboard, and fails if there is none. " +
+			"It listens from the moment that the tree is loaded, and writes each message once.",
+		Ports: append([]bt.Port{
+			bind.TopicPort, bind.TypePort,
+			{Name: "max_age", Type: bind.Seconds, Default: "0", Doc: "How long after its arrival a message counts. 0 is for ever."},
+			{Name: "only_new", Type: bt.Bool, Default: "false", Doc: "Whether a message that this leaf, or one like it in an earlier tree, has already copied counts as none."},
+			{Name: "wait", Type: bind.Seconds, Default: "0", Doc: "How long to run, waiting for a message, before failing. `inf` is for ever."},
+			bind.ReasonPort,
+		}, bind.PartPorts("message", bt.Out, "on success")...),
+		Check: func(c *bt.Check) { bind.CheckFields(c, types) },
+		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return newSubscriber(l, s.inputs, types) }),
+	}
+}
+
+type subscriber struct {
+	wake    func()
+	node    *bt.Node
+	in      *inputs.Input
+	outputs bind.Outputs
+	reason  *bt.Writer
+	maxAge  time.Duration
+	wait    time.Duration
+	onlyNew bool
+
+	timer  bt.Timer
+	copied uint64 // the input's count for the message that is on the blackboard
+	writes uint64 // to the keys, when it was copied
+	lacked bool   // the last tick found no message
+}
+
+func newSubscriber(l *bind.Loader, set *inputs.Set, types *rosmsg.Registry) bt.Behavior {
+	s := &subscriber{
+		wake: set.Wake, node: l.Node, reason: bt.Output(l.Config, "reason"),
+		maxAge: bind.Load[time.Duration](l, "max_age"), wait: bind.Load[time.Duration](l, "wait"), onlyNew: bind.Load[bool](l, "only_new"),
+	}
+	typ, err := types.Message(bind.Load[string](l, "type"))
+	if l.Failed(err) {
+		return nil
+	}
+	if s.outputs, s.in = l.Outputs("message", typ), set.Open(l, "topic", typ.Name); l.Err != nil {
+		return nil
+	}
+	if bind.Keep(l, &s.in.Watchers, inputs.Watcher(s)); s.onlyNew {
+		s.copied = s.in.Taken
+	}
+	start := func(n *bt.Node) bt.Status {
+		s.timer.Start(n, s.wait)
+		return s.step(n)
+	}
+	return &bt.Action{Start: start, Running: s.step, Why: s.explain}
+}
+
+func (s *subscriber) step(n *bt.Node) bt.Status {
+	m, err := s.in.Message()
+	s.lacked = s.in.Freshness(n.Now(), s.maxAge) != inputs.Healthy || err != nil || s.onlyNew && s.copied == s.in.Count
+	switch {
+	case s.lacked && !s.timer.Expired(n):
+		return bt.Running
+	case s.lacked && s.reason.Bound():
+		return bind.Finish(n, s.reason, s.explain(n))
+	case s.lacked:
+		return bt.Failure
+	}
+	if s.copied != s.in.Count || s.writes != s.outputs.Writes() {
+		if err := s.outputs.Write(m); err != nil {
+			n.Abort(err)
+		}
+		s.copied, s.writes = s.in.Count, s.outputs.Writes()
+	}
+	if s.onlyNew {
+		s.in.Taken = s.copied
+	}
+	if s.maxAge > 0 {
+		n.WakeAt(s.in.At.Add(s.maxAge))
+	}
+	return bind.Finish(n, s.reason, "")
+}
+
+func (s *subscriber) explain(n *bt.Node) string {
+	if !s.lacked {
+		return s.Summary()
+	}
+	if p := s.Problem(n.Now()); p.Level != inputs.OK {
+		return p.Text
+	}
+	return "no new message on " + s.in.Name
+}
+
+func (s *subscriber) Arrived(time.Time) {
+	if !s.node.Visited() {
+		return
+	}
+	if m, err := s.in.Message(); err == nil && (s.lacked || s.onlyNew || s.outputs.Differ(m)) {
+		s.wake()
+	}
+}
+
+func (s *subscriber) Problem(now time.Time) inputs.Problem {
+	if kind := s.in.Freshness(now, s.maxAge); kind != inputs.Healthy {
+		return inputs.Problem{kind, inputs.Warn, s.in.Absence(kind, s.maxAge)}
+	}
+	if _, err := s.in.Message(); err != nil {
+		return inputs.Problem{inputs.Unusable, inputs.Error, s.in.Undecodable(err)}
+	}
+	return inputs.Problem{}
+}
+
+func (*subscriber) Awaiting() bool { return false }
+
+func (s *subscriber) Summary() string {
+	m, err := s.in.Message()
+	if err != nil {
+		return ""
+	}
+	return bind.Clip(m.String())
+}

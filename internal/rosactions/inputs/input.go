@@ -1,0 +1,141 @@
+// Package inputs keeps a node's subscriptions: the last message of each topic that leaves read, and what is wrong with it.
+// An input belongs to the node, so what it last said outlives the trees that read it.
+// The package may import bind, bt, ros and loop.
+package inputs
+
+import (
+	"slices"
+	"time"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/loop"
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/bind"
+)
+
+// maxIdle is how many topics are listened to that no loaded tree reads any more.
+const maxIdle = 32
+
+// Set is the inputs of one node.
+type Set struct {
+	Node  *ros.Node
+	Clock bt.Clock // the trees', on which data ages. It never goes back
+	Wake  func()   // asks for a tick soon
+
+	inputs []*Input
+}
+
+// New returns a Set that logs its inputs' problems from now on.
+func New(node *ros.Node, clock bt.Clock, wake func()) *Set {
+	s := &Set{Node: node, Clock: clock, Wake: wake}
+	loop.Every(node.Loop, reviewPeriod, s.review)
+	return s
+}
+
+// watched lists the inputs that a loaded tree reads.
+func (s *Set) watched() []*Input {
+	return slices.DeleteFunc(slices.Clone(s.inputs), func(in *Input) bool { return len(in.Watchers) == 0 })
+}
+
+// Input is one subscription.
+type Input struct {
+	*ros.Follower
+	Watchers []Watcher
+
+	Count uint64 // of messages
+	Data  []byte // the last
+	// At is when that would have arrived had nothing held it up. Its age counts from then, since a publisher's clock need not be ours.
+	At    time.Time
+	Taken uint64 // the count for the last one that a leaf wanted only once
+
+	decodedCount uint64
+	decoded      rosmsg.Message
+	decodeErr    error
+
+	set      *Set
+	lasting  bool
+	openedAt time.Time // on the loop's clock
+	logged   Trouble
+}
+
+// Watcher is a leaf's interest in an input.
+type Watcher interface {
+	Arrived(now time.Time)
+	// Problem is what is wrong with the data by this leaf's standards.
+	Problem(now time.Time) Problem
+	// Summary puts the last message in a few words.
+	Summary() string
+	// Awaiting reports whether the leaf has had a message, but cannot judge it yet.
+	Awaiting() bool
+}
+
+// Open returns the input for the topic that a port names.
+func (s *Set) Open(l *bind.Loader, port, typeName string) *Input {
+	topic := bind.Load[string](l, port)
+	name, err := s.Node.Resolve(topic)
+	if l.Failed(err) {
+		return nil
+	}
+	idle := 0
+	for i, in := range slices.Backward(s.inputs) {
+		switch {
+		case in.lasting:
+		case in.Name == name && in.Type.Name == typeName:
+			return in
+		case len(in.Watchers) == 0:
+			// Some RMWs let a node use a name with one type only.
+			if idle++; idle >= maxIdle || in.Name == name {
+				s.inputs = slices.Delete(s.inputs, i, i+1)
+				_ = in.Close() // nobody reads it
+			}
+		}
+	}
+	in, err := s.Follow(topic, typeName, nil)
+	l.Failed(err)
+	return in
+}
+
+// Follow opens a new input. If first is set, it hears each message before the watchers, and the input is neither shared nor ever closed.
+func (s *Set) Follow(topic, typeName string, first func(ros.Received)) (_ *Input, err error) {
+	in := &Input{set: s, lasting: first != nil, openedAt: s.Node.Loop.Now()}
+	in.Follower, err = s.Node.Follow(topic, typeName, func(m ros.Received) {
+		if first != nil {
+			first(m)
+		}
+		// Of two publishers, the one that was held up must not make the other's word look old.
+		if at := s.Clock.Now().Add(-m.Delay); at.After(in.At) {
+			in.At = at
+		}
+		in.Data = m.Data
+		in.Revise()
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.inputs = append(s.inputs, in)
+	return in, nil
+}
+
+// Revise has the watchers judge the input anew.
+func (in *Input) Revise() {
+	now := in.set.Clock.Now()
+	if in.Count++; in.At.IsZero() {
+		in.At = now
+	}
+	for _, w := range in.Watchers {
+		w.Arrived(now)
+	}
+	if in.Count == 1 {
+		in.set.Wake()
+	}
+}
+
+// Message decodes the last message, once for all watchers. They must not change it.
+func (in *Input) Message() (rosmsg.Message, error) {
+	if in.decodedCount != in.Count {
+		in.decodedCount = in.Count
+		in.decoded, in.decodeErr = in.Type.Decode(in.Data)
+	}
+	return in.decoded, in.decodeErr
+}

@@ -1,0 +1,35 @@
+// Package nav2 declares Nav2's other nodes: AvoidObstacle, and the client leaves of config/nav2_nodes.yaml.
+// It may import rosactions and the packages under it, ros, bt and config.
+package nav2
+
+import (
+	"errors"
+	"sync"
+
+	"bt_executor/config"
+	"bt_executor/internal/bt"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions"
+	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/conditions"
+	"bt_executor/internal/rosactions/leaffile"
+)
+
+// clients is parsed once, since every reload and every scenario reads it.
+var clients = sync.OnceValue(func() leaffile.Parsed { return leaffile.Parse("nav2_nodes.yaml", config.Nav2Nodes) })
+
+// Register adds the nodes to a registry that has the generic leaves. reverse says when the robot must not back up.
+func Register(r *bt.Registry, types *rosmsg.Registry, senders *rosactions.Senders, reverse rosactions.Veto) error {
+	avoid := senders.Move(types, "backup", "nav2_msgs/action/BackUp", reverse, &bind.Derived{
+		Name: "AvoidObstacle",
+		Doc: "Backs away with Nav2's BackUp. A halt cancels the goal. " +
+			"It stops and waits while an obstacle condition has no good scan, or shows something behind the robot as well as ahead. " +
+			"With something behind it only, it fails.",
+		Ports: []bind.DerivedPort{
+			{Port: bt.Port{Name: "distance", Default: conditions.BackAwayDistance, Doc: "Metres to back up."}, To: "goal.target.x"},
+			{Port: bt.Port{Name: "speed", Default: "0.1", Doc: "Metres a second."}, To: "goal.speed"},
+			{Port: bt.Port{Name: "time_allowance", Default: "10", Doc: "How long Nav2 may take."}, To: "goal.time_allowance"},
+		},
+	})
+	return errors.Join(r.Add(avoid), clients().Register(r, types))
+}

@@ -1,0 +1,98 @@
+package nav2_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/leaftest"
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+type msg = rosmsg.Message
+
+func TestNav2ActionLeaves(t *testing.T) {
+	const nine = "0;odom;1;2;0;0;0;0;1"
+	for _, c := range []struct {
+		xml, action, typeName string
+		want                  msg
+	}{
+		{`<NavigateToPose goal="` + nine + `" behavior_tree="a.xml" server_timeout="10"/>`, "navigate_to_pose", "NavigateToPose",
+			msg{"pose.header.frame_id": "odom", "pose.pose.position.y": 2.0, "behavior_tree": "a.xml"}},
+		{`<NavigateThroughPoses goals="` + nine + `;0;map;3;4;0;0;0;0;1"/>`, "navigate_through_poses", "NavigateThroughPoses",
+			msg{"poses[0].header.frame_id": "odom", "poses[1].pose.position.x": 3.0}},
+		{`<FollowWaypoints poses="1;2;0 | 3;4;0"/>`, "follow_waypoints", "FollowWaypoints",
+			msg{"poses[0].header.frame_id": "map", "poses[1].pose.position.y": 4.0}},
+		{`<Spin/>`, "spin", "Spin", msg{"target_yaw": float32(1.57), "time_allowance.sec": int32(10)}},
+		{`<Spin spin_dist="-3" server_name="turn" is_recovery="false" error_code_id="{code}"/>`, "turn", "Spin", msg{"target_yaw": float32(-3)}},
+		{`<Action ID="Spin" spin_dist="" server_name="" server_timeout=""/>`, "spin", "Spin", msg{"target_yaw": float32(1.57)}},
+		{`<BackUp backup_dist="0.3" backup_speed="0.05"/>`, "backup", "BackUp", msg{"target.x": 0.3, "speed": float32(0.05)}},
+		{`<DriveOnHeading dist_to_travel="2" time_allowance="12"/>`, "drive_on_heading", "DriveOnHeading",
+			msg{"target.x": 2.0, "speed": float32(0.025), "time_allowance.sec": int32(12)}},
+		{`<Wait wait_duration="5.5"/>`, "wait", "Wait", msg{"time.sec": int32(5), "time.nanosec": uint32(5e8)}},
+		{`<ComputePathToPose goal="1;2;0" planner_id="Grid"/>`, "compute_path_to_pose", "ComputePathToPose",
+			msg{"goal.pose.position.x": 1.0, "planner_id": "Grid", "use_start": false}},
+		{`<ComputePathToPose goal="1;2;0" start="3;4;0"/>`, "compute_path_to_pose", "ComputePathToPose", msg{"start.pose.position.x": 3.0, "use_start": true}},
+		{`<ComputePathToPose goal="1;2;0" start="3;4;0" use_start="false"/>`, "compute_path_to_pose", "ComputePathToPose", msg{"use_start": false}},
+		{`<ComputePathThroughPoses goals="1;2;0|3;4;0"/>`, "compute_path_through_poses", "ComputePathThroughPoses", msg{"goals[1].pose.position.x": 3.0}},
+		{`<FollowPath path="{poses: [{}, {pose: {position: {x: 7}}}]}" controller_id="RPP" progress_checker_id="p"/>`, "follow_path", "FollowPath",
+			msg{"path.poses[1].pose.position.x": 7.0, "controller_id": "RPP"}},
+	} {
+		t.Run(c.xml, func(t *testing.T) {
+			r := leaftest.New(t)
+			s := r.Serve(c.action, "nav2_msgs/"+c.typeName)
+			r.Start(c.xml)
+			for path, want := range c.want {
+				got, _ := s.Last().Goal.Get(path)
+				assert.Equal(t, want, got, path)
+			}
+			r.Call("pause")
+			r.Call("resume")
+			r.Run(leaftest.Nav2Gap)
+			assert.Equal(t, ros.GoalCanceled, s.Goals[0].State())
+			s.Finish(ros.GoalSucceeded, nil)
+			assert.Equal(t, bt.Success, r.Status())
+		})
+	}
+}
+
+func TestAMissedWaypointIsAFailure(t *testing.T) {
+	r := leaftest.New(t)
+	s := r.Serve("follow_waypoints", "nav2_msgs/FollowWaypoints")
+	r.Start(`<FollowWaypoints poses="1;2;0 | 3;4;0" missed_waypoints="{missed}"/>`)
+	s.Finish(ros.GoalSucceeded, msg{"missed_waypoints": []int32{1}})
+	r.Expect(bt.Failure, "/follow_waypoints missed 1 of its waypoints")
+	assert.NotNil(t, r.Get("missed"))
+}
+
+func TestReplanningAndRecovery(t *testing.T) {
+	r := leaftest.New(t)
+	planner, controller := r.Serve("compute_path_to_pose", "nav2_msgs/ComputePathToPose"), r.Serve("follow_path", "nav2_msgs/FollowPath")
+	plan := func(x float64) {
+		planner.Ending(ros.GoalSucceeded, leaftest.Moment, msg{"path": msg{"poses": []msg{{"pose": msg{"position": msg{"x": x}}}}}})
+	}
+	cleared := r.Answering("local/clear", "nav2_msgs/ClearEntireCostmap", msg{})
+	plan(1)
+	r.Start(`<PipelineSequence>
+		<RateController hz="1"><ComputePathToPose goal="1;0;0" path="{path}"/></RateController>
+		<RecoveryNode number_of_retries="1"><FollowPath path="{path}"/><ClearEntireCostmap service_name="local/clear"/></RecoveryNode>
+	</PipelineSequence>`)
+	r.Run(2500 * time.Millisecond)
+	assert.Len(t, planner.Goals, 3)
+	assert.Len(t, controller.Goals, 1, "the path is the same")
+
+	plan(2)
+	r.Run(time.Second)
+	require.Len(t, controller.Goals, 2)
+	assert.Equal(t, 2.0, controller.Last().Goal.Float("path.poses[0].pose.position.x"))
+
+	controller.Finish(ros.GoalAborted, nil)
+	r.Run(time.Second)
+	assert.Len(t, *cleared, 1)
+	controller.Finish(ros.GoalSucceeded, nil)
+	assert.Equal(t, bt.Success, r.Status())
+}
