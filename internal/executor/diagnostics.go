@@ -1,14 +1,13 @@
 package executor
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions"
 	"bt_executor/internal/rosactions/inputs"
 )
 
@@ -33,7 +32,7 @@ func verdict(name string, level inputs.Level, problem, well string) Finding {
 // Findings lists everything that is checked, well or not, so that a diagnostic that
 // was raised is also seen to clear.
 func (e *Executor) Findings() []Finding {
-	list := []Finding{e.treeFinding(), e.goalFinding(), e.tickFinding(), e.guardianFinding()}
+	list := []Finding{verdict("tree", inputs.Error, e.fault, string(e.state)), e.goalFinding(), e.tickFinding(), e.guardianFinding()}
 	if e.main != nil {
 		list = append(list, e.leafFindings()...)
 	}
@@ -58,27 +57,13 @@ func (e *Executor) leafFindings() []Finding {
 	for _, input := range e.inputs.Health() {
 		list = append(list, verdict("input "+input.Topic, input.Level, input.Problem, input.Value))
 	}
-	servers := append(e.senders.Servers(), e.services.Servers()...)
-	slices.SortFunc(servers, func(a, b rosactions.Server) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type))
-	})
-	for _, server := range slices.CompactFunc(servers, func(a, b rosactions.Server) bool { return a.Name == b.Name && a.Type == b.Type }) {
-		level, problem := inputs.Warn, ""
-		if server.Mismatch != nil {
-			level, problem = inputs.Error, server.Mismatch.Error()
-		} else if !server.Available {
-			problem = fmt.Sprintf("no %s server of type %s is there", server.Kind, server.Type)
-		}
-		list = append(list, verdict("server "+server.Name, level, problem, "available"))
+	servers := map[string]inputs.Problem{}
+	e.senders.Servers(servers)
+	e.services.Servers(servers)
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		list = append(list, verdict("server "+name, servers[name].Level, servers[name].Text, "available"))
 	}
 	return list
-}
-
-func (e *Executor) treeFinding() Finding {
-	if e.fault != "" {
-		return Finding{"tree", inputs.Error, e.fault}
-	}
-	return Finding{"tree", inputs.OK, string(e.state)}
 }
 
 func (e *Executor) goalFinding() Finding {
@@ -114,9 +99,6 @@ var storyLevels = map[inputs.Level]story.Level{inputs.Warn: story.Warn, inputs.E
 func (e *Executor) storyInputs() []story.Input {
 	var list []story.Input
 	for _, in := range e.inputs.Health() {
-		if !in.Received {
-			in.Age = -1
-		}
 		list = append(list, story.Input{Topic: in.Topic, Type: in.Type, Value: in.Value, Age: in.Age, Level: storyLevels[in.Level], Problem: in.Problem})
 	}
 	return list

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 
@@ -81,23 +82,13 @@ func keyOf(parameter string) string { return strings.TrimPrefix(parameter, black
 
 // boardValue turns an array into the text that ports take for a list or a pose.
 func boardValue(parameter any) any {
-	switch list := parameter.(type) {
-	case []float64:
-		return joined(list)
-	case []int64:
-		return joined(list)
-	case []bool:
-		return joined(list)
-	case []string:
-		return joined(list)
+	list := reflect.ValueOf(parameter)
+	if _, bytes := parameter.([]byte); bytes || list.Kind() != reflect.Slice {
+		return parameter
 	}
-	return parameter
-}
-
-func joined[T any](list []T) string {
-	texts := make([]string, len(list))
-	for i, v := range list {
-		texts[i] = fmt.Sprint(v)
+	texts := make([]string, list.Len())
+	for i := range texts {
+		texts[i] = fmt.Sprint(list.Index(i))
 	}
 	return strings.Join(texts, ";")
 }

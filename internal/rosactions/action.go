@@ -13,6 +13,7 @@ import (
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/rosactions/course"
+	"bt_executor/internal/rosactions/inputs"
 )
 
 var serverWaitPort = bt.Port{Name: "wait_for_server", Type: bind.Seconds, Default: "10", Doc: "How long to wait for the server to be there. 0 is for ever."}
@@ -73,22 +74,22 @@ func NewSenders(node *ros.Node, dispatcher *goals.Dispatcher, wake func(), track
 	return s
 }
 
-// Server is an action or service server that a loaded leaf uses.
-type Server struct {
-	Name      string // resolved
-	Type      string
-	Kind      string // "action" or "service"
-	Available bool
-	Mismatch  error // names the type of a server that has only its name
-}
-
-// Servers lists the server of each loaded leaf.
-func (s *Senders) Servers() (servers []Server) {
+// Servers notes, by its resolved name, what is wrong with each action server that a loaded leaf uses.
+func (s *Senders) Servers(problems map[string]inputs.Problem) {
 	for _, g := range s.leaves {
 		name := g.request.Action
-		servers = append(servers, Server{name, g.typeName, "action", s.dispatcher.Available(name), s.dispatcher.Mismatch(name)})
+		problems[name] = serverProblem("action", g.typeName, s.dispatcher.Available(name), s.dispatcher.Mismatch(name))
 	}
-	return servers
+}
+
+// serverProblem takes as mismatch the error that names the type of a server that has only the name.
+func serverProblem(kind, typeName string, available bool, mismatch error) (p inputs.Problem) {
+	if mismatch != nil {
+		p.Level, p.Text = inputs.Error, mismatch.Error()
+	} else if !available {
+		p.Level, p.Text = inputs.Warn, "no "+kind+" server of type "+typeName+" is there"
+	}
+	return p
 }
 
 // RosAction declares the generic leaf. veto may be nil.

@@ -1,4 +1,5 @@
 // Package rosactions holds the leaves that act: those that send goals, call services and publish, and the emergency stop.
+// CheckOperator is here too, since it watches goals and no topic.
 // Start with navigate_to_goal.go, which has the Halt of every leaf that sends a goal.
 //
 // Senders, Services, Publishers and Stops each hold what one kind of leaf shares for as long as its node lives, and declare that kind.

@@ -1,6 +1,7 @@
 package rosactions
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,15 +30,24 @@ type Operator struct {
 // LeftTo says why the robot is left to an operator, or is "".
 func (o *Operator) LeftTo() string { return o.leftTo }
 
-// Defer notes that a leaf's tree leaves the robot to an operator by itself.
-func (o *Operator) Defer(l *bind.Loader) {
-	if m := observeMotion(l, o.senders.dispatcher); l.Err == nil {
-		o.motion = m
-		bind.Keep(l, &o.checks, l.Node)
+// CheckOperator declares the guard that holds during an operator's turn.
+func (o *Operator) CheckOperator() bt.Spec {
+	return bt.Spec{
+		Name: "CheckOperator", Kind: bt.KindCondition, Guard: true,
+		Doc: "Succeeds once someone else has cancelled a goal that moves the robot, or has sent one of their own to Nav2. " +
+			"It holds until `{goal}` is given again or `~/resume` is called.",
+		New: bind.Leaf(func(l *bind.Loader) bt.Behavior {
+			o.motion = observeMotion(l, o.senders.dispatcher)
+			bind.Keep(l, &o.checks, l.Node)
+			return &bt.Condition{
+				Holds: func(*bt.Node) bool { return o.leftTo != "" },
+				Why:   func(*bt.Node) string { return cmp.Or(o.leftTo, "nobody has taken over") },
+			}
+		}),
 	}
 }
 
-// Defers reports whether a tree has such a leaf.
+// Defers reports whether a tree has a CheckOperator.
 func (o *Operator) Defers(tree *bt.Tree) bool {
 	return slices.ContainsFunc(o.checks, func(n *bt.Node) bool { return n.Tree() == tree })
 }
@@ -104,7 +114,7 @@ func (o *Operator) TakeBack() bool {
 	}
 	// They may have driven it away from where a guard had sent it.
 	for _, g := range o.senders.leaves {
-		g.reached = g.reached && !slices.ContainsFunc(before(g.node), func(n *bt.Node) bool { return n.Element().Spec.Guard })
+		g.reached = g.reached && !inSequenceAfter(g.node, func(n *bt.Node) bool { return n.Element().Spec.Guard })
 	}
 	o.leftTo, o.stopped = "", nil
 	o.changed()

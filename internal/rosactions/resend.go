@@ -69,19 +69,19 @@ func (s *Senders) KeepReached(old, tree *bt.Tree) {
 
 func isSequence(n *bt.Node) bool { return n.Element().Spec.Sequence }
 
-// before returns the nodes that stand before n, or before a node above it, in a sequence.
-func before(n *bt.Node) (earlier []*bt.Node) {
+// inSequenceAfter reports whether n, or a node above it, comes after a node of some kind in a sequence.
+func inSequenceAfter(n *bt.Node, is func(*bt.Node) bool) bool {
 	for ; n.Parent() != nil; n = n.Parent() {
-		if siblings := n.Parent().Children(); isSequence(n.Parent()) {
-			earlier = append(earlier, siblings[:max(0, slices.Index(siblings, n))]...)
+		if siblings := n.Parent().Children(); isSequence(n.Parent()) && slices.ContainsFunc(siblings[:max(0, slices.Index(siblings, n))], is) {
+			return true
 		}
 	}
-	return earlier
+	return false
 }
 
 // precedes returns a test of whether a node is, or is part of, one that stands before n in a sequence.
 func precedes(n *bt.Node) func(*bt.Node) bool {
-	return func(other *bt.Node) bool { return slices.ContainsFunc(before(n), other.Under) }
+	return func(other *bt.Node) bool { return inSequenceAfter(n, other.Under) }
 }
 
 // acts reports whether e is, or may lead to, an action.
@@ -95,13 +95,8 @@ func onGuardFailure(c *bt.Config, f func()) {
 	leaf := c.Node
 	c.OnClose(leaf.Tree().Observe(bt.Changes, func(t bt.Transition) {
 		sequence := t.Node.Parent()
-		if t.To != bt.Failure || sequence == nil || !isSequence(sequence) {
-			return
-		}
-		for n := leaf; n != nil; n = n.Parent() {
-			if n.Parent() == sequence && t.Node.UID() < n.UID() {
-				f()
-			}
+		if t.To == bt.Failure && sequence != nil && isSequence(sequence) && leaf.Under(sequence) && !leaf.Under(t.Node) && t.Node.UID() < leaf.UID() {
+			f()
 		}
 	}))
 }

@@ -8,6 +8,7 @@ import (
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/inputs"
 )
 
 // Services is the service clients of one node.
@@ -17,12 +18,13 @@ type Services struct {
 	clients bind.Pool[*service]
 }
 
-// Servers lists the servers that loaded leaves call.
-func (s *Services) Servers() (servers []Server) {
+// Servers is [Senders.Servers] for services.
+func (s *Services) Servers(problems map[string]inputs.Problem) {
 	for _, c := range s.clients.Open {
-		servers = append(servers, Server{c.Name, c.Type.Name, "service", c.Ready(), c.Mismatch()})
+		if p := serverProblem("service", c.Type.Name, c.Ready(), c.Mismatch()); p.Level >= problems[c.Name].Level { // of two types, the worse
+			problems[c.Name] = p
+		}
 	}
-	return servers
 }
 
 // RosService declares the generic leaf.

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -41,20 +42,21 @@ type expectation struct {
 	line        int
 	first, last int // the happenings in the window are [first:last]
 
-	// One of these says what is wrong, or "": look as the window closes, and review after the run.
-	look, review func() string
-	verdict      string
+	// These say what is wrong, or "": looks as the window closes, and review after the run.
+	looks   []func() string
+	review  func() string
+	verdict string
 }
 
 func (x *expectation) close(r *run) {
 	x.last = len(r.happenings)
-	switch {
-	case r.firstTick == never:
+	if r.firstTick == never {
 		// "Nothing happened" would hold of any tree.
 		x.verdict = fmt.Sprintf("the tree had not been ticked by %v, so this says nothing about it: "+
 			"the executor first waits for a message on each topic that the tree reads, for up to input_timeout", x.to)
-	case x.look != nil:
-		x.verdict = x.look()
+	}
+	for _, look := range x.looks {
+		x.verdict = cmp.Or(x.verdict, look())
 	}
 }
 
@@ -106,9 +108,9 @@ func (r *run) expectation(e entry, window span) *expectation {
 	switch subject {
 	case "":
 	case subjectStatus:
-		x.look = r.expectStatus(x, keys[subject])
+		r.expectStatus(x, keys[subject])
 	case subjectBlackboard:
-		x.look = r.expectKeys(x, keys[subject], r.tolerance(keys))
+		r.expectKeys(x, keys[subject], r.tolerance(keys))
 	case subjectOrder:
 		x.review = r.expectOrder(x, keys[subject])
 	case subjectExclusive:
@@ -159,24 +161,11 @@ func (r *run) pairs(e entry) []entry {
 	return entries
 }
 
-// firstOf returns a check that gives the first verdict of some others.
-func firstOf(checks []func() string) func() string {
-	return func() string {
-		for _, check := range checks {
-			if verdict := check(); verdict != "" {
-				return verdict
-			}
-		}
-		return ""
-	}
-}
-
-func (r *run) expectStatus(x *expectation, e entry) func() string {
-	var checks []func() string
+func (r *run) expectStatus(x *expectation, e entry) {
 	for _, pair := range r.pairs(e) {
 		n := r.oneNode(pair.Line, pair.Name)
 		want, _ := bt.ParseStatus(r.choice(pair, "SUCCESS", "FAILURE", "RUNNING", "IDLE", "SKIPPED"))
-		checks = append(checks, func() string {
+		x.looks = append(x.looks, func() string {
 			if n.Last() == want {
 				return ""
 			}
@@ -187,18 +176,16 @@ func (r *run) expectStatus(x *expectation, e entry) func() string {
 			return verdict
 		})
 	}
-	return firstOf(checks)
 }
 
-func (r *run) expectKeys(x *expectation, e entry, tolerance float64) func() string {
-	var checks []func() string
+func (r *run) expectKeys(x *expectation, e entry, tolerance float64) {
 	for _, pair := range r.pairs(e) {
 		r.checkKey(pair)
 		if use, used := r.keys[pair.Name]; used && !use.Written {
 			r.Errorf(pair.Line, "no node writes {%s}, so its value says nothing about the tree", pair.Name)
 		}
 		want := r.value(pair)
-		checks = append(checks, func() string {
+		x.looks = append(x.looks, func() string {
 			got := r.tree.Blackboard().Get(pair.Name)
 			switch expected := fmt.Sprintf("expected {%s} to be %s at %v", pair.Name, shown(want), x.to); {
 			case holds(got, want, tolerance):
@@ -210,5 +197,4 @@ func (r *run) expectKeys(x *expectation, e entry, tolerance float64) func() stri
 			}
 		})
 	}
-	return firstOf(checks)
 }

@@ -98,9 +98,9 @@ func (r *run) typeOf(k kind, name string) *rosmsg.Type {
 		typ, _ := r.world.Types.Message(r.wiring.outputs[name]) // the tree has loaded it
 		return typ
 	case kindRequest:
-		return r.server(name).service.Request
+		return r.servers[name].service.Request
 	}
-	return r.server(name).action.Goal
+	return r.servers[name].action.Goal
 }
 
 func (r *run) aimAtNodes(p *pattern, line int, name string) {

@@ -2,7 +2,7 @@ package scenario
 
 import (
 	"fmt"
-	"slices"
+	"sort"
 	"strings"
 
 	"bt_executor/internal/monitor/story"
@@ -38,13 +38,8 @@ func (r *Result) Problems() (lines []string) {
 
 // excerpt returns the timeline around a failure, with the lines in its window marked.
 func (r *Result) excerpt(f Failure) (lines []string) {
-	index := func(past func(Line) bool) int {
-		if i := slices.IndexFunc(r.Timeline, past); i >= 0 {
-			return i
-		}
-		return len(r.Timeline)
-	}
-	first, last := index(func(l Line) bool { return l.At >= f.From }), index(func(l Line) bool { return l.At > f.To })
+	first := sort.Search(len(r.Timeline), func(i int) bool { return r.Timeline[i].At >= f.From })
+	last := sort.Search(len(r.Timeline), func(i int) bool { return r.Timeline[i].At > f.To })
 	for i := max(first-contextLines, 0); i < min(last+contextLines, len(r.Timeline)); i++ {
 		if left := last - edgeLines - i; i == first+edgeLines && left > 1 {
 			lines, i = append(lines, fmt.Sprintf("  > %9s  %d more lines; --verbose shows all", "...", left)), i+left

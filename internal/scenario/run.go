@@ -82,7 +82,7 @@ type run struct {
 
 	world   *ros.Node
 	topics  map[string]*topic
-	servers []*server
+	servers map[string]*server
 	started int // how many servers have been
 	scripts map[string]*script
 	// unscripted holds an error for each unknown leaf with no script.
@@ -103,7 +103,7 @@ func newRun(s *Scenario) *run {
 	r := &run{
 		Scenario: s, reader: reader{yamlfile.Reader{Path: s.File}}, loop: loop.NewVirtual(), maxWork: maxWork,
 		history: history{goalsByID: map[ros.GoalID]*goal{}, firstTick: never},
-		topics:  map[string]*topic{}, scripts: map[string]*script{}, params: executor.Parameters(),
+		topics:  map[string]*topic{}, servers: map[string]*server{}, scripts: map[string]*script{}, params: executor.Parameters(),
 	}
 	r.began, r.bus = r.loop.Now(), membus.New(r.loop)
 	r.bus.Fault = func(p membus.Packet) (time.Duration, bool) {

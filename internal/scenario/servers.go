@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -42,28 +43,16 @@ func (t *turns[T]) next() T {
 
 // makeServers gives every action and service of the tree a server, with the default conduct.
 func (r *run) makeServers() {
-	var err error
-	for _, name := range r.wiring.actions.names() {
-		s := &server{name: name}
-		s.action, err = r.world.Types.Action(r.wiring.actions[name])
+	for name, typeName := range r.wiring.actions {
+		action, err := r.world.Types.Action(typeName)
 		r.must(err)
-		r.servers = append(r.servers, s)
+		r.servers[name] = &server{name: name, action: action}
 	}
-	for _, name := range r.wiring.services.names() {
-		s := &server{name: name}
-		s.service, err = r.world.Types.Service(r.wiring.services[name])
+	for name, typeName := range r.wiring.services {
+		service, err := r.world.Types.Service(typeName)
 		r.must(err)
-		r.servers = append(r.servers, s)
+		r.servers[name] = &server{name: name, service: service}
 	}
-}
-
-func (r *run) server(name string) *server {
-	for _, s := range r.servers {
-		if s.name == name {
-			return s
-		}
-	}
-	return nil
 }
 
 // presence returns absent or dead if e says so, and otherwise "".
@@ -75,7 +64,7 @@ func presence(e entry) string {
 }
 
 func (r *run) readServer(e entry) (apply func()) {
-	s := r.server(r.endpoint(e.Line, e.Name, "uses no action or service", r.wiring.actions, r.wiring.services))
+	s := r.servers[r.endpoint(e.Line, e.Name, "uses no action or service", r.wiring.actions, r.wiring.services)]
 	switch {
 	case s == nil:
 		return nil
@@ -134,9 +123,9 @@ func (r *run) stopServer(s *server, how string) {
 
 // startOtherServers starts those of which the scenario says nothing at its start.
 func (r *run) startOtherServers() {
-	for _, s := range r.servers {
-		if _, said := r.said(r.steps[0], s.name); !said {
-			r.startServer(s, turns[conduct]{r.conduct(s, entry{})})
+	for _, name := range slices.Concat(r.wiring.actions.names(), r.wiring.services.names()) {
+		if _, said := r.said(r.steps[0], name); !said {
+			r.startServer(r.servers[name], turns[conduct]{r.conduct(r.servers[name], entry{})})
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 // Keeper writes a file away from its caller. Of holds that pile up, only the latest are written.
 type Keeper struct {
 	path    string
+	writes  sync.WaitGroup
 	writing sync.Mutex // held by the goroutine that has the file
 
 	mu      sync.Mutex
@@ -25,7 +26,7 @@ func (k *Keeper) Keep(h Holds, done func(error)) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.latest, k.waiting = h, append(k.waiting, done); len(k.waiting) == 1 {
-		go k.write()
+		k.writes.Go(k.write)
 	}
 }
 
@@ -56,21 +57,12 @@ func (k *Keeper) Trouble() error {
 	return k.trouble
 }
 
-// Flush waits, for up to limit, until what was given to Keep has been written.
+// Flush waits, for up to limit, until what was given to Keep has been written. Call it after the last Keep.
 func (k *Keeper) Flush(limit time.Duration) {
 	flushed := make(chan struct{})
 	go func() {
-		k.mu.Lock()
-		pending := len(k.waiting) > 0
-		if pending {
-			k.waiting = append(k.waiting, func(error) { close(flushed) })
-		}
-		k.mu.Unlock()
-		if !pending {
-			k.writing.Lock() // for the write that is under way
-			defer k.writing.Unlock()
-			close(flushed)
-		}
+		k.writes.Wait()
+		close(flushed)
 	}()
 	select {
 	case <-flushed:

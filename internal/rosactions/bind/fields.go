@@ -187,10 +187,7 @@ func cellOf(c *bt.Config, b bt.Binding) *script.Cell {
 
 // Refresh brings Message and Err up to date, and reports whether they now say something else.
 func (d *Draft) Refresh() (changed bool) {
-	writes := d.frame.Version()
-	for i := range d.fields {
-		writes += d.fields[i].cell.Version()
-	}
+	writes := d.frame.Version() + Outputs(d.fields).Writes()
 	if d.made && writes == d.Writes {
 		return false
 	}
@@ -285,8 +282,8 @@ func (list Outputs) Write(m rosmsg.Message) error {
 
 // Writes counts the writes to all the keys.
 func (list Outputs) Writes() (count uint64) {
-	for _, o := range list {
-		count += o.cell.Version()
+	for i := range list {
+		count += list[i].cell.Version()
 	}
 	return count
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/btxml"
+	"bt_executor/internal/executor"
 	"bt_executor/internal/leaftest"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
@@ -136,4 +138,31 @@ func TestABadKeySendsNothing(t *testing.T) {
 	r.Expect(bt.Failure, "300 is out of range for uint8")
 	r.Run(time.Second)
 	assert.Empty(t, sorter.Goals)
+}
+
+func TestAPortAndAFieldReadATimeAlike(t *testing.T) {
+	const never = -1
+	registry, err := executor.Registry(leaftest.Types, nil)
+	require.NoError(t, err)
+	for text, want := range map[string]time.Duration{
+		"2.5": 2500 * time.Millisecond, " 2.5 ": 2500 * time.Millisecond, "200ms": 200 * time.Millisecond, "1m30s": 90 * time.Second, "5e-1": 500 * time.Millisecond,
+		"1,5": never, "nan": never, "soon": never,
+	} {
+		xml := `<Wait wait_duration="` + text + `" wait_for_server="` + text + `"/>`
+		if want == never {
+			_, problems := btxml.Load("test.xml", []byte(xml), btxml.Options{Registry: registry})
+			assert.Len(t, problems, 2, text)
+			continue
+		}
+		r := leaftest.New(t)
+		r.Start(xml)
+		r.Run(want - 2*leaftest.Moment)
+		assert.Equal(t, bt.Running, r.Status(), text)
+		r.Run(2 * leaftest.Moment)
+		r.Expect(bt.Failure, "did not appear")
+
+		wait := r.Serve("wait", "nav2_msgs/Wait")
+		r.Start(xml)
+		assert.Equal(t, want, wait.Last().Goal.Duration("time"), text)
+	}
 }

@@ -68,9 +68,9 @@ func (s *Set) batteryConditions() []bt.Spec {
 		scalePort,
 	}, dataPorts("0", noDataFailure)...),
 		func(c *condition, l *bind.Loader, charge chargeSensor) sensor {
-			charge.trusting = true
-			limit := &limitSensor{chargeSensor: charge}
-			follow(c, l, "min_battery", &limit.limit)
+			charge.nav2 = true
+			limit := &lowSensor{chargeSensor: charge}
+			follow(c, l, "min_battery", &limit.threshold)
 			follow(c, l, "is_voltage", &limit.volts)
 			return limit
 		})
@@ -88,8 +88,8 @@ type gauge struct {
 type chargeSensor struct {
 	set   *Set
 	scale battery.Scale
-	// trusting takes a battery that shows any charge to be present, as Nav2 does not look at that field.
-	trusting bool
+	// nav2 marks Nav2's test. It takes a battery that shows any charge to be present, as Nav2 does not look at that field.
+	nav2 bool
 }
 
 // read returns the last message, and a reading whose value is the charge.
@@ -99,7 +99,7 @@ func (s chargeSensor) read(in *inputs.Input) (battery.State, reading) {
 	if err != nil {
 		return state, reading{undecodable: err}
 	}
-	state.Present = state.Present || s.trusting && (state.Percentage > 0 || state.Voltage > 0)
+	state.Present = state.Present || s.nav2 && (state.Percentage > 0 || state.Voltage > 0)
 	g := s.set.gauges[in.Name]
 	if g.in != in || g.noted != in.Count {
 		g.in, g.noted = in, in.Count
@@ -108,55 +108,64 @@ func (s chargeSensor) read(in *inputs.Input) (battery.State, reading) {
 	}
 	charge, err := g.Charge(state, s.scale)
 	if err != nil {
-		return state, reading{unusable: true, remark: err.Error()}
+		return state, reading{unusable: err.Error()}
 	}
 	return state, reading{value: float64(charge)}
 }
 
-func (chargeSensor) explain(r reading) string {
-	if r.unusable {
-		return r.remark
-	}
-	return compared(float64(float32(r.value*100)), float64(float32(r.limit*100)), "%", r.holds)
-}
+func (chargeSensor) summary(r reading) string { return fmt.Sprintf("%.0f%%", r.value*100) }
 
-func compared(value, limit float64, unit string, atMost bool) string {
-	v, l := apart(value, limit)
-	if atMost {
-		return v + unit + " <= " + l + unit
-	}
-	return v + unit + " > " + l + unit
-}
-
-func (chargeSensor) summary(r reading) string {
-	if r.unusable {
-		return "not known"
-	}
-	return fmt.Sprintf("%.0f%%", r.value*100)
-}
-
+// lowSensor tests the charge, or the voltage, against a limit.
 type lowSensor struct {
 	chargeSensor
 	threshold float64
-	resume    float64 // NaN if it is left out
+	resume    float64 // NaN if it is left out, and 0 for no hysteresis
+	volts     bool
 }
 
-// upper is the charge at which the battery is no longer low.
-func (s *lowSensor) upper() float64 {
-	if math.IsNaN(s.resume) {
-		return float64(float32(min(s.threshold+resumeMargin, 1)))
+// limits returns the value at which the battery is low, and that at which it no longer is.
+func (s *lowSensor) limits() (threshold, resume float64) {
+	threshold, resume = s.threshold, s.resume
+	if threshold > 1 && !s.volts {
+		threshold /= 100
 	}
-	return float64(float32(s.resume))
+	if math.IsNaN(resume) {
+		resume = min(threshold+resumeMargin, 1)
+	}
+	return float64(float32(threshold)), float64(float32(resume))
 }
 
 func (s *lowSensor) judge(in *inputs.Input, held bool) reading {
-	_, r := s.read(in)
-	r.limit = float64(float32(s.threshold))
-	r.holds = r.value <= r.limit
-	if resume := s.upper(); held && !r.holds && r.value < resume {
+	state, r := s.read(in)
+	if s.volts && r.undecodable == nil && state.Present {
+		if r = (reading{value: float64(state.Voltage)}); math.IsNaN(r.value) {
+			r.unusable = "the voltage is NaN"
+		}
+	}
+	threshold, resume := s.limits()
+	if r.holds, r.limit = r.value <= threshold, threshold; held && !r.holds && r.value < resume {
 		r.holds, r.limit = true, resume
 	}
 	return r
+}
+
+func (s *lowSensor) explain(r reading) string {
+	scale, unit := 100.0, "%"
+	if s.volts {
+		scale, unit = 1, " V"
+	}
+	value, limit := apart(float64(float32(r.value*scale)), float64(float32(r.limit*scale)))
+	if r.holds {
+		return value + unit + " <= " + limit + unit
+	}
+	return value + unit + " > " + limit + unit
+}
+
+func (s *lowSensor) summary(r reading) string {
+	if s.volts {
+		return fmt.Sprintf("%.1f V", r.value)
+	}
+	return s.chargeSensor.summary(r)
 }
 
 type chargingSensor struct {
@@ -175,8 +184,8 @@ func (s *chargingSensor) judge(in *inputs.Input, _ bool) reading {
 	state, r := s.read(in)
 	if r.limit = s.until; r.usable() {
 		low := slices.ContainsFunc(s.set.all, func(c *condition) bool {
-			_, ok := c.sensor.(*lowSensor)
-			return ok && c.in == in && c.held(in.At)
+			low, ok := c.sensor.(*lowSensor)
+			return ok && !low.nav2 && c.in == in && c.held(in.At)
 		})
 		r.holds = s.recharge.Lasts(in.At, state, low, float32(r.value), float32(s.until))
 	}
@@ -184,44 +193,8 @@ func (s *chargingSensor) judge(in *inputs.Input, _ bool) reading {
 }
 
 func (s *chargingSensor) explain(r reading) string {
-	switch {
-	case r.unusable:
-		return r.remark
-	case r.holds:
+	if r.holds {
 		return fmt.Sprintf("charging: %s of %.0f%%", s.summary(r), r.limit*100)
 	}
 	return "no charge is being waited for, at " + s.summary(r)
-}
-
-// limitSensor is Nav2's test of a battery.
-type limitSensor struct {
-	chargeSensor
-	limit float64
-	volts bool
-}
-
-func (s *limitSensor) judge(in *inputs.Input, _ bool) reading {
-	state, r := s.read(in)
-	if s.volts && r.undecodable == nil && state.Present {
-		r = reading{value: float64(state.Voltage), unusable: math.IsNaN(float64(state.Voltage)), remark: "the voltage is NaN"}
-	}
-	if r.limit = float64(float32(s.limit)); !s.volts && s.limit > 1 {
-		r.limit = float64(float32(s.limit / 100))
-	}
-	r.holds = r.value <= r.limit
-	return r
-}
-
-func (s *limitSensor) explain(r reading) string {
-	if !s.volts || r.unusable {
-		return s.chargeSensor.explain(r)
-	}
-	return compared(r.value, r.limit, " V", r.holds)
-}
-
-func (s *limitSensor) summary(r reading) string {
-	if !s.volts || r.unusable {
-		return s.chargeSensor.summary(r)
-	}
-	return fmt.Sprintf("%.1f V", r.value)
 }

@@ -16,7 +16,7 @@ const pulseLife = 500 * time.Millisecond
 type sensor interface {
 	// judge reads the input's last message. held is the verdict so far, for hysteresis.
 	judge(in *inputs.Input, held bool) reading
-	// explain puts a reading, or what makes it unusable, into words.
+	// explain puts a usable reading into words.
 	explain(r reading) string
 	// summary is the reading's value alone.
 	summary(r reading) string
@@ -36,14 +36,14 @@ type dependent interface {
 // reading is what a sensor made of one message. It is put into words only when somebody asks.
 type reading struct {
 	holds        bool
-	unusable     bool
+	unusable     string // why the message counts as no data, or ""
 	value, limit float64
 	remark       string // for the sensor's own use
 	message      rosmsg.Message
 	undecodable  error
 }
 
-func (r *reading) usable() bool { return !r.unusable && r.undecodable == nil }
+func (r *reading) usable() bool { return r.unusable == "" && r.undecodable == nil }
 
 // noData is what a condition answers while its data is missing, old or unusable.
 type noData string
@@ -216,7 +216,7 @@ func (c *condition) describe(a answer) string {
 	case a.reading.undecodable != nil:
 		return c.in.Undecodable(a.reading.undecodable)
 	case a.trouble == inputs.Unusable:
-		return c.in.Name + ": " + c.sensor.explain(a.reading)
+		return c.in.Name + ": " + a.reading.unusable
 	case a.pending:
 		return c.sensor.explain(a.reading) + ", but not yet for " + c.hold.String()
 	}
@@ -228,18 +228,21 @@ func (c *condition) Problem(now time.Time) inputs.Problem {
 	a := c.answer(now)
 	switch s, ok := c.sensor.(dependent); {
 	case a.trouble == inputs.Healthy && ok && s.caveat() != "":
-		return inputs.Problem{inputs.Guessed, inputs.Warn, c.in.Name + ": " + s.caveat()}
+		return inputs.Problem{Kind: inputs.Guessed, Level: inputs.Warn, Text: c.in.Name + ": " + s.caveat()}
 	case a.trouble == inputs.Healthy:
 		return inputs.Problem{}
 	case c.onNoData == noDataSuccess || a.reading.undecodable != nil:
-		return inputs.Problem{a.trouble, inputs.Error, c.describe(a)}
+		return inputs.Problem{Kind: a.trouble, Level: inputs.Error, Text: c.describe(a)}
 	}
-	return inputs.Problem{a.trouble, inputs.Warn, c.describe(a)}
+	return inputs.Problem{Kind: a.trouble, Level: inputs.Warn, Text: c.describe(a)}
 }
 
 func (c *condition) Summary() string {
-	if c.judged == 0 || c.latest.undecodable != nil {
+	switch {
+	case c.judged == 0 || c.latest.undecodable != nil:
 		return ""
+	case c.latest.unusable != "":
+		return "no usable reading"
 	}
 	return c.sensor.summary(c.latest)
 }

@@ -100,13 +100,8 @@ func (s *scanSensor) inherit(old sensor) {
 	}
 }
 
-// The remarks on a scan's reading.
-const (
-	remarkEmpty    = "nothing in range"
-	remarkClear    = "nothing in the way"
-	remarkTooClose = "something is too close to measure"
-	remarkBehind   = " behind"
-)
+// remarkBehind is added to a distance. Any other remark on a scan stands in place of one.
+const remarkBehind = " behind"
 
 func (s *scanSensor) judge(in *inputs.Input, held bool) reading {
 	if err := s.scan.Decode(in.Data); err != nil {
@@ -126,14 +121,16 @@ func (s *scanSensor) judge(in *inputs.Input, held bool) reading {
 	}
 	s.impatient = s.impatient && s.watch.Excusing() && !v.Blocked && !course.Driven
 
-	r := reading{holds: v.Blocked, unusable: v.Blind, value: float64(float32(v.Distance)), limit: float64(float32(v.Limit))}
+	r := reading{holds: v.Blocked, value: float64(float32(v.Distance)), limit: float64(float32(v.Limit))}
 	switch {
+	case v.Blind:
+		r.unusable = "the scan has no usable reading in view: it shows only zeros, errors or the robot itself"
 	case v.TooClose:
-		r.remark = remarkTooClose
+		r.remark = "something is too close to measure"
 	case s.view.Empty():
-		r.remark = remarkEmpty
+		r.remark = "nothing in range"
 	case math.IsInf(v.Distance, 1):
-		r.remark = remarkClear
+		r.remark = "nothing in the way"
 	case v.Reversing:
 		r.remark = remarkBehind
 	}
@@ -160,8 +157,6 @@ func (s *scanSensor) letsGo(waited time.Duration) bool {
 func (s *scanSensor) explain(r reading) string {
 	value, limit := apart(r.value, r.limit)
 	switch {
-	case r.unusable:
-		return "the scan has no usable reading in view: it shows only zeros, errors or the robot itself"
 	case r.remark != "" && r.remark != remarkBehind:
 		return r.remark
 	case r.holds:
@@ -173,10 +168,7 @@ func (s *scanSensor) explain(r reading) string {
 }
 
 func (*scanSensor) summary(r reading) string {
-	switch {
-	case r.unusable:
-		return "no usable reading"
-	case r.remark != "" && r.remark != remarkBehind:
+	if r.remark != "" && r.remark != remarkBehind {
 		return r.remark
 	}
 	return fmt.Sprintf("nearest %.2f m%s", r.value, r.remark)

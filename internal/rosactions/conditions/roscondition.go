@@ -49,23 +49,16 @@ func (s *expressionSensor) judge(in *inputs.Input, _ bool) reading {
 	if err != nil {
 		return reading{undecodable: err}
 	}
-	if s.validIf != nil {
-		if valid, _ := s.validIf.Test(m); !valid {
-			return reading{unusable: true, message: m}
-		}
+	if why := s.validIf.Refuses(m); why != "" {
+		return reading{unusable: "the message is not valid: " + why}
 	}
 	holds, err := s.condition.Test(m)
-	return reading{holds: holds, unusable: err != nil, message: m}
+	if err != nil {
+		return reading{unusable: err.Error()}
+	}
+	return reading{holds: holds, message: m}
 }
 
-func (s *expressionSensor) explain(r reading) string {
-	if !r.unusable {
-		return s.condition.Explain(r.message, r.holds)
-	}
-	if why := s.validIf.Refuses(r.message); why != "" {
-		return "the message is not valid: " + why
-	}
-	return s.condition.Refuses(r.message)
-}
+func (s *expressionSensor) explain(r reading) string { return s.condition.Explain(r.message, r.holds) }
 
 func (s *expressionSensor) summary(r reading) string { return s.condition.Show(r.message) }

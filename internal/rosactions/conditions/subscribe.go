@@ -111,10 +111,10 @@ func (s *subscriber) Arrived(time.Time) {
 
 func (s *subscriber) Problem(now time.Time) inputs.Problem {
 	if kind := s.in.Freshness(now, s.maxAge); kind != inputs.Healthy {
-		return inputs.Problem{kind, inputs.Warn, s.in.Absence(kind, s.maxAge)}
+		return inputs.Problem{Kind: kind, Level: inputs.Warn, Text: s.in.Absence(kind, s.maxAge)}
 	}
 	if _, err := s.in.Message(); err != nil {
-		return inputs.Problem{inputs.Unusable, inputs.Error, s.in.Undecodable(err)}
+		return inputs.Problem{Kind: inputs.Unusable, Level: inputs.Error, Text: s.in.Undecodable(err)}
 	}
 	return inputs.Problem{}
 }

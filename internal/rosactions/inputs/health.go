@@ -28,13 +28,12 @@ const (
 
 // Health is the state of a topic that leaves read.
 type Health struct {
-	Topic    string // resolved
-	Type     string
-	Received bool          // a message has come
-	Value    string        // the last one, in short
-	Age      time.Duration // of the last one, on the trees' clock
-	Level    Level
-	Problem  string // a sentence that names the topic; "" if Level is OK
+	Topic   string // resolved
+	Type    string
+	Value   string        // the last message, in short
+	Age     time.Duration // of that, on the trees' clock; -1 if none has come
+	Level   Level
+	Problem string // a sentence that names the topic; "" if Level is OK
 }
 
 // Health lists the topics that the loaded trees read, by name.
@@ -43,8 +42,8 @@ func (s *Set) Health() []Health {
 	for _, in := range s.watched() {
 		now := s.Clock.Now()
 		p := in.problem(now)
-		state := Health{Topic: in.Name, Type: in.Type.Name, Received: in.Count > 0, Level: p.Level, Problem: p.Text}
-		if state.Received {
+		state := Health{Topic: in.Name, Type: in.Type.Name, Age: -1, Level: p.Level, Problem: p.Text}
+		if in.Count > 0 {
 			state.Value, state.Age = bind.Clip(in.Watchers[0].Summary()), now.Sub(in.At)
 		}
 		list = append(list, state)
