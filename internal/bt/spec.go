@@ -50,6 +50,9 @@ type Spec struct {
 	Reactive bool
 	// Sequence marks a control that goes on to its next child when one succeeds, and fails with the first that fails.
 	Sequence bool
+	// Repeats marks a node that is there to run a child again after it has succeeded, as Repeat is.
+	// A retry after a failure is not that, nor is a second look at an earlier child to see whether it still holds.
+	Repeats bool
 	// Slot marks a leaf that only keeps a place for a [Graft].
 	Slot bool
 

@@ -19,7 +19,7 @@ var loopSpecs = []bt.Spec{
 func loopSpec(name string, item *bt.Type, kind script.Kind) bt.Spec {
 	queue := bt.NewType("list of "+item.Name(), func(v bt.Value) ([]bt.Value, error) { return queueOf(v, kind) })
 	return bt.Spec{
-		Name: name, Kind: bt.KindDecorator, Only: bt.Format4,
+		Name: name, Kind: bt.KindDecorator, Repeats: true, Only: bt.Format4,
 		Doc: "Runs its child once for each " + item.Name() + " of a list, one a tick at most, and fails as soon as the child does.",
 		Ports: []bt.Port{
 			{Name: "queue", Type: queue, Required: true, Doc: "The items, with ; between them, or a key that holds such a text or a list. It is read at the start of each run."},

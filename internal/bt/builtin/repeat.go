@@ -8,7 +8,7 @@ import (
 
 var repeatSpecs = []bt.Spec{
 	{
-		Name: "Repeat", Kind: bt.KindDecorator, New: newRepeater("num_cycles", bt.Success),
+		Name: "Repeat", Kind: bt.KindDecorator, Repeats: true, New: newRepeater("num_cycles", bt.Success),
 		Doc:   "Runs its child a number of times, and fails as soon as the child does.",
 		Ports: []bt.Port{input("num_cycles", intType, "", "How many times; -1 is for ever.")},
 	},

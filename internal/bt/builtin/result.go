@@ -24,7 +24,7 @@ var resultSpecs = []bt.Spec{
 		Doc: "Fails when its child has finished, however it did.",
 	},
 	{
-		Name: "KeepRunningUntilFailure", Kind: bt.KindDecorator, New: stateless(keepRunning),
+		Name: "KeepRunningUntilFailure", Kind: bt.KindDecorator, Repeats: true, New: stateless(keepRunning),
 		Doc: "Starts its child again, on the next tick, until it fails.",
 	},
 }
