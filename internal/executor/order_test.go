@@ -165,3 +165,29 @@ func TestAnOrderWithAMisspeltKeyDoesNotDriveToTheOldGoal(t *testing.T) {
 	assert.Equal(t, `Mission uses no blackboard key "gaol"; did you mean "goal"?`, c.reason)
 	assert.Zero(t, r.robot.Counts().Accepted)
 }
+
+func TestAnOrderTakesOverOnlyTheVerdictsThatAreItsOwn(t *testing.T) {
+	r := newRig(t, settings{"tree": treeFile(t, `<root BTCPP_format="4" main_tree_to_execute="Main">
+		<BehaviorTree ID="Main"><ReactiveFallback><Inverter><CheckBattery threshold="0.5" resume="0.8"/></Inverter><Orders/></ReactiveFallback></BehaviorTree>
+		<BehaviorTree ID="Flat"><CheckBattery threshold="0.1" resume="0.9"/></BehaviorTree>
+		<BehaviorTree ID="Low"><CheckBattery name="Low" threshold="0.5" resume="0.8"/></BehaviorTree>
+	</root>`)}, simrobot.Options{})
+	r.do("battery 0.4")
+	r.do("battery 0.6")
+	assert.Equal(t, ros.GoalAborted, r.execute("Flat", "").state)
+	assert.Equal(t, ros.GoalSucceeded, r.execute("Low", "").state)
+}
+
+func TestWhatAnOrderHasReachedIsNotTheNextMainTrees(t *testing.T) {
+	r := newRig(t, settings{"run_main_tree": false, "tree": treeFile(t, `<root BTCPP_format="4" main_tree_to_execute="Main">
+		<BehaviorTree ID="Main"><NavigateToGoal goal="1;0;0" resend="if_new"/></BehaviorTree>
+		<BehaviorTree ID="Away"><Sequence><NavigateToGoal goal="1;0;0" resend="if_new"/><NavigateToGoal goal="40;0;0"/></Sequence></BehaviorTree>
+	</root>`)}, simrobot.Options{})
+	c := r.execute("Away", "")
+	r.run(10 * time.Second)
+	r.drives(40)
+	r.mustTrigger("reload")
+	c.cancel()
+	r.mustTrigger("resume")
+	r.drives(1)
+}

@@ -46,27 +46,6 @@ func (r resend) at(n *bt.Node) resend {
 	return resendIfMoved
 }
 
-// KeepReached tells a tree that replaces another which of its goals have been reached: those that
-// a leaf of the same name had reached there, and would not have sent again.
-func (s *Senders) KeepReached(old, tree *bt.Tree) {
-	for _, was := range s.leaves {
-		if was.node.Tree() != old || was.draft.Refresh() || !was.stillReached() {
-			continue
-		}
-		for _, g := range s.leaves {
-			if g.node.Tree() != tree || g.request.Owner != was.request.Owner || g.request.Action != was.request.Action {
-				continue
-			}
-			if g.draft.Refresh(); bind.Same(g.draft.Message, was.draft.Message) {
-				g.reached, g.reachedAt, g.arrival = true, g.draft.Writes, was.arrival
-				if s.lastUser[g.resource()] == was {
-					s.lastUser[g.resource()] = g
-				}
-			}
-		}
-	}
-}
-
 func isSequence(n *bt.Node) bool { return n.Element().Spec.Sequence }
 
 // inSequenceAfter reports whether n, or a node above it, comes after a node of some kind in a sequence.

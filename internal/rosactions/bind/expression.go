@@ -118,6 +118,18 @@ func (x *Expression) Refresh() (changed bool, err error) {
 	return changed, nil
 }
 
+// String returns the text with the values from outside, as of the last Refresh. It is "" for a nil expression.
+func (x *Expression) String() string {
+	if x == nil {
+		return ""
+	}
+	text := x.text
+	for _, v := range x.values {
+		text += ", " + v.cell.Get().String()
+	}
+	return text
+}
+
 // Test evaluates the expression for a message.
 func (x *Expression) Test(m rosmsg.Message) (bool, error) {
 	for _, f := range x.fields {

@@ -135,6 +135,12 @@ func (s *lowSensor) limits() (threshold, resume float64) {
 	return float64(float32(threshold)), float64(float32(resume))
 }
 
+func (s *lowSensor) criteria() criteria {
+	threshold, resume := s.limits()
+	on := math.Nextafter(threshold, math.Inf(1)) // the threshold itself is low
+	return criteria{[...]any{s.chargeSensor, s.volts}, on, max(on, resume)}
+}
+
 func (s *lowSensor) judge(in *inputs.Input, held bool) reading {
 	state, r := s.read(in)
 	if s.volts && r.undecodable == nil && state.Present {
@@ -174,11 +180,11 @@ type chargingSensor struct {
 	recharge battery.Recharge
 }
 
-func (s *chargingSensor) inherit(old sensor) {
-	if old, ok := old.(*chargingSensor); ok {
-		s.recharge = old.recharge
-	}
+func (s *chargingSensor) criteria() criteria {
+	return criteria{s.chargeSensor, math.Inf(1), float64(float32(s.until))}
 }
+
+func (s *chargingSensor) inherit(old sensor) { s.recharge = old.(*chargingSensor).recharge }
 
 func (s *chargingSensor) judge(in *inputs.Input, _ bool) reading {
 	state, r := s.read(in)

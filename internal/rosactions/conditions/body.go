@@ -2,6 +2,7 @@ package conditions
 
 import (
 	"cmp"
+	"fmt"
 
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
@@ -36,6 +37,7 @@ func checkBody(c *bt.Check) {
 
 // body is a robot's outline, and where its lidar sits.
 type body struct {
+	given     string // all that the ports say of it
 	tf        *tf.Listener
 	frame     string
 	mask      corridor.Mask
@@ -58,6 +60,7 @@ func (s *Set) newBody(l *bind.Loader) *body {
 		b.outline = corridor.Circle(radius)
 	}
 	node, topic := s.inputs.Node, bind.Load[string](l, "footprint_topic")
+	b.given = fmt.Sprint(b.frame, b.mask, b.outline, b.yaw, topic)
 	b.tf = s.transforms.Take(l, node, "tf", "", func(string) (*tf.Listener, error) { return tf.Listen(node) })
 	if b.outline == nil {
 		b.outline = defaultOutline

@@ -16,14 +16,13 @@ const pulseLife = 500 * time.Millisecond
 type sensor interface {
 	// judge reads the input's last message. held is the verdict so far, for hysteresis.
 	judge(in *inputs.Input, held bool) reading
+	// criteria is asked after the ports have been read.
+	criteria() criteria
 	// explain puts a usable reading into words.
 	explain(r reading) string
 	// summary is the reading's value alone.
 	summary(r reading) string
 }
-
-// stateful is a sensor that remembers earlier messages, and so takes over from the one of its name in the tree before.
-type stateful interface{ inherit(old sensor) }
 
 // dependent is a sensor that needs more than its topic.
 type dependent interface {
@@ -74,6 +73,9 @@ type condition struct {
 	maxAge   time.Duration
 	hold     time.Duration
 	onNoData noData
+	criteria criteria // the sensor's
+	// earlier are the conditions of other trees on its input. It takes over from one as soon as its ports can be read.
+	earlier []*condition
 
 	judged uint64  // the input's count for latest
 	latest reading // of the last message
@@ -86,9 +88,10 @@ type condition struct {
 
 // streak is how a condition has stood over time.
 type streak struct {
-	holds  bool      // by the last usable message
-	since  time.Time // when it began to hold
-	lastAt time.Time // when the last message came, if it was usable
+	holds       bool      // by the last usable message
+	since       time.Time // when it began to hold
+	lastAt      time.Time // when the last message came, if it was usable
+	least, most float64   // of the values since it began to hold
 }
 
 // answer is a result with its grounds.
@@ -111,14 +114,9 @@ func (s *Set) constructor(sense func(*condition, *bind.Loader)) func(*bt.Config)
 		}
 		bind.Keep(l, &s.all, c)
 		bind.Keep(l, &c.in.Watchers, inputs.Watcher(c))
-		// On a reload, a value inside the hysteresis band keeps the verdict that it had.
 		for _, old := range s.all {
-			if old.in != c.in || c.holds || l.Builds(old.node) || old.node.Name() != c.node.Name() {
-				continue
-			}
-			c.streak = old.streak
-			if s, ok := c.sensor.(stateful); ok {
-				s.inherit(old.sensor)
+			if old.in == c.in && !l.Builds(old.node) && old.earlier == nil {
+				c.earlier = append(c.earlier, old)
 			}
 		}
 		_ = c.update(s.inputs.Clock.Now()) // a key may yet be written; if not, the first tick reports it
@@ -133,8 +131,15 @@ func (c *condition) update(now time.Time) error {
 		written, err := refresh()
 		if changed = changed || written; err != nil {
 			c.judged = 0
+			for _, old := range c.earlier {
+				_ = old.update(now) // its tree may be closed, and it must not fall behind
+			}
 			return err
 		}
+	}
+	if changed || c.criteria.subject == nil {
+		c.criteria = c.sensor.criteria()
+		c.takeOver()
 	}
 	if c.in.Count == 0 || c.judged == c.in.Count && !changed {
 		return nil
@@ -144,9 +149,11 @@ func (c *condition) update(now time.Time) error {
 	unbroken := c.holds && !c.lastAt.IsZero() && (c.maxAge == 0 || c.in.At.Sub(c.lastAt) < c.maxAge) || held && c.onNoData != noDataFailure
 	c.judged, c.lastAt, c.latest = c.in.Count, time.Time{}, c.sensor.judge(c.in, held)
 	if c.latest.usable() {
+		value := c.latest.value
 		if c.holds, c.lastAt = c.latest.holds, c.in.At; !unbroken {
-			c.since = now
+			c.since, c.least, c.most = now, value, value
 		}
+		c.least, c.most = min(c.least, value), max(c.most, value)
 	}
 	return nil
 }

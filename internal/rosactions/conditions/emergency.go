@@ -150,6 +150,8 @@ func (t *stopTopic) judge(*inputs.Input, bool) reading {
 	return r
 }
 
+func (t *stopTopic) criteria() criteria { return limitless(t) }
+
 func (*stopTopic) explain(r reading) string { return r.remark }
 
 func (*stopTopic) summary(r reading) string { return strconv.FormatBool(r.holds) }

@@ -94,11 +94,21 @@ func (s *scanSensor) departed() (changed bool, _ error) {
 	return changed, nil
 }
 
-func (s *scanSensor) inherit(old sensor) {
-	if old, ok := old.(*scanSensor); ok {
-		s.scanMemory = old.scanMemory
-	}
+// fullRule is the rule with its default filled in.
+func (s *scanSensor) fullRule() corridor.Rule {
+	rule := s.rule
+	rule.Clear = cmp.Or(rule.Clear, rule.Distance+clearMargin)
+	return rule
 }
+
+// Patience is part of the subject, since it decides what is excused.
+func (s *scanSensor) criteria() criteria {
+	rule := s.fullRule()
+	subject := [...]any{s.body.given, s.odometry, rule.FieldOfView, s.patience}
+	return criteria{subject, float64(float32(rule.Distance)), float64(float32(max(rule.Distance, rule.Clear)))}
+}
+
+func (s *scanSensor) inherit(old sensor) { s.scanMemory = old.(*scanSensor).scanMemory }
 
 // remarkBehind is added to a distance. Any other remark on a scan stands in place of one.
 const remarkBehind = " behind"
@@ -108,8 +118,7 @@ func (s *scanSensor) judge(in *inputs.Input, held bool) reading {
 		return reading{undecodable: err}
 	}
 	s.body.see(&s.view, &s.scan)
-	now, rule := s.set.inputs.Clock.Now(), s.rule
-	rule.Clear = cmp.Or(rule.Clear, rule.Distance+clearMargin)
+	now, rule := s.set.inputs.Clock.Now(), s.fullRule()
 	velocity, turn := s.odometry.twist()
 	course := s.set.course.Course(now, velocity, turn)
 	if !held {

@@ -59,6 +59,10 @@ func (s *expressionSensor) judge(in *inputs.Input, _ bool) reading {
 	return reading{holds: holds, message: m}
 }
 
+func (s *expressionSensor) criteria() criteria {
+	return limitless([...]string{s.condition.String(), s.validIf.String()})
+}
+
 func (s *expressionSensor) explain(r reading) string { return s.condition.Explain(r.message, r.holds) }
 
 func (s *expressionSensor) summary(r reading) string { return s.condition.Show(r.message) }

@@ -1,0 +1,53 @@
+package rosactions_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"bt_executor/internal/leaftest"
+	"bt_executor/internal/ros"
+)
+
+func TestAReachedGoalGoesToItsOwnLeafOnAReload(t *testing.T) {
+	const (
+		a, b    = `<NavigateToGoal goal="1;0;0" resend="if_new"/>`, `<NavigateToGoal goal="2;0;0" resend="if_new"/>`
+		ifLow   = `<Sequence><CheckBattery/>` + a + `</Sequence>`
+		ifClear = `<Sequence><Inverter><CheckEmergency/></Inverter>` + a + `</Sequence>`
+	)
+	named := func(name, leaf string) string { return strings.Replace(leaf, " ", ` name="`+name+`" `, 1) }
+	steps := func(leaves ...string) string { return `<Sequence>` + strings.Join(leaves, "") + `</Sequence>` }
+	// The first goal has been reached when the tree is reloaded.
+	for name, c := range map[string]struct {
+		before, after string
+		want          []float64
+	}{
+		"unchanged":                 {a, a, nil},
+		"renamed":                   {named("Here", a), named("There", a), nil},
+		"another pose":              {a, b, []float64{2}},
+		"the same pose twice":       {steps(a, b, a), steps(a, b, a), []float64{2, 1}},
+		"one name twice":            {steps(named("A", a), b, named("A", a)), steps(named("A", a), b, named("A", a)), []float64{2, 1}},
+		"one of the two renamed":    {steps(a, b, a), steps(named("Out", a), b, a), []float64{2, 1}},
+		"reordered":                 {steps(named("Out", a), b, named("Back", a)), steps(named("Back", a), b, named("Out", a)), []float64{1, 2}},
+		"a twin is put after it":    {steps(a, b), steps(a, b, a), []float64{2, 1}},
+		"a twin is put before it":   {steps(`<AlwaysSuccess/>`, a), steps(a, b, `<AlwaysSuccess/>`, a), []float64{1, 2}},
+		"it is gone, its twin left": {steps(a, b, a), steps(b, a), []float64{2, 1}},
+		"branches change places":    {`<Fallback>` + ifLow + ifClear + `</Fallback>`, `<Fallback>` + ifClear + ifLow + `</Fallback>`, []float64{1}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := leaftest.New(t)
+			nav := r.Navigator()
+			r.Battery(0.1)
+			r.KeepRunning(c.before)
+			nav.Finish(ros.GoalSucceeded, nil)
+			r.Call("pause")
+			r.Load(c.after)
+			nav.Ending(ros.GoalSucceeded, leaftest.Moment, nil).Goals = nil
+			r.Call("resume")
+			r.Run(time.Minute)
+			assert.Equal(t, c.want, nav.Xs())
+		})
+	}
+}
