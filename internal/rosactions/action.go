@@ -128,6 +128,9 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, veto Veto) bt.Behavior {
 		waitForGoal: bind.Load[bool](l, "wait_for_goal"), replace: bind.Load[bool](l, "replace_on_change"),
 		resend: bind.Load[resend](l, "resend").at(l.Node),
 	}
+	if bind.Load[resend](l, "resend") == resendAuto {
+		g.pace.delay = g.retryDelay
+	}
 	g.Start, g.Running = g.start, g.step
 	name := bind.Load[string](l, "action")
 	inner, peers := bind.Load[[]string](l, "inner_actions"), bind.Load[[]string](l, "peer_actions")

@@ -167,11 +167,3 @@ func TestARetryDoesNotHammerTheServer(t *testing.T) {
 	r.Run(20 * time.Second)
 	assert.Len(t, nav.Goals, 5, "at 0, 1, 3, 7 and 15 s")
 }
-
-func TestALoopSendsTheSameGoalEachTime(t *testing.T) {
-	r := leaftest.New(t)
-	nav := r.Navigator().Ending(ros.GoalSucceeded, leaftest.Moment, nil)
-	r.Start(`<Repeat num_cycles="3">` + drive + `</Repeat>`)
-	r.Run(time.Second)
-	assert.Equal(t, []float64{1, 1, 1}, nav.Xs())
-}

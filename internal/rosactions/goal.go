@@ -55,6 +55,7 @@ type goalLeaf struct {
 	reached     bool
 	reachedAt   uint64 // the draft's writes
 	arrival     time.Time
+	pace        pace
 
 	// Nav2 rejects goals until it is active. So that the robot sets off as soon as it is, the goal is also
 	// sent during the pause, and a rejection then is no new failure.
@@ -79,10 +80,7 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	if g.feedbackErr != nil {
 		n.Abort(g.feedbackErr)
 	}
-	if g.draft.Refresh() {
-		g.outdated, g.failures, g.reached = true, 0, false
-	}
-	if g.goal != nil && g.outdated && g.replace {
+	if g.refresh(); g.goal != nil && g.outdated && g.replace {
 		g.drop("its goal has changed")
 	}
 	switch {
@@ -92,6 +90,13 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 		return g.obeyVeto(n)
 	}
 	return g.conclude(n)
+}
+
+// refresh reads the ports, and forgets how the last goal did if they now spell another.
+func (g *goalLeaf) refresh() {
+	if g.draft.Refresh() {
+		g.outdated, g.failures, g.reached, g.pace = true, 0, false, pace{delay: g.pace.delay}
+	}
 }
 
 // send enters the goal, unless there is none, it has been reached, or it has to wait.
@@ -104,6 +109,9 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		return bind.Finish(n, g.reason, err.Error())
 	case g.stillReached():
 		return bind.Finish(n, g.reason, "")
+	case g.pace.waits(n):
+		g.withheld = "waiting to send again a goal that succeeded at once"
+		return bt.Running
 	case pausing && (!g.inactive || !g.poll.Expired(n)):
 		return bt.Running
 	case g.mover != nil && g.veto == nil && g.guards.BacksAwayFirst(n):
@@ -123,7 +131,7 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 	if err != nil {
 		return bind.Finish(n, g.reason, err.Error())
 	}
-	g.goal, g.outdated, g.reached = goal, false, false
+	g.goal, g.outdated, g.reached, g.pace.sentAt = goal, false, false, n.Now()
 	if g.polling = pausing; !pausing {
 		g.pause.Start(n, backOff(g.retryDelay, g.failures+1))
 	}
@@ -174,6 +182,7 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 			why = "the goal on " + goal.Action + " succeeded, but its result was lost"
 		} else if why = g.shortfall(goal, result); why == "" {
 			g.failures, g.reached, g.reachedAt, g.arrival = 0, !g.outdated, g.draft.Writes, n.Now()
+			g.pace.succeeded = g.reached
 			return bind.Finish(n, g.reason, "")
 		}
 	}

@@ -15,8 +15,8 @@ import (
 // Two leaves are counterparts if they have the same goal and, of all with that goal, each is the one most like the other.
 func (s *Senders) KeepReached(old, tree *bt.Tree) {
 	for _, g := range s.leaves {
-		if g.goal == nil && g.draft.Refresh() { // as its next tick would
-			g.failures, g.reached = 0, false
+		if g.goal == nil {
+			g.refresh() // as its next tick would
 		}
 	}
 	places := map[*goalLeaf]place{} // worked out only for leaves that share a goal

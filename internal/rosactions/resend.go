@@ -2,7 +2,7 @@ package rosactions
 
 import (
 	"slices"
-	"strings"
+	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/rosactions/bind"
@@ -23,27 +23,48 @@ var resendPort = bt.Port{
 	Doc: "When a later run sends a goal that has succeeded, rather than succeed at once. " +
 		"`if_new`: once its key is written again, or a node before it in a sequence has failed. " +
 		"`if_moved`: also once another leaf has used its resource. " +
-		"`auto`: `always` in a loop or as one of several steps, and otherwise `if_moved`.",
+		"`auto`: as `if_moved`, and also on each round of a loop or of a sequence with other actions, but never faster than a goal that fails is retried.",
 }
 
-// at settles auto for a leaf's place in its tree. A leaf that is all the work of its branch, under
-// nothing but fallbacks, runs again only because the root does, and so states where the robot should be.
+// at settles auto for a leaf's place in its tree. A leaf that is in no loop, and no step among others,
+// runs again only because the root does, and so states where the robot should be.
 func (r resend) at(n *bt.Node) resend {
 	if r != resendAuto {
 		return r
 	}
 	for ; !n.IsRoot(); n = n.Parent() {
-		p := n.Parent()
+		p := n.Parent().Element()
 		otherWork := func(e *bt.Element) bool { return e != n.Element() && acts(e) }
-		switch {
-		case strings.HasSuffix(p.Type(), "Fallback"), p.Kind() == bt.KindSubTree:
-		case slices.Contains([]string{"ForceSuccess", "ForceFailure", "Inverter", "Timeout"}, p.Type()):
-		case isSequence(p) && !slices.ContainsFunc(p.Element().Children, otherWork):
-		default:
+		if p.Spec.Repeats || p.Spec.Sequence && slices.ContainsFunc(p.Children, otherWork) {
 			return resendAlways
 		}
 	}
 	return resendIfMoved
+}
+
+// pace slows a leaf that comes round to a goal that has succeeded within delay of having sent it.
+// It outlives a halt, or a Timeout in a loop would undo it.
+type pace struct {
+	delay     time.Duration // 0 for no limit
+	sentAt    time.Time
+	succeeded bool // the goal sent then, and the leaf has not come round to it yet
+	rounds    int  // in a row that were so quick
+	until     time.Time
+}
+
+// waits reports whether it is too early to send the goal again, and then asks for a tick when it no longer is.
+func (p *pace) waits(n *bt.Node) bool {
+	if p.succeeded && n.Now().Sub(p.sentAt) < p.delay {
+		p.rounds++
+		p.until = p.sentAt.Add(backOff(p.delay, p.rounds))
+	} else if p.succeeded {
+		p.rounds = 0
+	}
+	if p.succeeded = false; !n.Now().Before(p.until) {
+		return false
+	}
+	n.WakeAt(p.until)
+	return true
 }
 
 func isSequence(n *bt.Node) bool { return n.Element().Spec.Sequence }
