@@ -149,7 +149,7 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, veto Veto) bt.Behavior {
 		onGuardFailure(l.Config, func() { g.reached = false })
 	}
 	// A server with a full name may be another robot's.
-	if read := course.Readers[typ.Name]; read != nil && (g.request.Resource == BaseResource || !strings.HasPrefix(name, "/")) {
+	if read := course.Readers[typ.Name]; read != nil && (g.request.Resource == baseResource || !strings.HasPrefix(name, "/")) {
 		g.mover = &mover{g, read, l.Draft("goal", typ.Goal)}
 		bind.Keep(l, &s.course.Movers, course.Mover(g.mover))
 	}

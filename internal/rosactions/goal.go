@@ -186,7 +186,7 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 			return bind.Finish(n, g.reason, "")
 		}
 	}
-	if i := goal.Overruled(); i != nil && g.request.Resource == BaseResource {
+	if i := goal.Overruled(); i != nil && g.request.Resource == baseResource {
 		g.Operator.overrule(g, i.String())
 	}
 	g.failures, g.lastFailure = g.failures+1, why

@@ -66,6 +66,6 @@ func (m motion) mayHaveCaused(action string) bool {
 	inner, _ := m.tierOf(action)
 	return slices.ContainsFunc(m.goals.Recent(lag), func(g *goals.Goal) bool {
 		outer, known := m.tierOf(g.Action)
-		return slices.Contains(g.Inner, action) || (known || g.Resource == BaseResource) && outer < inner
+		return slices.Contains(g.Inner, action) || (known || g.Resource == baseResource) && outer < inner
 	})
 }

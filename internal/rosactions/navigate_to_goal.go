@@ -6,8 +6,8 @@ import (
 	"bt_executor/internal/rosactions/bind"
 )
 
-// BaseResource is the resource of the leaves that move the robot.
-const BaseResource = "base"
+// baseResource is the resource of the leaves that move the robot.
+const baseResource = "base"
 
 // NavigateToGoal declares the leaf that drives to a pose. Each of its nodes is a goalLeaf.
 func (s *Senders) NavigateToGoal(types *rosmsg.Registry) bt.Spec {
@@ -50,7 +50,7 @@ func (s *Senders) Move(types *rosmsg.Registry, action, typeName string, veto Vet
 	d.Base = new(s.RosAction(types, veto))
 	d.Parts, _ = bind.PartsOf(types, d.Base, typeName)
 	d.Set = append(d.Set,
-		bt.Attr{Name: "action", Value: action}, bt.Attr{Name: "type", Value: typeName}, bt.Attr{Name: "resource", Value: BaseResource},
+		bt.Attr{Name: "action", Value: action}, bt.Attr{Name: "type", Value: typeName}, bt.Attr{Name: "resource", Value: baseResource},
 		bt.Attr{Name: "nav2_server", Value: "true"})
 	return d.Spec()
 }

@@ -60,7 +60,7 @@ func (o *Operator) intervened(i goals.Intervention) {
 	tier, isMotionServer := o.motion.tierOf(i.Action)
 	switch {
 	case i.Cancelled:
-		onBase := func(g *goalLeaf) bool { return g.request.Action == i.Action && g.request.Resource == BaseResource }
+		onBase := func(g *goalLeaf) bool { return g.request.Action == i.Action && g.request.Resource == baseResource }
 		if isMotionServer || slices.ContainsFunc(o.senders.leaves, onBase) {
 			o.LeaveRobot(i.String())
 		}
