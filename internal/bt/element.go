@@ -112,6 +112,8 @@ const (
 type Check struct {
 	*Element
 	Report func(g Gravity, message string)
+	// Unreachable warns that the child with this index can never run.
+	Unreachable func(child int, why string)
 }
 
 // Errorf reports an error.

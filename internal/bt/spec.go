@@ -41,6 +41,13 @@ type Spec struct {
 
 	// Only restricts the type to one format.
 	Only Format
+	// Counterpart names what the other format has in its place, if anything.
+	Counterpart string
+	// Standard marks a type of BehaviorTree.CPP itself, which Groot2 knows without a palette.
+	Standard bool
+
+	// The traits say what a node means; nothing goes by its name. Without any, nothing is assumed of it.
+
 	// Instant marks an action that always finishes in the tick that starts it,
 	// so that validation does not warn of it being restarted.
 	Instant bool
@@ -48,14 +55,27 @@ type Spec struct {
 	Guard bool
 	// Reactive marks a control that begins every tick at its first child, and halts a later one when an earlier one decides.
 	Reactive bool
+	// Rechecks marks a control that is not Reactive, but also ticks earlier children again while a later one runs.
+	Rechecks bool
 	// Sequence marks a control that goes on to its next child when one succeeds, and fails with the first that fails.
 	Sequence bool
+	// Fallback marks a control that goes on to its next child when one fails, and succeeds with the first that succeeds.
+	Fallback bool
+	// Parallel marks a control that runs all its children at the same time.
+	Parallel bool
+	// Branches is for a control whose first child decides: the result of it that leads to each of the others.
+	Branches []Status
+	// Unconditional marks a node that begins every run with its first child. The four traits above imply it.
+	Unconditional bool
 	// Repeats marks a node that is there to run a child again after it has succeeded, as Repeat is.
 	// A retry after a failure is not that, nor is a second look at an earlier child to see whether it still holds.
 	Repeats bool
 	// Slot marks a leaf that only keeps a place for a [Graft].
 	Slot bool
 
+	// Returns, if set, tells validation what an element can return. usual is what a leaf of its kind, a decorator's
+	// child, or a plain Sequence or Fallback of its children can. Any other node, and a decorator without this, may return anything.
+	Returns func(e *Element, usual Results) Results
 	// Check, if set, reports what the declared ports cannot show. It runs once per element
 	// when a file is read, after the ports were checked, and must not need ROS.
 	// It also runs if a port was missing or bad.
@@ -100,6 +120,8 @@ type Port struct {
 
 	// Only restricts the port to one format.
 	Only Format
+	// Counterpart names the port that the other format has in its place, if any.
+	Counterpart string
 	// FixesKey gives the port's type to its key, as BehaviorTree.CPP does for its built-in nodes.
 	// Other ports leave the key alone and convert what they read.
 	FixesKey bool

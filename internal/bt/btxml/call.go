@@ -28,7 +28,7 @@ func (r nodeReader) readCall(id string) {
 		r.problemf(bt.Fault, "there is no tree %q in this file or its includes%s", id, r.suggest(id, r.doc.TreeIDs))
 	}
 
-	plus := e.Spec.Name == "SubTreePlus"
+	plus := e.Spec.Only == bt.Format3 // the call that only that format has
 	flagName, flag := autoremapAttr4, &e.Call.Autoremap
 	if plus {
 		flagName = autoremapAttr3

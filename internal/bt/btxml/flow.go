@@ -1,16 +1,16 @@
 package btxml
 
 import (
+	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"bt_executor/internal/bt"
 )
 
 // summary is what can be told of a node without running it.
 type summary struct {
-	results results
+	results bt.Results
 	// opens is the lasting action that every run of the node starts with, unconditionally, or nil.
 	opens *bt.Element
 	// resources holds the first leaf, at or under the node, that uses each resource.
@@ -59,8 +59,8 @@ func (f *flowLint) of(e *bt.Element) summary {
 }
 
 func ofLeaf(e *bt.Element) summary {
-	s := summary{results: leafResults(e)}
-	if s.results.has(bt.Running) && e.Spec.Kind == bt.KindAction && !isPlaceholder(e.Spec) {
+	s := summary{results: resultsOf(e, nil)}
+	if s.results.Has(bt.Running) && e.Spec.Kind == bt.KindAction && !isPlaceholder(e.Spec) {
 		s.opens = e
 	}
 	if e.Spec.Guard {
@@ -74,85 +74,62 @@ func ofLeaf(e *bt.Element) summary {
 	return s
 }
 
-// unconditional lists the nodes that always begin by ticking their first child.
-var unconditional = []string{
-	"Inverter", "ForceSuccess", "ForceFailure", "Repeat", "RetryUntilSuccessful", "Timeout", "Delay", "RateController",
-	"Parallel", "ParallelAll", "RecoveryNode", "TryCatch", "IfThenElse", "WhileDoElse",
-}
-
 func opensWith(e *bt.Element, children []summary) *bt.Element {
-	if goOn, isSeries := seriesGoOn[e.Spec.Name]; isSeries {
+	if goOn, isSeries := goesOn(e.Spec); isSeries {
 		for _, child := range children {
-			if child.opens != nil || child.results != only(goOn) {
+			if child.opens != nil || child.results != bt.Only(goOn) {
 				return child.opens
 			}
 		}
-	} else if slices.Contains(unconditional, e.Spec.Name) {
+	} else if e.Spec.Unconditional || e.Spec.Parallel || e.Spec.Branches != nil {
 		return children[0].opens
 	}
 	return nil
 }
 
 func (f *flowLint) warnUnreachable(e *bt.Element, children []summary) {
-	never := func(i int, format string, args ...any) {
-		f.warnf(placeOf(e.Children[i]), "%s can never be reached: "+format, append([]any{e.Children[i].Name}, args...)...)
-	}
-	verbs := map[bt.Status]string{bt.Success: "succeeds", bt.Failure: "fails"}
 	needs := func(i, gate int, result bt.Status) {
-		if i < len(children) && !children[gate].results.has(result) {
-			never(i, "%s (line %d) never %s", e.Children[gate].Name, e.Children[gate].Line, verbs[result])
+		if i < len(children) && !children[gate].results.Has(result) {
+			verb := map[bt.Status]string{bt.Success: "succeeds", bt.Failure: "fails"}[result]
+			f.unreachable(e.Children[i], fmt.Sprintf("%s (line %d) never %s", e.Children[gate].Name, e.Children[gate].Line, verb))
 		}
 	}
-	switch name := e.Spec.Name; {
-	case seriesGoOn[name] != bt.Idle:
-		if i := reached(children, seriesGoOn[name]); i < len(children) {
-			needs(i, i-1, seriesGoOn[name])
-		}
-	case name == "IfThenElse" || name == "WhileDoElse":
-		needs(1, 0, bt.Success)
-		needs(2, 0, bt.Failure)
-	case name == "RecoveryNode":
-		needs(1, 0, bt.Failure)
-	case name == "Repeat" || name == "RetryUntilSuccessful":
-		if rounds, known := roundsOf(e); known && rounds != -1 && rounds <= 0 {
-			never(0, "%s has a limit of %d", e.Name, rounds)
-		}
-	case e.Spec.Port("case_1") != nil && !isPlaceholder(e.Spec):
-		taken := map[string]string{}
-		for i := 1; i < min(len(e.Spec.Ports), len(children)); i++ {
-			port := e.Spec.Ports[i].Name
-			if b, given := e.Binding(port); !given {
-				never(i-1, "%s has no %s", e.Name, port)
-			} else if earlier := taken[b.Text]; earlier != "" {
-				never(i-1, "%s of %s is the same as %s", port, e.Name, earlier)
-			} else {
-				taken[b.Text] = port
-			}
-		}
+	if goOn, isSeries := goesOn(e.Spec); isSeries {
+		i := reached(children, goOn)
+		needs(i, i-1, goOn)
+	}
+	for i, result := range e.Spec.Branches {
+		needs(i+1, 0, result)
 	}
 }
 
+func (l *loader) unreachable(e *bt.Element, why string) {
+	l.warnf(placeOf(e), "%s can never be reached: %s", e.Name, why)
+}
+
+// plainSeries is the control to advise for each result that moves a series on.
+var plainSeries = map[bt.Status]string{bt.Success: "Sequence", bt.Failure: "Fallback"}
+
 func (f *flowLint) warnRestarts(e *bt.Element, children []summary) {
-	if !e.Spec.Reactive {
+	goOn, isSeries := goesOn(e.Spec)
+	if !isSeries || !e.Spec.Reactive {
 		return
 	}
-	goOn := seriesGoOn[e.Spec.Name]
 	outcome := map[bt.Status]string{bt.Success: "succeeded", bt.Failure: "failed"}[goOn]
 	var later *bt.Element // the next child that can run
 	for i := reached(children, goOn) - 1; i >= 0; i-- {
 		if action := children[i].opens; action != nil && later != nil {
 			f.warnf(placeOf(e.Children[i]),
 				"once it has %s, %s is started again on every tick while %s (line %d) runs, and halts it; put a condition before it, or use %s instead of %s",
-				outcome, action.Name, later.Name, later.Line, strings.TrimPrefix(e.Spec.Name, "Reactive"), e.Spec.Name)
+				outcome, action.Name, later.Name, later.Line, plainSeries[goOn], e.Spec.Name)
 		}
-		if children[i].results.has(bt.Running) {
+		if children[i].results.Has(bt.Running) {
 			later = e.Children[i]
 		}
 	}
 }
 
 func (f *flowLint) joinResources(e *bt.Element, children []summary) map[string]*bt.Element {
-	parallel := e.Spec.Name == "Parallel" || e.Spec.Name == "ParallelAll"
 	var all map[string]*bt.Element
 	for _, child := range children {
 		if all == nil {
@@ -163,7 +140,7 @@ func (f *flowLint) joinResources(e *bt.Element, children []summary) map[string]*
 			leaf, first := child.resources[resource], all[resource]
 			if first == nil {
 				all[resource] = leaf
-			} else if parallel {
+			} else if e.Spec.Parallel {
 				f.warnf(placeOf(leaf), "%s and %s (%s:%d) both use %s, and %s (%s:%d) runs them at the same time",
 					leaf.Name, first.Name, first.File, first.Line, resource, e.Name, e.File, e.Line)
 			}

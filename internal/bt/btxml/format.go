@@ -91,7 +91,7 @@ func (l *loader) findClues(s *source, x *etree.Element, found *clues) {
 			note(&found.only3, "%s", a.Key)
 		case isKey && (strings.HasPrefix(key, "@") || strings.TrimSpace(a.Value) == "{=}"):
 			note(&found.likely4, "%s", a.Value)
-		case isKey && name == "SubTree", strings.HasPrefix(a.Key, "_") && a.Key != descriptionAttr:
+		case isKey && spec != nil && spec.Kind == bt.KindSubTree, strings.HasPrefix(a.Key, "_") && a.Key != descriptionAttr:
 			note(&found.likely4, "%s", a.Key)
 		}
 		if spec != nil {
@@ -107,23 +107,14 @@ func (l *loader) findClues(s *source, x *etree.Element, found *clues) {
 	}
 }
 
-// counterparts names what the other format has in place of a node or a port.
-var counterparts = map[string]string{
-	"SequenceStar": "SequenceWithMemory", "SequenceWithMemory": "SequenceStar", "SubTreePlus": "SubTree",
-	"BlackboardCheckInt": "Precondition", "BlackboardCheckDouble": "Precondition",
-	"BlackboardCheckString": "Precondition", "BlackboardCheckBool": "Precondition",
-	"success_threshold": "success_count", "success_count": "success_threshold",
-	"failure_threshold": "failure_count", "failure_count": "failure_threshold",
-}
-
-// wrongFormat reports something that belongs to the other format. name is its key in counterparts.
-func (l *loader) wrongFormat(s *source, at place, what, name string, only bt.Format) {
+// wrongFormat reports something that belongs to the other format.
+func (l *loader) wrongFormat(s *source, at place, what, counterpart string, only bt.Format) {
 	if s.mixed {
 		return
 	}
 	advice := ""
-	if other := counterparts[name]; other != "" {
-		advice = "; use " + other
+	if counterpart != "" {
+		advice = "; use " + counterpart
 	}
 	l.errorf(at, "the file mixes formats: it is format %d, but %s is only in format %d%s", s.format, what, only, advice)
 }

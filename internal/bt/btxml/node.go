@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/beevik/etree"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/bt/builtin"
 	"bt_executor/internal/spelling"
 )
 
@@ -61,7 +59,11 @@ func (l *loader) readNode(t *tree, x *etree.Element, depth int) *bt.Element {
 	}
 	r.readPorts()
 	if e.Spec.Check != nil && !r.refusedAsEmpty() {
-		e.Spec.Check(&bt.Check{Element: e, Report: func(g bt.Gravity, message string) { r.problem(e.Line, g, message) }})
+		e.Spec.Check(&bt.Check{
+			Element:     e,
+			Report:      func(g bt.Gravity, message string) { r.problem(e.Line, g, message) },
+			Unreachable: func(child int, why string) { l.unreachable(e.Children[child], why) },
+		})
 	}
 	return e
 }
@@ -98,7 +100,7 @@ func (r nodeReader) findSpec(children int) (callee string) {
 		return ""
 	} else if e.Spec != nil {
 		if e.Spec.Only != 0 && e.Spec.Only != e.Format {
-			r.wrongFormat(r.source, placeOf(e), name, name, e.Spec.Only)
+			r.wrongFormat(r.source, placeOf(e), name, e.Spec.Counterpart, e.Spec.Only)
 		}
 		if e.Spec.Kind == bt.KindSubTree {
 			callee, _ = e.Attr("ID")
@@ -149,10 +151,8 @@ func (r nodeReader) isNamesake() bool {
 	foreign := func(a bt.Attr) bool {
 		return isPort(a.Name) && spec.Port(a.Name) == nil && spelling.DidYouMean(a.Name, names) == ""
 	}
-	return lacks && spec.Kind.IsLeaf() && slices.ContainsFunc(r.e.Attrs, foreign) && builtins().Lookup(spec.Name) == nil
+	return lacks && spec.Kind.IsLeaf() && slices.ContainsFunc(r.e.Attrs, foreign) && !spec.Standard
 }
-
-var builtins = sync.OnceValue(builtin.Registry)
 
 func (r nodeReader) unknownGravity() bt.Gravity {
 	if r.AllowUnknown {
@@ -185,6 +185,7 @@ func (r nodeReader) checkChildCount(count int) bool {
 }
 
 // emptyIsRefused reports whether BehaviorTree.CPP would refuse this control if it had no children.
+// The parser of 3.8 goes by these tags, whatever the node does.
 func (r nodeReader) emptyIsRefused() bool {
 	return r.e.Format == bt.Format4 || slices.Contains([]string{"Sequence", "SequenceStar", "Fallback", "Control"}, r.xml.Tag)
 }

@@ -27,7 +27,7 @@ func (r nodeReader) readGuards() {
 		which := slices.Index(bt.GuardNames[:], a.Name)
 		switch {
 		case which >= 0 && e.Format == bt.Format3:
-			r.wrongFormat(r.source, place{e.File, r.attrLine(i)}, a.Name, a.Name, bt.Format4)
+			r.wrongFormat(r.source, place{e.File, r.attrLine(i)}, a.Name, "", bt.Format4)
 		case which >= 0:
 			r.readGuard(i, bt.Guard(which))
 		case e.Spec.Kind == bt.KindSubTree && slices.Contains(callAttrs, a.Name):
@@ -73,7 +73,7 @@ func (r nodeReader) readPorts() {
 			misspelt = r.unknownPort(i) || misspelt
 		case port.Only != 0 && port.Only != e.Format:
 			misspelt = true
-			r.wrongFormat(r.source, place{e.File, r.attrLine(i)}, "the port "+a.Name+" of "+e.Spec.Name, a.Name, port.Only)
+			r.wrongFormat(r.source, place{e.File, r.attrLine(i)}, "the port "+a.Name+" of "+e.Spec.Name, port.Counterpart, port.Only)
 		case a.Value == "" && (port.Dir == bt.Out || port.Type.CheckText("") != nil):
 			// Groot writes a port that was left blank as an empty attribute.
 		default:

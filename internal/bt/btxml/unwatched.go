@@ -14,10 +14,10 @@ type check struct {
 
 func checkOf(e *bt.Element, children []summary) check {
 	first := children[0].check
-	goOn, isSeries := seriesGoOn[e.Spec.Name]
+	goOn, isSeries := goesOn(e.Spec)
 	switch {
 	case first.guard == nil:
-	case e.Spec.Name == "Inverter":
+	case inverts(e):
 		return check{first.guard, bt.SuccessIf(first.clear == bt.Failure)}
 	case isSeries && !slices.ContainsFunc(children, canRun):
 		return first
@@ -29,7 +29,12 @@ func checkOf(e *bt.Element, children []summary) check {
 	return check{}
 }
 
-func canRun(s summary) bool { return s.results.has(bt.Running) }
+func inverts(e *bt.Element) bool {
+	returns, success, failure := e.Spec.Returns, bt.Only(bt.Success), bt.Only(bt.Failure)
+	return returns != nil && returns(e, success) == failure && returns(e, failure) == success
+}
+
+func canRun(s summary) bool { return s.results.Has(bt.Running) }
 
 // warnUnwatched finds a guard that lets an action start, and is not ticked again while that runs.
 func (f *flowLint) warnUnwatched(e *bt.Element, children []summary) {
@@ -37,20 +42,20 @@ func (f *flowLint) warnUnwatched(e *bt.Element, children []summary) {
 		f.warnf(placeOf(c.guard), "%s is not checked again while %s (line %d) runs, so it cannot halt it; use %s instead of %s (line %d)",
 			c.guard.Name, e.Children[running].Name, e.Children[running].Line, instead, e.Spec.Name, e.Line)
 	}
-	goOn, isSeries := seriesGoOn[e.Spec.Name]
+	goOn, isSeries := goesOn(e.Spec)
 	switch first := children[0].check; {
-	case isSeries && !e.Spec.Reactive && e.Spec.Name != "PipelineSequence":
-		instead := map[bt.Status]string{bt.Success: "ReactiveSequence", bt.Failure: "ReactiveFallback"}[goOn]
+	case e.Spec.Reactive || e.Spec.Rechecks:
+	case isSeries:
 		running := -1 // the next child that can run
 		for i := reached(children, goOn) - 1; i >= 0; i-- {
 			if c := children[i].check; c.guard != nil && c.clear == goOn && running >= 0 {
-				warn(c, running, instead)
+				warn(c, running, "Reactive"+plainSeries[goOn])
 			} else if canRun(children[i]) {
 				running = i
 			}
 		}
-	case e.Spec.Name == "IfThenElse" && first.guard != nil:
-		if branch := map[bt.Status]int{bt.Success: 1, bt.Failure: 2}[first.clear]; branch < len(children) && canRun(children[branch]) {
+	case len(e.Spec.Branches) > 1 && first.guard != nil:
+		if branch := 1 + slices.Index(e.Spec.Branches, first.clear); branch > 0 && branch < len(children) && canRun(children[branch]) {
 			warn(first, branch, "WhileDoElse")
 		}
 	}

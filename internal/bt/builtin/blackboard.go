@@ -16,9 +16,15 @@ var blackboardSpecs = []bt.Spec{
 			{Name: "value", Required: true, Doc: "What to write."},
 			{Name: "output_key", Type: bt.String, Required: true, Doc: "The key to write, without braces."},
 		},
+		Returns: func(e *bt.Element, usual bt.Results) bt.Results {
+			if value, _ := e.Binding("value"); value.Key == "" {
+				return bt.Only(bt.Success)
+			}
+			return usual
+		},
 	},
 	{
-		Name: "UnsetBlackboard", Kind: bt.KindAction, Only: bt.Format4, Instant: true, New: newUnsetBlackboard,
+		Name: "UnsetBlackboard", Kind: bt.KindAction, Only: bt.Format4, Instant: true, Returns: always(bt.Success), New: newUnsetBlackboard,
 		Doc:   "Removes a key of this tree's own blackboard. It leaves a remapped key, or one written @key, alone.",
 		Ports: []bt.Port{input("key", bt.String, "", "The key to remove, without braces.")},
 	},

@@ -16,10 +16,13 @@ func Registry() *bt.Registry {
 	r := &bt.Registry{}
 	for _, spec := range slices.Concat(
 		sequenceSpecs, memorySpecs, reactiveSpecs, parallelSpecs, branchSpecs, switchSpecs(), tryCatchSpecs, manualSpecs,
-		pipelineSpecs, recoverySpecs, roundRobinSpecs, rateSpecs,
 		resultSpecs, repeatSpecs, timedSpecs, runOnceSpecs, loopSpecs, updatedSpecs, compareSpecs,
 		scriptSpecs, blackboardSpecs, subtreeSpecs,
 	) {
+		spec.Standard = true
+		r.Replace(spec)
+	}
+	for _, spec := range slices.Concat(pipelineSpecs, recoverySpecs, roundRobinSpecs, rateSpecs) {
 		r.Replace(spec)
 	}
 	return r
@@ -42,6 +45,16 @@ func input(name string, t *bt.Type, fallback, doc string) bt.Port {
 // stateless is the constructor of a node that remembers nothing.
 func stateless(tick bt.Func) func(*bt.Config) (bt.Behavior, error) {
 	return func(*bt.Config) (bt.Behavior, error) { return tick, nil }
+}
+
+// always is the Returns of a leaf that has one result.
+func always(s bt.Status) func(*bt.Element, bt.Results) bt.Results {
+	return func(*bt.Element, bt.Results) bt.Results { return bt.Only(s) }
+}
+
+// also is the Returns of a node that adds a result of its own to the usual ones.
+func also(s bt.Status) func(*bt.Element, bt.Results) bt.Results {
+	return func(_ *bt.Element, usual bt.Results) bt.Results { return usual | bt.Only(s) }
 }
 
 // runChild ticks the child of a decorator, and resets it if it has finished.

@@ -13,17 +13,17 @@ const (
 
 var parallelSpecs = []bt.Spec{
 	{
-		Name: "Parallel", Kind: bt.KindControl, Check: checkThresholds, New: newParallel,
+		Name: "Parallel", Kind: bt.KindControl, Parallel: true, Check: checkThresholds, New: newParallel,
 		Doc: "Ticks all its children until enough have succeeded or too many have failed, then halts the rest.",
 		Ports: []bt.Port{
-			only(bt.Format4, input("success_count", intType, "-1", successesDoc)),
-			only(bt.Format4, input("failure_count", intType, "1", failuresDoc)),
-			only(bt.Format3, input("success_threshold", intType, "", successesDoc)),
-			only(bt.Format3, input("failure_threshold", intType, "1", failuresDoc)),
+			only(bt.Format4, "success_threshold", input("success_count", intType, "-1", successesDoc)),
+			only(bt.Format4, "failure_threshold", input("failure_count", intType, "1", failuresDoc)),
+			only(bt.Format3, "success_count", input("success_threshold", intType, "", successesDoc)),
+			only(bt.Format3, "failure_count", input("failure_threshold", intType, "1", failuresDoc)),
 		},
 	},
 	{
-		Name: "ParallelAll", Kind: bt.KindControl, Only: bt.Format4, Check: checkThresholds,
+		Name: "ParallelAll", Kind: bt.KindControl, Only: bt.Format4, Parallel: true, Check: checkThresholds,
 		Doc:   "Ticks all its children until every one has finished, and halts none.",
 		Ports: []bt.Port{input("max_failures", intType, "1", failuresDoc)},
 		New: func(c *bt.Config) (bt.Behavior, error) {
@@ -32,8 +32,8 @@ var parallelSpecs = []bt.Spec{
 	},
 }
 
-func only(f bt.Format, p bt.Port) bt.Port {
-	p.Only = f
+func only(f bt.Format, counterpart string, p bt.Port) bt.Port {
+	p.Only, p.Counterpart = f, counterpart
 	return p
 }
 

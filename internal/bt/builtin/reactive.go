@@ -4,7 +4,7 @@ import "bt_executor/internal/bt"
 
 var reactiveSpecs = []bt.Spec{
 	{
-		Name: "ReactiveFallback", Kind: bt.KindControl, Reactive: true, New: newReactive(bt.Failure),
+		Name: "ReactiveFallback", Kind: bt.KindControl, Reactive: true, Fallback: true, New: newReactive(bt.Failure),
 		Doc: "A priority list. Every tick starts at the first child. The first that succeeds or runs decides, and any other that was running is halted.",
 	},
 	{
@@ -50,6 +50,7 @@ func (r *reactive) Tick(n *bt.Node) bt.Status {
 
 func (*reactive) Halt(*bt.Node, string) {}
 
+// checkOneAsyncChild refuses what BehaviorTree.CPP does. It goes by the name there, so a SequenceWithMemory passes.
 func checkOneAsyncChild(c *bt.Check) {
 	count := 0
 	for _, child := range c.Children {

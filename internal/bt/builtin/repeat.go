@@ -7,16 +7,32 @@ import (
 )
 
 var repeatSpecs = []bt.Spec{
-	{
-		Name: "Repeat", Kind: bt.KindDecorator, Repeats: true, New: newRepeater("num_cycles", bt.Success),
-		Doc:   "Runs its child a number of times, and fails as soon as the child does.",
-		Ports: []bt.Port{input("num_cycles", intType, "", "How many times; -1 is for ever.")},
-	},
-	{
-		Name: "RetryUntilSuccessful", Kind: bt.KindDecorator, New: newRepeater("num_attempts", bt.Failure),
-		Doc:   "Runs its child again when it fails, up to a number of attempts.",
-		Ports: []bt.Port{input("num_attempts", intType, "", "How many attempts in all; -1 is no limit.")},
-	},
+	repeatSpec("Repeat", bt.Success, "Runs its child a number of times, and fails as soon as the child does.",
+		input("num_cycles", intType, "", "How many times; -1 is for ever.")),
+	repeatSpec("RetryUntilSuccessful", bt.Failure, "Runs its child again when it fails, up to a number of attempts.",
+		input("num_attempts", intType, "", "How many attempts in all; -1 is no limit.")),
+}
+
+func repeatSpec(name string, again bt.Status, doc string, limit bt.Port) bt.Spec {
+	return bt.Spec{
+		Name: name, Kind: bt.KindDecorator, Unconditional: true, Repeats: again == bt.Success, Doc: doc, Ports: []bt.Port{limit},
+		Returns: func(e *bt.Element, child bt.Results) bt.Results {
+			if rounds, _ := bt.Literal[int](e, limit.Name); rounds != -1 {
+				return bt.AnyResult
+			} else if child.Has(again) {
+				return child&^bt.Only(again) | bt.Only(bt.Running)
+			}
+			return child
+		},
+		Check: func(c *bt.Check) {
+			if rounds, ok := bt.Literal[int](c.Element, limit.Name); ok && rounds != -1 && rounds <= 0 && len(c.Children) > 0 {
+				c.Unreachable(0, fmt.Sprintf("%s has a limit of %d", c.Name, rounds))
+			}
+		},
+		New: func(c *bt.Config) (bt.Behavior, error) {
+			return &repeater{again: again, limit: bt.Input[int](c, limit.Name), yields: c.Format == bt.Format4}, nil
+		},
+	}
 }
 
 // repeater is a Repeat or a Retry, which differ only in the result that makes them go round again.
@@ -25,12 +41,6 @@ type repeater struct {
 	limit  *bt.Reader[int]
 	yields bool // after a round that began and ended in one tick
 	rounds int
-}
-
-func newRepeater(port string, again bt.Status) func(*bt.Config) (bt.Behavior, error) {
-	return func(c *bt.Config) (bt.Behavior, error) {
-		return &repeater{again: again, limit: bt.Input[int](c, port), yields: c.Format == bt.Format4}, nil
-	}
 }
 
 func (r *repeater) Tick(n *bt.Node) bt.Status {

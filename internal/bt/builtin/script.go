@@ -9,13 +9,13 @@ import (
 
 var scriptSpecs = []bt.Spec{
 	{
-		Name: "Script", Kind: bt.KindAction, Only: bt.Format4, Instant: true, Check: checkScript("code"),
+		Name: "Script", Kind: bt.KindAction, Only: bt.Format4, Instant: true, Returns: always(bt.Success), Check: checkScript("code"),
 		Doc:   "Runs a script, and succeeds.",
 		Ports: []bt.Port{{Name: "code", Type: scriptType, Required: true, Doc: "The script."}},
 		New:   func(c *bt.Config) (bt.Behavior, error) { return &scriptAction{newCode(c, "code")}, nil },
 	},
 	{
-		Name: "ScriptCondition", Kind: bt.KindCondition, Only: bt.Format4, Check: checkScript("code"),
+		Name: "ScriptCondition", Kind: bt.KindCondition, Only: bt.Format4, Returns: constantResult, Check: checkScript("code"),
 		Doc:   "Succeeds if a script is true.",
 		Ports: []bt.Port{{Name: "code", Type: scriptType, Required: true, Doc: "The script."}},
 		New:   func(c *bt.Config) (bt.Behavior, error) { return &scriptCondition{newCode(c, "code")}, nil },
@@ -44,6 +44,19 @@ func checkScript(port string) func(*bt.Check) {
 			}
 		}
 	}
+}
+
+// constantResult knows the answer of a condition that uses no key.
+func constantResult(e *bt.Element, usual bt.Results) bt.Results {
+	if len(e.Reads)+len(e.Writes) > 0 {
+		return usual
+	}
+	if program, ok := bt.Literal[*script.Program](e, "code"); ok && program.IsConstant() {
+		if holds, err := program.Bind(nil, nil).Decide(); err == nil {
+			return bt.Only(bt.SuccessIf(holds))
+		}
+	}
+	return usual
 }
 
 // code is a script in a port. One that comes from a key is bound again when the key is written.

@@ -8,15 +8,15 @@ var sequenceSpecs = []bt.Spec{
 		Doc: "Ticks its children in order until one fails. It goes on from a running child without ticking the earlier ones again.",
 	},
 	{
-		Name: "Fallback", Kind: bt.KindControl, New: newSeries(bt.Failure, false),
+		Name: "Fallback", Kind: bt.KindControl, Fallback: true, New: newSeries(bt.Failure, false),
 		Doc: "Ticks its children in order until one succeeds. It goes on from a running child without ticking the earlier ones again.",
 	},
 	{
-		Name: "AsyncSequence", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, New: newSeries(bt.Success, true),
+		Name: "AsyncSequence", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, Returns: also(bt.Running), New: newSeries(bt.Success, true),
 		Doc: "A Sequence that returns RUNNING after each child that succeeds at once, so that a reactive parent can interrupt it.",
 	},
 	{
-		Name: "AsyncFallback", Kind: bt.KindControl, Only: bt.Format4, New: newSeries(bt.Failure, true),
+		Name: "AsyncFallback", Kind: bt.KindControl, Only: bt.Format4, Fallback: true, Returns: also(bt.Running), New: newSeries(bt.Failure, true),
 		Doc: "A Fallback that returns RUNNING after each child that fails at once, so that a reactive parent can interrupt it.",
 	},
 }
@@ -76,12 +76,12 @@ func (s *series) Halt(*bt.Node, string) { s.next, s.skipped = 0, 0 }
 
 var memorySpecs = []bt.Spec{
 	{
-		Name: "SequenceStar", Kind: bt.KindControl, Sequence: true, Only: bt.Format3,
+		Name: "SequenceStar", Kind: bt.KindControl, Sequence: true, Only: bt.Format3, Counterpart: "SequenceWithMemory",
 		Doc: "A Sequence that, after a failure, goes on from the child that failed. A halt rewinds it.",
 		New: func(*bt.Config) (bt.Behavior, error) { return &series{goOn: bt.Success, keeps: true}, nil },
 	},
 	{
-		Name: "SequenceWithMemory", Kind: bt.KindControl, Sequence: true, Only: bt.Format4,
+		Name: "SequenceWithMemory", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, Counterpart: "SequenceStar", Returns: also(bt.Running),
 		Doc: "An AsyncSequence that, after a failure or a halt, goes on from the child where it stopped.",
 		New: func(*bt.Config) (bt.Behavior, error) {
 			return &sequenceWithMemory{series{goOn: bt.Success, yields: true, keeps: true}}, nil

@@ -8,7 +8,7 @@ var subtreeSpecs = []bt.Spec{
 		Doc: "Runs the tree that its ID names, on a blackboard of its own. Each further attribute joins a key of that tree to one of the caller's.",
 	},
 	{
-		Name: "SubTreePlus", Kind: bt.KindSubTree, Only: bt.Format3, New: stateless(runChild),
+		Name: "SubTreePlus", Kind: bt.KindSubTree, Only: bt.Format3, Counterpart: "SubTree", New: stateless(runChild),
 		Doc: "A SubTree whose attributes are {key} or a literal, as those of SubTree are in format 4.",
 	},
 }

@@ -16,15 +16,27 @@ func switchSpecs() []bt.Spec {
 			ports = append(ports, bt.Port{Name: fmt.Sprint("case_", i), Type: bt.String, FixesKey: true, Doc: fmt.Sprintf("The value that selects child %d.", i)})
 		}
 		specs = append(specs, bt.Spec{
-			Name: fmt.Sprint("Switch", cases), Kind: bt.KindControl, Ports: ports, New: newSwitch,
+			Name: fmt.Sprint("Switch", cases), Kind: bt.KindControl, Ports: ports, Check: checkCases, New: newSwitch,
 			Doc: fmt.Sprintf("Runs the child of the first of %d cases that equals the variable, or else the last child. "+
 				"It looks again on every tick. In format 4, equal numbers match however they are written.", cases),
-			Check: func(c *bt.Check) {
-				wantChildren(c, cases+1, cases+1, fmt.Sprintf("%d children (one for each case, and a default)", cases+1))
-			},
 		})
 	}
 	return specs
+}
+
+func checkCases(c *bt.Check) {
+	cases := c.Spec.Ports[1:]
+	wantChildren(c, len(cases)+1, len(cases)+1, fmt.Sprintf("%d children (one for each case, and a default)", len(cases)+1))
+	taken := map[string]string{}
+	for i, port := range cases[:min(len(cases), max(0, len(c.Children)-1))] {
+		if b, given := c.Binding(port.Name); !given {
+			c.Unreachable(i, fmt.Sprintf("%s has no %s", c.Name, port.Name))
+		} else if earlier := taken[b.Text]; earlier != "" {
+			c.Unreachable(i, fmt.Sprintf("%s of %s is the same as %s", port.Name, c.Name, earlier))
+		} else {
+			taken[b.Text] = port.Name
+		}
+	}
 }
 
 type switcher struct {

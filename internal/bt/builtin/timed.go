@@ -9,21 +9,22 @@ import (
 
 var timedSpecs = []bt.Spec{
 	{
-		Name: "Timeout", Kind: bt.KindDecorator,
+		Name: "Timeout", Kind: bt.KindDecorator, Unconditional: true, Returns: also(bt.Failure),
 		Doc:   "Halts its child and fails if the child is still running after a time.",
 		Ports: []bt.Port{input("msec", uintType, "", "The time, in milliseconds; 0 is no limit.")},
 		New:   func(c *bt.Config) (bt.Behavior, error) { return &timeout{newCountdown(c, "msec")}, nil },
 	},
 	{
-		Name: "Delay", Kind: bt.KindDecorator,
+		Name: "Delay", Kind: bt.KindDecorator, Unconditional: true, Returns: also(bt.Running),
 		Doc:   "Waits for a time, then runs its child.",
 		Ports: []bt.Port{input("delay_msec", uintType, "", "The time, in milliseconds.")},
 		New:   func(c *bt.Config) (bt.Behavior, error) { return &delay{countdown: newCountdown(c, "delay_msec")}, nil },
 	},
 	{
 		Name: "Sleep", Kind: bt.KindAction, Only: bt.Format4, New: newSleep,
-		Doc:   "Waits for a time, then succeeds.",
-		Ports: []bt.Port{input("msec", uintType, "", "The time, in milliseconds.")},
+		Doc:     "Waits for a time, then succeeds.",
+		Returns: func(_ *bt.Element, usual bt.Results) bt.Results { return usual &^ bt.Only(bt.Failure) },
+		Ports:   []bt.Port{input("msec", uintType, "", "The time, in milliseconds.")},
 	},
 }
 

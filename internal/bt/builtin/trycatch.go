@@ -3,7 +3,7 @@ package builtin
 import "bt_executor/internal/bt"
 
 var tryCatchSpecs = []bt.Spec{{
-	Name: "TryCatch", Kind: bt.KindControl, Only: bt.Format4,
+	Name: "TryCatch", Kind: bt.KindControl, Only: bt.Format4, Unconditional: true,
 	Doc:   "Runs all children but the last as a Sequence. If one fails, it runs the last child to clean up, and then fails.",
 	Ports: []bt.Port{input("catch_on_halt", bt.Bool, "false", "Also tick the last child, once, when the others are halted.")},
 	Check: func(c *bt.Check) {

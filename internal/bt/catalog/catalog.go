@@ -2,7 +2,7 @@
 // Markdown of docs/nodes.md, and as the palette that Groot2 imports. All three come from
 // the one bt.Spec of each type.
 //
-// Of the project it imports only bt and the packages under it.
+// Of the project it imports only bt.
 package catalog
 
 import (

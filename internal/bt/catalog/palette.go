@@ -1,25 +1,17 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/beevik/etree"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/bt/builtin"
 )
-
-// fromNav2 lists the built-in nodes that Groot2 does not know by itself.
-var fromNav2 = map[string]bool{"PipelineSequence": true, "RecoveryNode": true, "RoundRobin": true, "RateController": true}
 
 // Palette returns the XML that Groot2 reads with "Import Models". It leaves out
 // the nodes of BehaviorTree.CPP, which Groot2 has already.
 func Palette(specs []*bt.Spec) string {
-	builtins := builtin.Registry()
-	var custom []*bt.Spec
-	for _, spec := range specs {
-		if builtins.Lookup(spec.Name) == nil || fromNav2[spec.Name] {
-			custom = append(custom, spec)
-		}
-	}
+	custom := slices.DeleteFunc(slices.Clone(specs), func(s *bt.Spec) bool { return s.Standard })
 	doc := etree.NewDocument()
 	doc.CreateProcInst("xml", `version="1.0" encoding="UTF-8"`)
 	root := doc.CreateElement("root")
