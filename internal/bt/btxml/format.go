@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/beevik/etree"
-
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/xmlread"
 )
 
 // clue is the first thing in a file that belongs to one format.
@@ -25,7 +24,7 @@ type clues struct {
 
 func (l *loader) decideFormat(s *source) {
 	if s.root != nil {
-		if stated, ok := attr(s.root, "BTCPP_format"); ok {
+		if stated, ok := s.root.Attr("BTCPP_format"); ok {
 			s.format = bt.Format4
 			if stated = strings.TrimSpace(stated); stated == "3" {
 				s.format = bt.Format3
@@ -41,11 +40,11 @@ func (l *loader) decideFormat(s *source) {
 	var found clues
 	for _, x := range s.top {
 		if x.Tag == "BehaviorTree" {
-			for _, node := range x.ChildElements() {
-				l.findClues(s, node, &found)
+			for _, node := range x.Children {
+				l.findClues(node, &found)
 			}
 		} else if x.Tag != "TreeNodesModel" && x.Tag != "include" {
-			l.findClues(s, x, &found)
+			l.findClues(x, &found)
 		}
 	}
 	switch only3, only4 := found.only3, found.only4; {
@@ -65,10 +64,10 @@ func (l *loader) decideFormat(s *source) {
 	}
 }
 
-func (l *loader) findClues(s *source, x *etree.Element, found *clues) {
+func (l *loader) findClues(x *xmlread.Element, found *clues) {
 	note := func(c *clue, format string, args ...any) {
 		if c.line == 0 {
-			*c = clue{fmt.Sprintf(format, args...), s.xml.Line(x)}
+			*c = clue{fmt.Sprintf(format, args...), x.Line}
 		}
 	}
 	of := func(f bt.Format) *clue {
@@ -82,28 +81,26 @@ func (l *loader) findClues(s *source, x *etree.Element, found *clues) {
 	if spec != nil && spec.Only != 0 {
 		note(of(spec.Only), "%s", name)
 	}
-	for _, a := range x.Attr {
-		key, isKey := keyOf(a.Key, a.Value, bt.Format4)
+	for _, a := range x.Attrs {
+		key, isKey := keyOf(a.Name, a.Value, bt.Format4)
 		switch {
-		case slices.Contains(bt.GuardNames[:], a.Key):
-			note(&found.only4, "%s", a.Key)
-		case a.Key == sharedAttr || a.Key == autoremapAttr3:
-			note(&found.only3, "%s", a.Key)
+		case slices.Contains(bt.GuardNames[:], a.Name):
+			note(&found.only4, "%s", a.Name)
+		case a.Name == sharedAttr || a.Name == autoremapAttr3:
+			note(&found.only3, "%s", a.Name)
 		case isKey && (strings.HasPrefix(key, "@") || strings.TrimSpace(a.Value) == "{=}"):
 			note(&found.likely4, "%s", a.Value)
-		case isKey && spec != nil && spec.Kind == bt.KindSubTree, strings.HasPrefix(a.Key, "_") && a.Key != descriptionAttr:
-			note(&found.likely4, "%s", a.Key)
+		case isKey && spec != nil && spec.Kind == bt.KindSubTree, strings.HasPrefix(a.Name, "_") && a.Name != descriptionAttr:
+			note(&found.likely4, "%s", a.Name)
 		}
 		if spec != nil {
-			if port := spec.Port(a.Key); port != nil && port.Only != 0 {
-				note(of(port.Only), "the port %s of %s", a.Key, name)
+			if port := spec.Port(a.Name); port != nil && port.Only != 0 {
+				note(of(port.Only), "the port %s of %s", a.Name, name)
 			}
 		}
 	}
-	for _, child := range x.Child {
-		if child, ok := child.(*etree.Element); ok {
-			l.findClues(s, child, found)
-		}
+	for _, child := range x.Children {
+		l.findClues(child, found)
 	}
 }
 

@@ -4,9 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/beevik/etree"
-
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/xmlread"
 )
 
 // model is what a <TreeNodesModel> says of a node type or of a subtree.
@@ -25,10 +24,10 @@ var (
 	}
 )
 
-func (l *loader) readModels(s *source, models *etree.Element) {
-	for _, x := range models.ChildElements() {
+func (l *loader) readModels(s *source, models *xmlread.Element) {
+	for _, x := range models.Children {
 		kind, known := kindTags[x.Tag]
-		id, _ := attr(x, "ID")
+		id, _ := x.Attr("ID")
 		if id == "" && x.Tag == "SubTree" && s.format == bt.Format4 {
 			l.errorf(s.at(x), "<SubTree> in <TreeNodesModel> needs an ID")
 		}
@@ -36,10 +35,10 @@ func (l *loader) readModels(s *source, models *etree.Element) {
 			continue
 		}
 		m := &model{kind: kind}
-		for _, p := range x.ChildElements() {
+		for _, p := range x.Children {
 			dir, isPort := portTags[p.Tag]
-			if name, _ := attr(p, "name"); isPort && name != "" {
-				fallback, _ := attr(p, "default")
+			if name, _ := p.Attr("name"); isPort && name != "" {
+				fallback, _ := p.Attr("default")
 				m.ports = append(m.ports, bt.Port{Name: name, Dir: dir, Default: fallback})
 			}
 		}

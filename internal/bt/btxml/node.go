@@ -6,16 +6,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/beevik/etree"
-
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/xmlread"
 	"bt_executor/internal/spelling"
 )
 
 // typeOf returns the node type of an element. The long form, <Action ID="Type">, also states a kind.
-func typeOf(x *etree.Element) (name string, kind bt.Kind, long bool) {
+func typeOf(x *xmlread.Element) (name string, kind bt.Kind, long bool) {
 	if kind, long = kindTags[x.Tag]; long && kind != bt.KindSubTree {
-		name, _ = attr(x, "ID")
+		name, _ = x.Attr("ID")
 		return name, kind, true
 	}
 	return x.Tag, bt.KindAction, false
@@ -25,29 +24,25 @@ func typeOf(x *etree.Element) (name string, kind bt.Kind, long bool) {
 type nodeReader struct {
 	*loader
 	source *source
-	xml    *etree.Element
+	xml    *xmlread.Element
 	e      *bt.Element
 }
 
-func (l *loader) readNode(t *tree, x *etree.Element, depth int) *bt.Element {
+func (l *loader) readNode(t *tree, x *xmlread.Element, depth int) *bt.Element {
 	s := t.source
 	t.own = extent{t.own.nodes + 1, max(t.own.depth, depth)}
-	e := &bt.Element{File: s.path, Line: s.xml.Line(x), Format: s.format, Attrs: make([]bt.Attr, len(x.Attr))}
-	for i, a := range x.Attr {
-		e.Attrs[i] = bt.Attr{Name: a.Key, Value: a.Value}
+	e := &bt.Element{File: s.path, Line: x.Line, Format: s.format, Attrs: make([]bt.Attr, len(x.Attrs))}
+	for i, a := range x.Attrs {
+		e.Attrs[i] = bt.Attr{Name: a.Name, Value: a.Value}
 	}
 	r := nodeReader{l, s, x, e}
-	var children []*etree.Element
-	if len(x.Child) > 0 {
-		children = x.ChildElements()
-	}
-	callee := r.findSpec(len(children))
+	callee := r.findSpec(len(x.Children))
 	name, _ := e.Attr("name")
 	e.Name = cmp.Or(name, callee, e.Spec.Name)
 
-	if r.checkChildCount(len(children)) {
-		e.Children = make([]*bt.Element, len(children))
-		for i, child := range children {
+	if r.checkChildCount(len(x.Children)) {
+		e.Children = make([]*bt.Element, len(x.Children))
+		for i, child := range x.Children {
 			e.Children[i] = l.readNode(t, child, depth+1)
 		}
 	}
@@ -88,7 +83,7 @@ func (r nodeReader) attrProblemf(i int, g bt.Gravity, format string, args ...any
 	r.problem(r.attrLine(i), g, fmt.Sprintf(format, args...))
 }
 
-func (r nodeReader) attrLine(i int) int { return r.source.xml.AttrLine(r.xml, i) }
+func (r nodeReader) attrLine(i int) int { return r.xml.Attrs[i].Line }
 
 // findSpec sets the element's Spec, to a stand-in if need be. For a SubTree it returns the ID of the tree.
 func (r nodeReader) findSpec(children int) (callee string) {

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/beevik/etree"
-
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/xmlread"
 )
@@ -19,30 +17,20 @@ import (
 // source is one parsed file.
 type source struct {
 	path     string
-	xml      *xmlread.Document
-	root     *etree.Element   // nil if the file has no <root>
-	top      []*etree.Element // what is in <root>, or in the file if it has none
+	root     *xmlread.Element   // nil if the file has no <root>
+	top      []*xmlread.Element // what is in <root>, or in the file if it has none
 	includer *source
 	format   bt.Format
 	mixed    bool // it uses both formats, which has been reported
 }
 
-func (s *source) at(x *etree.Element) place { return place{s.path, s.xml.Line(x)} }
-
-func attr(x *etree.Element, name string) (string, bool) {
-	for _, a := range x.Attr {
-		if a.Key == name {
-			return a.Value, true
-		}
-	}
-	return "", false
-}
+func (s *source) at(x *xmlread.Element) place { return place{s.path, x.Line} }
 
 // open parses a file and those that it includes. It returns nil if the file is not XML.
 func (l *loader) open(path string, data []byte, includer *source) *source {
 	l.doc.files = append(l.doc.files, path)
 	l.opened[filepath.Clean(path)] = true
-	xml, err := xmlread.Read(data)
+	top, err := xmlread.Read(data)
 	if err != nil {
 		at, message := place{file: path}, err.Error()
 		if e, ok := errors.AsType[*xmlread.Error](err); ok {
@@ -51,12 +39,12 @@ func (l *loader) open(path string, data []byte, includer *source) *source {
 		l.errorf(at, "%s", message)
 		return nil
 	}
-	s := &source{path: path, xml: xml, top: xml.ChildElements(), includer: includer}
+	s := &source{path: path, top: top, includer: includer}
 	if first := s.top[0]; first.Tag == "root" {
 		for _, extra := range s.top[1:] {
 			l.warnf(s.at(extra), "<%s> stands after </root>, and is ignored", extra.Tag)
 		}
-		s.root, s.top = first, first.ChildElements()
+		s.root, s.top = first, first.Children
 	}
 	l.decideFormat(s)
 	for _, x := range s.top {
@@ -73,7 +61,7 @@ func (l *loader) open(path string, data []byte, includer *source) *source {
 }
 
 // include opens the file that an <include> names, unless it is open already.
-func (l *loader) include(s *source, x *etree.Element) error {
+func (l *loader) include(s *source, x *xmlread.Element) error {
 	path, err := l.includePath(s, x)
 	if err != nil {
 		return err
@@ -110,8 +98,8 @@ func includeCycle(s *source, path string) error {
 	return nil
 }
 
-func (l *loader) includePath(s *source, x *etree.Element) (string, error) {
-	path, _ := attr(x, "path")
+func (l *loader) includePath(s *source, x *xmlread.Element) (string, error) {
+	path, _ := x.Attr("path")
 	if path == "" {
 		return "", errors.New(`<include> needs a path, as in <include path="dock.xml"/>`)
 	}
@@ -119,7 +107,7 @@ func (l *loader) includePath(s *source, x *etree.Element) (string, error) {
 		return filepath.Clean(path), nil
 	}
 	dir := filepath.Dir(s.path)
-	if pkg, ok := attr(x, "ros_pkg"); ok {
+	if pkg, ok := x.Attr("ros_pkg"); ok {
 		var err error
 		if dir, err = l.PackageDir(pkg); err != nil {
 			return "", fmt.Errorf("cannot include %s: %w", path, err)

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/beevik/etree"
-
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/xmlread"
 	"bt_executor/internal/spelling"
 )
 
@@ -17,7 +16,7 @@ type tree struct {
 	id     string
 	at     place
 	source *source
-	nodes  []*etree.Element // one, in a good file
+	nodes  []*xmlread.Element // one, in a good file
 
 	root   *bt.Element
 	calls  []call
@@ -46,12 +45,12 @@ const (
 
 // collect notes the trees and the models of one file.
 func (l *loader) collect(s *source) {
-	var loose []*etree.Element
+	var loose []*xmlread.Element
 	for _, x := range s.top {
 		switch x.Tag {
 		case "BehaviorTree":
-			id, _ := attr(x, "ID")
-			l.addTree(&tree{id: cmp.Or(id, fmt.Sprint("BehaviorTree_", len(l.doc.order))), at: s.at(x), source: s, nodes: x.ChildElements()})
+			id, _ := x.Attr("ID")
+			l.addTree(&tree{id: cmp.Or(id, fmt.Sprint("BehaviorTree_", len(l.doc.order))), at: s.at(x), source: s, nodes: x.Children})
 		case "TreeNodesModel":
 			l.readModels(s, x)
 		case "include":
@@ -59,7 +58,7 @@ func (l *loader) collect(s *source) {
 			loose = append(loose, x)
 		}
 	}
-	hasTrees := slices.ContainsFunc(s.top, func(x *etree.Element) bool { return x.Tag == "BehaviorTree" || x.Tag == "include" })
+	hasTrees := slices.ContainsFunc(s.top, func(x *xmlread.Element) bool { return x.Tag == "BehaviorTree" || x.Tag == "include" })
 	if len(loose) > 0 && !hasTrees {
 		l.addTree(&tree{id: "Main", at: s.at(loose[0]), source: s, nodes: loose})
 		return
@@ -120,7 +119,7 @@ func (l *loader) checkCallNames(t *tree) {
 func (l *loader) chooseMain(top *source) {
 	d, at := l.doc, place{file: top.path}
 	if d.main = l.MainTree; d.main == "" && top.root != nil {
-		d.main, _ = attr(top.root, "main_tree_to_execute")
+		d.main, _ = top.root.Attr("main_tree_to_execute")
 		at = top.at(top.root)
 	}
 	if d.main != "" {

@@ -1,21 +1,27 @@
-// Package xmlread turns the bytes of a tree file into an etree document with line numbers.
+// Package xmlread turns the bytes of a tree file into its elements, with their lines.
 //
-// BehaviorTree.CPP reads XML with tinyxml2, which allows much that Go's reader refuses, and
-// real trees rely on that. So a pre-pass checks the file by tinyxml2's rules and rewrites it as
-// strict XML, which etree then reads. The package imports nothing of the project.
+// BehaviorTree.CPP reads XML with tinyxml2, which allows things that encoding/xml refuses, and real
+// trees rely on them. So the text is escaped before it is parsed. The package imports nothing of the project.
 package xmlread
 
 import (
+	"cmp"
+	"encoding/xml"
+	"errors"
 	"fmt"
+	"io"
+	"slices"
+	"strings"
 
-	"github.com/beevik/etree"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Limits on one file, far above real use.
 const (
 	MaxSize  = 64 << 20  // bytes
 	MaxDepth = 1000      // elements within each other
-	MaxItems = 2_000_000 // elements, attributes and runs of text together
+	MaxItems = 2_000_000 // elements and attributes together
 )
 
 // Error says why a file was refused. The caller adds the file's name.
@@ -26,87 +32,108 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Msg) }
 
-// Document is a file's elements and text, with at least one element at the top.
-//
-// Comments, declarations and text that is only white space are left out. There are no
-// namespaces: Tag and Key hold the whole name, colons included, and Space is empty.
-type Document struct {
-	*etree.Document
-	elements map[*etree.Element]int32 // places in lines
-	texts    map[etree.Token]int32
-	lines    []int32 // of every item in the file's order; attributes follow their element
+func errorf(line int, format string, args ...any) error {
+	return &Error{line, fmt.Sprintf(format, args...)}
 }
 
-// Read parses a tree file. Its error is an *Error. It neither changes nor keeps data.
-func Read(data []byte) (*Document, error) {
+// Element is an XML element without its text. There are no namespaces: a name keeps its colons.
+type Element struct {
+	Tag      string
+	Line     int
+	Attrs    []Attr
+	Children []*Element
+}
+
+// Attr is an attribute.
+type Attr struct {
+	Name, Value string
+	Line        int
+}
+
+// Attr returns the value of an attribute.
+func (e *Element) Attr(name string) (value string, ok bool) {
+	for _, a := range e.Attrs {
+		if a.Name == name {
+			return a.Value, true
+		}
+	}
+	return "", false
+}
+
+// Read returns the elements at the top of a file, at least one. Its error is an *Error.
+// The file is UTF-8 unless a byte-order mark says UTF-16. As in BehaviorTree.CPP, its declaration has no say.
+func Read(data []byte) ([]*Element, error) {
 	if len(data) > MaxSize {
-		return nil, &Error{1, fmt.Sprintf("the file is larger than the limit of %d MiB", MaxSize>>20)}
+		return nil, errorf(1, "the file is larger than the limit of %d MiB", MaxSize>>20)
 	}
-	text, encoding, err := decode(data)
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, errorf(1, "%v", err)
+	}
+	strict, attrLines, err := escape(string(text))
 	if err != nil {
 		return nil, err
 	}
-	strict, err := prepass(text, encoding)
-	if err != nil {
-		return nil, err
-	}
-	doc := &Document{
-		Document: etree.NewDocument(),
-		elements: make(map[*etree.Element]int32, strict.elements),
-		texts:    map[etree.Token]int32{},
-		lines:    strict.lines,
-	}
-	doc.ReadSettings.MaxDepth = MaxDepth
-	doc.ReadSettings.PreserveDuplicateAttrs = true // only stand-ins can be duplicates by now
-	if err := doc.ReadFromBytes(strict.xml.Bytes()); err != nil {
-		return nil, &Error{1, err.Error()}
-	}
-	doc.number(&doc.Element, 0, strict)
-	return doc, nil
+	return parse(strict, attrLines)
 }
 
-// number pairs what is below parent with the items from next on, and puts back what
-// the pre-pass wrote a stand-in for. It returns the first item left over.
-func (d *Document) number(parent *etree.Element, next int32, strict *strictXML) int32 {
-	for _, token := range parent.Child {
-		e, ok := token.(*etree.Element)
-		if !ok {
-			d.texts[token] = next
-			next++
-			continue
+func parse(strict string, attrLines []int) ([]*Element, error) {
+	decoder := xml.NewDecoder(strings.NewReader(strict))
+	open := []*Element{{}} // the file, then what is not yet closed
+	var surplus error      // tinyxml2 stops at a tag that closes nothing, which is harmless only if no element follows
+	for {
+		line, _ := decoder.InputPos()
+		start := decoder.InputOffset()
+		token, err := decoder.RawToken()
+		parent := open[len(open)-1]
+		if broken, ok := errors.AsType[*xml.SyntaxError](err); ok {
+			near, _, _ := strings.Cut(strict[max(start, decoder.InputOffset()-40):], "\n")
+			return nil, errorf(broken.Line, "broken XML: %.120s, near %.60q", withColons(broken.Msg), withColons(near))
+		} else if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, errorf(line, "%v", err)
 		}
-		d.elements[e] = next
-		if original, ok := strict.originals[next]; ok {
-			e.Tag = original.name
-		}
-		for i := range e.Attr {
-			next++
-			if original, ok := strict.originals[next]; ok {
-				e.Attr[i].Key, e.Attr[i].Value = original.name, original.value
+		switch t := token.(type) {
+		case xml.StartElement:
+			e := &Element{Tag: withColons(t.Name.Local), Line: line, Attrs: make([]Attr, len(t.Attr))}
+			for i, a := range t.Attr {
+				e.Attrs[i], attrLines = Attr{withColons(a.Name.Local), a.Value, attrLines[0]}, attrLines[1:]
+			}
+			if len(open) > MaxDepth {
+				return nil, errorf(line, "elements nest more than %d deep, which is the limit", MaxDepth)
+			}
+			if err := cmp.Or(surplus, e.checkDuplicates()); err != nil {
+				return nil, err
+			}
+			parent.Children, open = append(parent.Children, e), append(open, e)
+		case xml.EndElement:
+			switch name := withColons(t.Name.Local); {
+			case name == parent.Tag:
+				open = open[:len(open)-1]
+			case len(open) > 1:
+				return nil, errorf(line, `mismatched tag: </%.80s> comes while <%.80s> of line %d is still open; close that with </%.80[2]s> or "/>"`,
+					name, parent.Tag, parent.Line)
+			case surplus == nil:
+				surplus = errorf(line, "</%.80s> closes nothing: no element is open here", name)
 			}
 		}
-		next = d.number(e, next+1, strict)
 	}
-	return next
+	if last := open[len(open)-1]; len(open) > 1 {
+		return nil, errorf(last.Line, "<%.80s> is never closed; the file ends without </%.80[1]s>", last.Tag)
+	} else if last.Children == nil {
+		return nil, cmp.Or(surplus, errorf(1, "the file has no XML element"))
+	}
+	return open[0].Children, nil
 }
 
-// Line returns the line on which an element or a text starts, or 0 if it is not from this file.
-func (d *Document) Line(t etree.Token) int {
-	item, ok := d.texts[t]
-	if e, isElement := t.(*etree.Element); isElement {
-		item, ok = d.elements[e]
+func (e *Element) checkDuplicates() error {
+	sorted := slices.Clone(e.Attrs)
+	slices.SortFunc(sorted, func(a, b Attr) int { return strings.Compare(a.Name, b.Name) })
+	for i := 1; i < len(sorted); i++ {
+		if a, b := sorted[i-1], sorted[i]; a.Name == b.Name {
+			return errorf(max(a.Line, b.Line), "duplicate attribute %.80q in <%.80s>; remove one of them", a.Name, e.Tag)
+		}
 	}
-	if !ok {
-		return 0
-	}
-	return int(d.lines[item])
-}
-
-// AttrLine is Line for the attribute that was read as e.Attr[i].
-func (d *Document) AttrLine(e *etree.Element, i int) int {
-	item, ok := d.elements[e]
-	if !ok {
-		return 0
-	}
-	return int(d.lines[int(item)+1+i])
+	return nil
 }
