@@ -69,7 +69,8 @@ func (r *Reader) Documents(data []byte, maxSize int) (documents []*yaml.Node) {
 		r.Errorf(1, "the file is larger than %d MiB", maxSize>>20)
 		return nil
 	}
-	if bytes.ContainsRune(data, '\u00a0') && r.blame(data, pastedIndent, pasted) { // which may well parse, as something else
+	// To YAML a no-break space is a letter, so such a line may well parse, as something else.
+	if bytes.ContainsRune(data, '\u00a0') && r.blame(data, pastedIndent, "has a no-break space; type its spaces again") {
 		return nil
 	}
 	for decoder, left := yaml.NewDecoder(bytes.NewReader(data)), maxValues; ; {
@@ -116,13 +117,9 @@ func resolve(n *yaml.Node, depth int, left *int) bool {
 	return true
 }
 
-const pasted = "has a no-break space, as text pasted from a web page does; type its spaces again"
-
 var (
 	pastedIndent = regexp.MustCompile(`(?m)^[ -]*(?:[\w./~*-]+: *)?\x{A0}`)
-	pastedInside = regexp.MustCompile(`(?m)^[^#\n]*[:,]\x{A0}`)
 	tabIndent    = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
-	fence        = regexp.MustCompile("(?m)^\uFEFF?```")
 	notUTF8      = regexp.MustCompile(`\x{FFFD}`) // which is how regexp reads an invalid byte
 	parserPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
 )
@@ -131,9 +128,7 @@ var (
 func (r *Reader) refuse(data []byte, err error) {
 	switch {
 	case strings.Contains(err.Error(), "UTF-8") && r.blame(data, notUTF8, "is not UTF-8; save the file in that encoding"):
-	case r.blame(data, fence, "is a Markdown fence; remove the ``` lines around the YAML"):
 	case r.blame(data, tabIndent, "is indented with a tab; YAML takes only spaces"):
-	case r.blame(data, pastedInside, pasted):
 	default:
 		m := parserPrefix.FindStringSubmatch(err.Error())
 		line, _ := strconv.Atoi(m[1])

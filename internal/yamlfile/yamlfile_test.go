@@ -10,11 +10,11 @@ import (
 
 func TestEachMistakeGivesOneErrorThatNamesItsCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"```yaml\na: 1\n```\n":         "f:1: this line is a Markdown fence",
-		"\uFEFF```\r\na: 1\r\n```\r\n": "f:1: this line is a Markdown fence",
-		"a: 1\n```\n":                  "f:2: this line is a Markdown fence",
+		"```yaml\na: 1\n```\n":         "f:1: this is not YAML",
+		"\uFEFF```\r\na: 1\r\n```\r\n": "f:1: this is not YAML",
+		"a: 1\n```\n":                  "f:2: this is not YAML",
 		"a:\n\u00a0\u00a0b: 1":         "f:2: this line has a no-break space",
-		"a: 1\n\"b\":\u00a02\nc: 3":    "f:2: this line has a no-break space",
+		"a: 1\n\"b\":\u00a02\nc: 3":    "f:2: this is not YAML",
 		"a: 1\nb: *c":                  "this is not YAML",
 		"a: 1\n<<: 2":                  "f:2: what << merges must hold name: value pairs",
 		"a: 1\n[b]: 2":                 "f:2: the file has a value with no name",
