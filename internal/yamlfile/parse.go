@@ -70,7 +70,7 @@ func (r *Reader) Documents(data []byte, maxSize int) (documents []*yaml.Node) {
 		return nil
 	}
 	// To YAML a no-break space is a letter, so such a line may well parse, as something else.
-	if bytes.ContainsRune(data, '\u00a0') && r.blame(data, pastedIndent, "has a no-break space; type its spaces again") {
+	if bytes.ContainsRune(data, '\u00a0') && r.blame(data, pastedSpace, "has a no-break space; type its spaces again") {
 		return nil
 	}
 	for decoder, left := yaml.NewDecoder(bytes.NewReader(data)), maxValues; ; {
@@ -118,7 +118,7 @@ func resolve(n *yaml.Node, depth int, left *int) bool {
 }
 
 var (
-	pastedIndent = regexp.MustCompile(`(?m)^[ -]*(?:[\w./~*-]+: *)?\x{A0}`)
+	pastedSpace  = regexp.MustCompile(`(?m)^[ -]*(?:[\w./~*-]+: *)?(?:[\[{](?:[^#\n"']*[,:])? *)?\x{A0}`)
 	tabIndent    = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 	notUTF8      = regexp.MustCompile(`\x{FFFD}`) // which is how regexp reads an invalid byte
 	parserPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)

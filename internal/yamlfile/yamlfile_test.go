@@ -15,6 +15,8 @@ func TestEachMistakeGivesOneErrorThatNamesItsCause(t *testing.T) {
 		"a: 1\n```\n":                  "f:2: this is not YAML",
 		"a:\n\u00a0\u00a0b: 1":         "f:2: this line has a no-break space",
 		"a: 1\n\"b\":\u00a02\nc: 3":    "f:2: this is not YAML",
+		"a: [x,\u00a0y]":               "f:1: this line has a no-break space",
+		"a: {x:\u00a01}":               "f:1: this line has a no-break space",
 		"a: 1\nb: *c":                  "this is not YAML",
 		"a: 1\n<<: 2":                  "f:2: what << merges must hold name: value pairs",
 		"a: 1\n[b]: 2":                 "f:2: the file has a value with no name",
