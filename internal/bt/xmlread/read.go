@@ -128,7 +128,7 @@ func parse(strict string, attrLines []int) ([]*Element, error) {
 }
 
 func (e *Element) checkDuplicates() error {
-	sorted := slices.Clone(e.Attrs)
+	sorted := append(make([]Attr, 0, 8), e.Attrs...) // on the stack, as a rule
 	slices.SortFunc(sorted, func(a, b Attr) int { return strings.Compare(a.Name, b.Name) })
 	for i := 1; i < len(sorted); i++ {
 		if a, b := sorted[i-1], sorted[i]; a.Name == b.Name {
