@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 	"time"
 
+	"bt_executor/internal/loop"
 	"bt_executor/internal/ros/rosmsg"
 )
 
@@ -13,15 +16,19 @@ import (
 // enough that a pulse on a 1 kHz topic survives a tenth of a second's stall.
 const followDepth = 128
 
-// readerOverlap is how long a replaced reader stays: longer than discovery takes.
+// readerOverlap is how long a reader stays once it is not wanted: longer than publishers take to discover another.
 const readerOverlap = 3 * time.Second
 
 // Follower reads a topic whatever its publishers' QoS.
 //
 // No single DDS reader can: a reliable one ignores best-effort publishers, and
 // only a latched one gets a stored message but it ignores unlatched publishers.
-// So a volatile reader, as reliable as every publisher allows, takes the live
-// messages, and a latched reader joins it while there is a latched publisher.
+// So it has a reader for each kind of publisher that there is.
+//
+// It also keeps a reliable reader before there is any publisher. One that sends as soon as it has
+// found a reader may be gone before we have found it, and DDS repeats a lost message only for such a reader.
+// A topic of sensor_msgs goes without: its next message will do, and its driver, being
+// best effort as a rule, would warn of a reader that it cannot serve.
 type Follower struct {
 	Name string // resolved
 	Type *rosmsg.Type
@@ -34,9 +41,9 @@ type Follower struct {
 	publishers []Peer
 	problem    error
 
-	live, stored followed
-	readers      int // how many have been opened; it numbers them
-	streams      map[GID]*stream
+	sensor  bool
+	readers []*reader
+	streams map[GID]*stream
 }
 
 // Received is a message of a followed topic.
@@ -46,9 +53,10 @@ type Received struct {
 	Delay time.Duration
 }
 
-type followed struct {
-	reader Endpoint // nil when closed
-	qos    QoS
+type reader struct {
+	Endpoint
+	qos     QoS
+	closing *loop.Timer // nil while it is wanted
 }
 
 // Follow calls receive with each message on a topic.
@@ -58,11 +66,13 @@ func (n *Node) Follow(name, typeName string, receive func(Received)) (*Follower,
 		return nil, err
 	}
 	f := &Follower{Name: topic.Name, Type: typ, node: n, receive: receive, streams: map[GID]*stream{}}
-	if err := f.open(&f.live, QoS{BestEffort: true}); err != nil {
-		return nil, err
+	f.sensor = strings.HasPrefix(typ.Name, "sensor_msgs/")
+	// The reliable reader comes first, so that a publisher finds it first.
+	if err = errors.Join(f.want(QoS{}, !f.sensor), f.want(QoS{BestEffort: true}, true)); err == nil {
+		f.watch, err = n.Watch(Publishers, f.Name, f.adapt)
 	}
-	if f.watch, err = n.Watch(Publishers, f.Name, f.adapt); err != nil {
-		return nil, errors.Join(err, f.live.close())
+	if err != nil {
+		return nil, errors.Join(err, f.closeReaders())
 	}
 	return f, nil
 }
@@ -74,8 +84,13 @@ func (f *Follower) Publishers() []Peer { return f.publishers }
 func (f *Follower) Problem() error { return errors.Join(f.problem, f.node.conflictOn(f.Name)) }
 
 // Close stops following.
-func (f *Follower) Close() error {
-	return errors.Join(f.watch.Close(), f.live.close(), f.stored.close())
+func (f *Follower) Close() error { return errors.Join(f.watch.Close(), f.closeReaders()) }
+
+func (f *Follower) closeReaders() (err error) {
+	for len(f.readers) > 0 {
+		err = errors.Join(err, f.close(f.readers[0]))
+	}
+	return err
 }
 
 func (f *Follower) adapt(publishers []Peer) {
@@ -83,76 +98,73 @@ func (f *Follower) adapt(publishers []Peer) {
 	maps.DeleteFunc(f.streams, func(id GID, s *stream) bool {
 		return !Lists(publishers, id) && f.node.Loop.Now().Sub(s.arrivedAt) > readerOverlap
 	})
-	var live QoS
-	stored := QoS{Latched: true}
-	matching, latched := false, false
+	var matching, bestEffort, latched, latchedBestEffort bool
 	for _, p := range publishers {
 		if p.Type != f.Type.Name {
 			f.problem = fmt.Errorf("%s is published as %s, not %s", f.Name, p.Type, f.Type.Name)
 			continue
 		}
-		matching = true
-		live.BestEffort = live.BestEffort || p.QoS.BestEffort
+		matching, bestEffort = true, bestEffort || p.QoS.BestEffort
 		if p.QoS.Latched {
-			latched = true
-			stored.BestEffort = stored.BestEffort || p.QoS.BestEffort
+			latched, latchedBestEffort = true, latchedBestEffort || p.QoS.BestEffort
 		}
 	}
 	if matching {
-		f.problem = errors.Join(f.problem, f.open(&f.live, live))
+		f.problem = errors.Join(f.problem, f.want(QoS{}, !f.sensor || !bestEffort), f.want(QoS{BestEffort: true}, bestEffort))
 	}
-	if latched {
-		f.problem = errors.Join(f.problem, f.open(&f.stored, stored))
-	} else {
-		f.problem = errors.Join(f.problem, f.stored.close())
-	}
+	f.problem = errors.Join(f.problem,
+		f.want(QoS{Latched: true}, latched && !latchedBestEffort), f.want(QoS{Latched: true, BestEffort: true}, latchedBestEffort))
 	if f.Changed != nil {
 		f.Changed()
 	}
 }
 
-// open gives slot a reader with this QoS. The reader that it replaces stays a
-// little longer, so that nothing is lost while publishers discover the new one.
-func (f *Follower) open(slot *followed, qos QoS) error {
+// want opens the reader with this QoS, or has it closed after readerOverlap.
+func (f *Follower) want(qos QoS, wanted bool) (err error) {
 	qos.Depth = followDepth
-	if slot.reader != nil && slot.qos == qos {
-		return nil
+	if i := slices.IndexFunc(f.readers, func(r *reader) bool { return r.qos == qos }); i >= 0 {
+		if r := f.readers[i]; wanted {
+			r.keep()
+		} else if r.closing == nil {
+			r.closing = f.node.Loop.After(readerOverlap, func() { _ = f.close(r) })
+		}
+	} else if wanted {
+		r := &reader{qos: qos}
+		if r.Endpoint, err = f.node.subscribe(Topic{Name: f.Name, Type: f.Type.Name, QoS: qos}, func(s Sample) { f.handOn(r, s) }); err == nil {
+			f.readers = append(f.readers, r)
+		}
 	}
-	old := *slot
-	f.readers++
-	number := f.readers
-	reader, err := f.node.subscribe(Topic{Name: f.Name, Type: f.Type.Name, QoS: qos}, func(s Sample) { f.handOn(number, s) })
-	if err != nil {
-		return err
-	}
-	*slot = followed{reader: reader, qos: qos}
-	if old.reader != nil {
-		timer := f.node.Loop.After(readerOverlap, func() { _ = old.close() })
-		slot.reader = closeFunc(func() error {
-			timer.Stop()
-			return errors.Join(old.close(), reader.Close())
-		})
-	}
-	return nil
+	return err
 }
 
-// handOn passes a message on unless another reader already has.
-func (f *Follower) handOn(reader int, s Sample) {
+func (r *reader) keep() {
+	if r.closing != nil {
+		r.closing.Stop()
+		r.closing = nil
+	}
+}
+
+func (f *Follower) close(r *reader) error {
+	if r.closing != nil {
+		r.closing.Stop()
+	}
+	f.readers = slices.DeleteFunc(f.readers, func(other *reader) bool { return other == r })
+	return r.Close()
+}
+
+// handOn passes a message on unless another reader already has, or a reliable one will.
+func (f *Follower) handOn(r *reader, s Sample) {
 	from := f.streams[s.Publisher]
 	if from == nil {
 		from = &stream{}
 		f.streams[s.Publisher] = from
 	}
-	if delay, fresh := from.take(f.node.Loop.Now(), reader, s.Stamp); fresh {
+	if !r.qos.BestEffort {
+		from.reliable = r
+	} else if from.reliable != nil && from.reliable.closing == nil {
+		return // this copy could overtake a lost message that is being sent again
+	}
+	if delay, fresh := from.take(f.node.Loop.Now(), r, s.Stamp); fresh {
 		f.receive(Received{s, delay})
 	}
-}
-
-func (s *followed) close() error {
-	reader := s.reader
-	if reader == nil {
-		return nil
-	}
-	s.reader = nil
-	return reader.Close()
 }

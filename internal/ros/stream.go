@@ -4,14 +4,15 @@ import "time"
 
 // stream is one publisher's messages. Its clock need not be ours, so only the gaps between its stamps are used.
 type stream struct {
-	stamp     int64 // of the last message
-	reader    int   // which brought it
+	stamp     int64   // of the last message
+	reader    *reader // which brought it
 	arrivedAt time.Time
 	delay     time.Duration
+	reliable  *reader // a reliable one that has heard this publisher, if any has
 }
 
 // take returns a message's delay, unless another reader has brought it already.
-func (s *stream) take(now time.Time, reader int, stamp int64) (delay time.Duration, fresh bool) {
+func (s *stream) take(now time.Time, reader *reader, stamp int64) (delay time.Duration, fresh bool) {
 	sent, arrived := time.Duration(stamp-s.stamp), now.Sub(s.arrivedAt)
 	switch {
 	case stamp == 0 || s.stamp == 0: // not every RMW stamps its samples
@@ -21,6 +22,6 @@ func (s *stream) take(now time.Time, reader int, stamp int64) (delay time.Durati
 		// A backlog comes in a burst. A delay that lasts while messages come at their own pace is the clocks' doing, and fades.
 		delay = max(0, s.delay+arrived-sent-min(sent, arrived)/10)
 	}
-	*s = stream{stamp, reader, now, delay}
+	*s = stream{stamp, reader, now, delay, s.reliable}
 	return delay, true
 }

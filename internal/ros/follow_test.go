@@ -1,0 +1,75 @@
+package ros_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+func TestFollowGetsAReliablePublishersFirstMessageThoughItIsLost(t *testing.T) {
+	for name, before := range map[string]func(w world){
+		"as the first publisher":   func(world) {},
+		"beside a best-effort one": func(w world) { must(w.node("q").Advertise("t", textType, ros.SensorData)) },
+		"after a best-effort one": func(w world) {
+			q := must(w.node("q").Advertise("t", textType, ros.SensorData))
+			w.settle()
+			require.NoError(t, q.Close())
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			var got []string
+			follow(w.node("s"), &got)
+			before(w)
+			w.RunFor(time.Minute)
+
+			p := must(w.node("p").Advertise("t", textType, ros.Reliable))
+			w.bus.Conn("/p").Cut()
+			w.say(p, "stop") // before the follower has heard of p
+			w.bus.Conn("/p").Heal()
+			w.settle()
+			require.NoError(t, p.Close())
+			w.RunFor(time.Minute)
+			assert.Equal(t, []string{"stop"}, got)
+		})
+	}
+}
+
+func TestFollowKeepsAReliablePublishersOrderBesideABestEffortOne(t *testing.T) {
+	w := newWorld(t)
+	var got []string
+	follow(w.node("s"), &got)
+	must(w.node("q").Advertise("t", textType, ros.SensorData))
+	p := must(w.node("p").Advertise("t", textType, ros.Reliable))
+	w.say(p, "first")
+	w.bus.Conn("/p").Cut()
+	w.say(p, "lost")
+	w.RunFor(10 * time.Second)
+	w.bus.Lag = func() time.Duration { return time.Second } // for the repair, which "last" overtakes
+	w.bus.Conn("/p").Heal()
+	w.say(p, "last")
+	w.RunFor(time.Minute)
+	assert.Equal(t, []string{"first", "lost", "last"}, got)
+}
+
+// A driver logs a warning for each reader that asks for more than it offers.
+func TestFollowAsksNoReliabilityOfABestEffortSensor(t *testing.T) {
+	const scanType = "sensor_msgs/msg/LaserScan"
+	w := newWorld(t)
+	lidar := w.node("lidar")
+	var readers []ros.Peer
+	must(lidar.Watch(ros.Subscribers, "/scan", func(peers []ros.Peer) { readers = append(readers, peers...) }))
+	scans := 0
+	must(w.node("s").Follow("scan", scanType, func(ros.Received) { scans++ }))
+	w.RunFor(time.Minute)
+	require.NoError(t, must(lidar.Advertise("scan", scanType, ros.SensorData)).Write(rosmsg.Message{}))
+	w.RunFor(time.Minute)
+	assert.Equal(t, 1, scans)
+	require.Len(t, readers, 1)
+	assert.True(t, readers[0].QoS.BestEffort)
+}
