@@ -18,7 +18,7 @@ var layers = strings.Fields(`
 	simrobot
 	rosactions/nav2 rosactions/leaffile rosactions rosactions/conditions rosactions/course
 	rosactions/conditions/battery rosactions/conditions/corridor rosactions/conditions/estop rosactions/inputs rosactions/bind
-	goals/guardian goals/journal goals
+	goals/guardian goals/journal goals goals/ledger/ledgertest goals/nav2 goals/ledger goals/liveness
 	ros/transporttest ros/fastdds ros/membus ros/lifecycle ros/rosargs ros/params ros/rosout ros/simtime ros/tf ros ros/network ros/rosmsg
 	bt/catalog bt/btxml bt/builtin bt/xmlread bt bt/script
 	loop yamlfile spelling

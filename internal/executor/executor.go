@@ -15,6 +15,7 @@ import (
 	"bt_executor/internal/executor/holds"
 	"bt_executor/internal/goals"
 	"bt_executor/internal/goals/guardian"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor"
 	"bt_executor/internal/monitor/story"
@@ -106,7 +107,7 @@ func New(node *ros.Node, opts Options) (*Executor, error) {
 	e.ticker = newTicker(node.Loop, e.clock, e.params.Float("tick_rate"), e.tick)
 	e.goals = goals.NewDispatcher(node, goals.Options{
 		Stores: e.startStores(), Wake: e.ticker.wake, Random: opts.Random,
-		Observe: func(event goals.Event) { e.monitor.Goal(event) },
+		Observe: func(event ledger.Event) { e.monitor.Goal(event) },
 	})
 	e.paused = opts.Holds.Paused
 	e.wireLeaves()

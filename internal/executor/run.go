@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 )
 
 // This file decides what is to be ticked, and halts what is not.
@@ -171,7 +171,7 @@ func (e *Executor) awaitGoals(done func(error)) {
 	var poll func()
 	poll = func() {
 		// While a tree runs, the ledger may never be empty.
-		over := e.goals.Settled() || e.ticking && slices.ContainsFunc(e.goals.Goals(), (*goals.Goal).Wanted) && !slices.ContainsFunc(e.goals.Goals(), unwanted)
+		over := e.goals.Settled() || e.ticking && slices.ContainsFunc(e.goals.Goals(), (*ledger.Goal).Wanted) && !slices.ContainsFunc(e.goals.Goals(), unwanted)
 		switch {
 		case over:
 			done(nil)
@@ -184,10 +184,10 @@ func (e *Executor) awaitGoals(done func(error)) {
 	poll()
 }
 
-func unwanted(g *goals.Goal) bool { return !g.Wanted() }
+func unwanted(g *ledger.Goal) bool { return !g.Wanted() }
 
 // unsettled names the halted goals that are not known to have ended, and any others given.
-func (e *Executor) unsettled(others []*goals.Goal) error {
+func (e *Executor) unsettled(others []*ledger.Goal) error {
 	var names []string
 	for _, g := range e.goals.Goals() {
 		if unwanted(g) && !e.goals.Settled() {

@@ -1,6 +1,7 @@
 package goals
 
 import (
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 )
@@ -10,11 +11,10 @@ import (
 // Flush does now what the ledger has to do. The tick loop calls it at the end of
 // each tick, to save a cancel the wait for its turn on the loop.
 func (d *Dispatcher) Flush() {
-	d.posted = false
-	if d.opts.Standby {
+	if d.posted = false; d.ledger.Standby {
 		return
 	}
-	batch := d.ledger.Poll(d.now())
+	batch := d.now().Poll()
 	for _, command := range batch.Commands {
 		d.carryOut(command)
 	}
@@ -23,9 +23,7 @@ func (d *Dispatcher) Flush() {
 			d.opts.Observe(event)
 		}
 	}
-	for _, intervention := range batch.Interventions {
-		d.intervened(intervention)
-	}
+	d.noticeOthers()
 	if !batch.Next.Equal(d.timerDue) {
 		d.timer.Stop()
 		if d.timerDue = batch.Next; !batch.Next.IsZero() {
@@ -47,69 +45,55 @@ func (d *Dispatcher) flushSoon() {
 	}
 }
 
-func (d *Dispatcher) carryOut(command Command) {
-	c, g := d.clients[command.Action], command.Goal
-	switch command.Kind {
-	case Probe:
+func (d *Dispatcher) carryOut(command ledger.Command) {
+	switch c := d.clients[command.Action]; command.Kind {
+	case ledger.Probe:
 		c.probed++
 		replace(&c.probes[c.probed%len(c.probes)], c.Probe(d.newID(), func() {
-			d.ledger.Heard(d.now(), c.Name)
+			d.now().Heard(c.server)
 			d.Flush()
 		}))
-	case Send:
-		pending := d.callsOf(g)
-		pending.send = c.SendGoal(pending.request, func(accepted bool) {
-			d.ledger.GoalAnswered(d.now(), g, accepted)
-			d.Flush()
-		})
-		pending.request = nil
-	case Cancel:
-		replace(&d.callsOf(g).cancel, c.Cancel(g.ID, func(answer ros.CancelAnswer) {
-			d.ledger.CancelAnswered(d.now(), g, answer)
-			d.Flush()
-		}))
-	case AskResult:
-		replace(&d.callsOf(g).ask, c.GetResult(g.ID, func(state ros.GoalState, result rosmsg.Message) {
-			d.ledger.ResultAnswered(d.now(), g, state, result)
-			d.Flush()
-		}))
-	case Remember:
-		d.remember(g)
-	case Forget:
-		for _, w := range d.opts.Stores {
-			w.Forget(g.ID)
+	case ledger.Remember:
+		d.remember(command.Goal)
+	case ledger.Forget:
+		for _, store := range d.opts.Stores {
+			store.Forget(command.Goal.ID)
 		}
-	case Release:
-		replace(&d.callsOf(g).cancel, nil)
-		replace(&d.callsOf(g).ask, nil)
-	case Discard:
-		replace(&d.callsOf(g).send, nil)
-		delete(d.calls, g)
+	default:
+		d.call(command.Kind, d.goalOf(command.Goal), c)
 	}
 }
 
-// remember tells the stores of a goal, and the ledger once they all know.
-func (d *Dispatcher) remember(g *Goal) {
-	waiting := len(d.opts.Stores) + 1
-	done := func() {
-		d.node.Loop.Post(func() {
-			if waiting--; waiting == 0 && g.phase == queued {
-				d.ledger.Stored(g)
-				d.Flush()
-			}
+// call makes one of a goal's calls, or forgets some.
+func (d *Dispatcher) call(kind ledger.CommandKind, g *Goal, c *client) {
+	switch kind {
+	case ledger.Cancel:
+		replace(&g.cancel, c.Cancel(g.ID, func(answer ros.CancelAnswer) {
+			d.now().CancelAnswered(g.Goal, answer)
+			d.Flush()
+		}))
+	case ledger.Send:
+		g.send = c.SendGoal(g.request, func(accepted bool) {
+			g.Rejected = !accepted && g.State() == ledger.Offered
+			d.now().GoalAnswered(g.Goal, accepted)
+			d.Flush()
 		})
+		g.request = nil
+	case ledger.AskResult:
+		replace(&g.ask, c.GetResult(g.ID, func(state ros.GoalState, result rosmsg.Message) {
+			if state.Over() {
+				g.Result = result
+			}
+			d.now().ResultAnswered(g.Goal, state)
+			d.Flush()
+		}))
+	case ledger.Release:
+		replace(&g.cancel, nil)
+		replace(&g.ask, nil)
+	case ledger.Discard:
+		replace(&g.send, nil)
+		delete(d.goals, g.Goal)
 	}
-	for _, w := range d.opts.Stores {
-		w.Remember(g.record(), done)
-	}
-	done()
-}
-
-func (d *Dispatcher) callsOf(g *Goal) *calls {
-	if d.calls[g] == nil {
-		d.calls[g] = &calls{}
-	}
-	return d.calls[g]
 }
 
 // replace forgets the call in slot, if any, and puts next there.

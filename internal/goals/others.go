@@ -3,20 +3,19 @@ package goals
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"maps"
 	"slices"
 	"time"
 
+	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/goals/nav2"
 	"bt_executor/internal/ros"
 )
 
 // This file tells what other clients do on the servers that we watch.
 
-const (
-	// guardianStall is how late a Poll must be for the guardian to have taken us for dead.
-	guardianStall = time.Second
-	// guardianWake is how long after such a stall a cancel may be the guardian's.
-	guardianWake = 5 * time.Second
-)
+// guardianWake is how long after we have hung a cancel may be the guardian's.
+const guardianWake = 5 * time.Second
 
 // Intervention is another client's cancel of a goal that a leaf wants, or a goal of its own.
 type Intervention struct {
@@ -32,45 +31,49 @@ func (i Intervention) String() string {
 	return "someone else sent a goal to " + i.Action
 }
 
-// sign makes an id's last bytes a checksum of the rest and of the sender's name. Status lists name
+// sign makes an id's last bytes a checksum of the rest and of the node's name. Status lists name
 // no owners, and so a node knows its goals even in an old list, or from an earlier run.
-func sign(id ros.GoalID, sender string) ros.GoalID {
+func (d *Dispatcher) sign(id ros.GoalID) ros.GoalID {
 	const signed = 12
-	binary.BigEndian.PutUint32(id[signed:], crc32.ChecksumIEEE(append([]byte(sender), id[:signed]...)))
+	binary.BigEndian.PutUint32(id[signed:], crc32.ChecksumIEEE(append([]byte(d.node.Identity().FullName()), id[:signed]...)))
 	return id
 }
 
-// isOthers reports whether an active goal is neither ours nor left to us.
-func (l *Ledger) isOthers(a activeGoal) bool {
-	return !a.adopted && find(l.goals, a.ID) == nil && sign(a.ID, l.sender) != a.ID
-}
-
-// noticeGoals tells, once, of each goal of another client on s.
-func (l *Ledger) noticeGoals(s *server) {
-	for i := range s.active {
-		a := &s.active[i]
-		if a.noticed {
-			continue
+// noticeOthers tells of each Intervention, once.
+func (d *Dispatcher) noticeOthers() {
+	l := &d.ledger
+	for _, g := range d.wanted {
+		cancelled, told := g.Report.State == ros.GoalCanceling || g.Report.State == ros.GoalCanceled, g.Overruled != nil && g.Overruled.Cancelled
+		if cancelled && !told && (g.SentAt.After(l.HungAt) || l.Now.Sub(l.HungAt) > guardianWake) {
+			g.Overruled = &Intervention{Action: g.Action, Goal: g.ID, Cancelled: true}
+			d.intervened(*g.Overruled)
 		}
-		if a.noticed = true; !l.isOthers(*a) {
-			continue
-		}
-		intervention := Intervention{Action: s.name, Goal: a.ID}
-		l.batch.Interventions = append(l.batch.Interventions, intervention)
-		for _, g := range l.goals {
-			if g.server == s && g.phase != queued {
-				g.overruled = &intervention
-			}
+	}
+	d.wanted = slices.DeleteFunc(d.wanted, func(g *Goal) bool { return !g.Wanted() })
+	for _, s := range l.Servers() {
+		if c := d.clients[s.Name]; c != nil {
+			d.noticeGoals(c)
 		}
 	}
 }
 
-// noticeCancel tells of a goal that is being cancelled although it is wanted.
-func (l *Ledger) noticeCancel(g *Goal) {
-	cancelled, told := g.state == ros.GoalCanceling || g.state == ros.GoalCanceled, g.overruled != nil && g.overruled.Cancelled
-	if g.wanted && cancelled && !told && (g.sentAt.After(l.hungAt) || l.now.Sub(l.hungAt) > guardianWake) {
-		g.overruled = &Intervention{Action: g.Action, Goal: g.ID, Cancelled: true}
-		l.batch.Interventions = append(l.batch.Interventions, *g.overruled)
+func (d *Dispatcher) noticeGoals(c *client) {
+	s := c.server
+	maps.DeleteFunc(c.others, func(id ros.GoalID, _ *ledger.Retry) bool { return !d.Runs(s.Name, id) })
+	for _, active := range s.Active {
+		if c.others[active.ID] != nil {
+			continue
+		}
+		if c.others[active.ID] = &(ledger.Retry{}); d.ledger.Knows(s, active.ID) || d.sign(active.ID) == active.ID {
+			continue
+		}
+		intervention := Intervention{Action: s.Name, Goal: active.ID}
+		for _, g := range d.wanted {
+			if g.Server == s && g.State() != ledger.Queued {
+				g.Overruled = &intervention
+			}
+		}
+		d.intervened(intervention)
 	}
 }
 
@@ -87,20 +90,22 @@ func (d *Dispatcher) Observe(action string) (string, error) {
 func (d *Dispatcher) OnIntervention(f func(Intervention)) { d.intervened = f }
 
 // Busy reports whether an observed server lists an active goal, whoever sent it.
-func (d *Dispatcher) Busy(action string) bool { return len(d.ledger.server(action).active) > 0 }
+func (d *Dispatcher) Busy(action string) bool { return len(d.ledger.Server(action).Active) > 0 }
 
 // Runs reports whether an observed server lists a goal as active.
 func (d *Dispatcher) Runs(action string, id ros.GoalID) bool {
-	entry, _ := d.ledger.server(action).entry(id)
-	return entry.State.Active()
+	return slices.ContainsFunc(d.ledger.Server(action).Active, func(r *ledger.Report) bool { return r.ID == id })
 }
 
-// Recent lists the goals that have been sent and are open, or ended within a time.
-func (d *Dispatcher) Recent(within time.Duration) []*Goal {
-	recent := slices.DeleteFunc(slices.Clone(d.ledger.goals), func(g *Goal) bool { return g.phase == queued })
-	for _, s := range d.ledger.servers {
-		if s.last != nil && d.now().Sub(s.last.endedAt) < within {
-			recent = append(recent, s.last)
+// Recent lists our goals that have been sent and are open, or ended within a time.
+func (d *Dispatcher) Recent(within time.Duration) (recent []Request) {
+	goals := slices.Clone(d.Goals())
+	for _, s := range d.ledger.Servers() {
+		goals = append(goals, s.Ended...)
+	}
+	for _, g := range goals {
+		if g.Live() || d.node.Loop.Now().Sub(g.EndedAt) < within {
+			recent = append(recent, Request{Route: Route{g.Action, nav2.Of(g)}, Owner: g.Owner, Resource: g.Resource})
 		}
 	}
 	return recent
@@ -109,18 +114,18 @@ func (d *Dispatcher) Recent(within time.Duration) []*Goal {
 // CancelOthers asks an observed server to cancel each goal that no leaf of ours has sent, and returns
 // how many it asked about for the first time. Call it again and again: it asks again when that is due.
 func (d *Dispatcher) CancelOthers(action string) (first int) {
-	s, c := d.ledger.server(action), d.clients[action]
-	room := maxCancels
-	for i := range s.active {
-		a := &s.active[i]
-		if room == 0 || !s.reachable || a.State == ros.GoalCanceling || a.ID == (ros.GoalID{}) || find(d.ledger.goals, a.ID) != nil || d.now().Before(a.cancel.at) {
+	c, now, room := d.clients[action], d.node.Loop.Now(), ledger.MaxCancels
+	for _, active := range c.server.Active {
+		retry := c.others[active.ID]
+		ours := slices.ContainsFunc(d.Goals(), func(g *ledger.Goal) bool { return g.ID == active.ID })
+		if room == 0 || !c.server.Reachable || active.State == ros.GoalCanceling || active.ID == (ros.GoalID{}) || ours || now.Before(retry.At) {
 			continue
 		}
-		if room--; a.cancel.count == 0 {
+		if room--; retry.At.IsZero() {
 			first++
 		}
-		a.cancel.sent(d.now(), firstCancelGap, longestCancelGap)
-		d.node.Loop.After(longestCancelGap, c.Cancel(a.ID, func(ros.CancelAnswer) {})) // the list tells how it went
+		retry.Sent(now, ledger.FirstCancelGap, ledger.LongestCancelGap)
+		d.node.Loop.After(ledger.LongestCancelGap, c.Cancel(active.ID, func(ros.CancelAnswer) {})) // the list tells how it went
 	}
 	return first
 }

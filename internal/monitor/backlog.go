@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
 )
 
@@ -22,7 +22,7 @@ type item struct {
 	time   time.Time
 	reason string
 	asked  bool // reason is filled in
-	goal   *goals.Event
+	goal   *ledger.Event
 }
 
 // backlog notes what happens while a cancel may be waiting to leave, doing the least it can.
@@ -80,7 +80,7 @@ func (b *backlog) transition(t bt.Transition) {
 	b.add(it)
 }
 
-func (b *backlog) goal(event goals.Event) { b.add(item{goal: &event}) }
+func (b *backlog) goal(event ledger.Event) { b.add(item{goal: &event}) }
 
 func (b *backlog) add(it item) {
 	if len(b.items) == 0 {
@@ -110,7 +110,7 @@ func (b *backlog) addRepeats() {
 
 func (it *item) precedes(leaf *bt.Node) bool {
 	if it.goal != nil {
-		return it.goal.Kind != goals.Sent && it.goal.Kind != goals.CancelAsked
+		return it.goal.Kind != ledger.Sent && it.goal.Kind != ledger.CancelAsked
 	}
 	for above := leaf.Parent(); above != nil; above = above.Parent() {
 		if above == it.Node {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
 )
@@ -19,7 +19,7 @@ type openGoal struct {
 	halt     *story.Entry
 }
 
-func (r *narrator) goal(event *goals.Event) {
+func (r *narrator) goal(event *ledger.Event) {
 	detail := clip(event.Text)
 	e := &story.Entry{Time: event.Time, Kind: story.KindGoal, Goal: &story.Goal{
 		ID: event.Goal.String(), Step: event.Kind, Action: event.Action, Owner: event.Owner, Detail: detail,
@@ -28,28 +28,28 @@ func (r *narrator) goal(event *goals.Event) {
 	if g.leaf != nil {
 		e.UID = g.leaf.UID()
 	}
-	name := "goal " + goals.ShortID(event.Goal)
+	name := "goal " + ledger.ShortID(event.Goal)
 	if event.Owner != "" {
 		name += " of " + event.Owner
 	}
 	switch event.Kind {
-	case goals.Sent:
+	case ledger.Sent:
 		e.Text = name + " sent to " + event.Action
 		r.goals = append(r.goals, g)
-	case goals.Accepted:
+	case ledger.Accepted:
 		e.Text, g.accepted = name+" accepted", true
 		if !g.sent.IsZero() {
 			e.Text += " after " + span(event.Time.Sub(g.sent))
 		}
-	case goals.CancelAsked:
+	case ledger.CancelAsked:
 		e.Text = because("asked to cancel "+name, detail)
-	case goals.Stuck:
+	case ledger.Stuck:
 		e.Level, e.Text = story.Warn, because(name+" on "+event.Action+" is stuck", detail)
-	case goals.Adopted:
+	case ledger.Adopted:
 		e.Level, e.Text = story.Warn, because("adopted "+name+" on "+event.Action+", to end it", detail)
-	case goals.NotSent:
+	case ledger.NotSent:
 		e.Level, e.Text = story.Warn, because(name+" was not sent", detail)
-	case goals.Ended:
+	case ledger.Ended:
 		e.Text = because(name+" ended", detail)
 		r.goalEnded(g, e)
 	}
@@ -57,16 +57,16 @@ func (r *narrator) goal(event *goals.Event) {
 }
 
 // openGoal finds the event's goal, or else makes one that is not listed.
-func (r *narrator) openGoal(event *goals.Event) *openGoal {
+func (r *narrator) openGoal(event *ledger.Event) *openGoal {
 	if i := slices.IndexFunc(r.goals, func(g *openGoal) bool { return g.id == event.Goal }); i >= 0 {
 		return r.goals[i]
 	}
 	g := &openGoal{id: event.Goal}
-	if event.Kind == goals.Sent {
+	if event.Kind == ledger.Sent {
 		g.sent = event.Time
 	}
 	// Only a running leaf's goal is sent or refused, so only then is the UID sure to be of this tree.
-	ours := event.Kind == goals.Sent || event.Kind == goals.NotSent
+	ours := event.Kind == ledger.Sent || event.Kind == ledger.NotSent
 	if ours && r.tree != nil && event.Node >= 1 && event.Node <= len(r.tree.Nodes()) {
 		g.leaf = r.tree.Nodes()[event.Node-1]
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
 )
@@ -122,7 +122,7 @@ func (m *Monitor) TickEnded() {
 }
 
 // Goal takes the dispatcher's events. It only notes them, since a cancel may be about to leave.
-func (m *Monitor) Goal(event goals.Event) {
+func (m *Monitor) Goal(event ledger.Event) {
 	if !m.closed {
 		m.backlog.goal(event)
 	}

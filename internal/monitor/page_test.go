@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/monitor"
 	"bt_executor/internal/monitor/page"
 	"bt_executor/internal/monitor/record"
@@ -58,7 +58,7 @@ func pageTellsWhy(t *testing.T, browser context.Context) {
 
 	r.do(func() {
 		r.block(1)
-		r.Goal(r.event(goals.Ended, 1, "canceled"))
+		r.Goal(r.event(ledger.Ended, 1, "canceled"))
 	})
 	b.shows("#stop", obstacleHalt+"; goal ended")
 	b.is(`texts(".node.halted b")`, "NavigateToGoal")
@@ -105,7 +105,7 @@ func pageKeepsText(t *testing.T, browser context.Context) {
 	})
 	r.do(func() {
 		r.answers[markup] = answer{why: markup}
-		r.tick(goals.Event{Time: r.loop.Now(), Kind: goals.Sent, Owner: markup, Action: markup, Text: markup})
+		r.tick(ledger.Event{Time: r.loop.Now(), Kind: ledger.Sent, Owner: markup, Action: markup, Text: markup})
 		r.State("paused", markup)
 	})
 	b := openTab(t, browser, r.PageURL())

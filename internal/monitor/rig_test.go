@@ -12,7 +12,7 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/bt/builtin"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor"
 	"bt_executor/internal/monitor/story"
@@ -94,7 +94,7 @@ func (r *rig) load(xml string) {
 }
 
 // tick ticks as the executor does: what the dispatcher flushes comes before TickEnded.
-func (r *rig) tick(flushed ...goals.Event) {
+func (r *rig) tick(flushed ...ledger.Event) {
 	must(r.tree.Tick())
 	for _, event := range flushed {
 		r.Goal(event)
@@ -102,8 +102,8 @@ func (r *rig) tick(flushed ...goals.Event) {
 	r.TickEnded()
 }
 
-func (r *rig) event(kind goals.EventKind, id byte, text string) goals.Event {
-	return goals.Event{
+func (r *rig) event(kind ledger.EventKind, id byte, text string) ledger.Event {
+	return ledger.Event{
 		Time: r.loop.Now(), Kind: kind, Goal: ros.GoalID{id}, Action: "/navigate_to_pose",
 		Owner: "NavigateToGoal", Node: navigateUID, Text: text,
 	}

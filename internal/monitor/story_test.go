@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/monitor"
 	"bt_executor/internal/monitor/story"
 )
@@ -18,13 +18,13 @@ const obstacleHalt = "NavigateToGoal halted: CheckObstacle succeeded (0.32 m < 0
 
 func (r *rig) drive(id byte) {
 	delete(r.answers, "CheckObstacle")
-	r.tick(r.event(goals.Sent, id, ""))
-	r.Goal(r.event(goals.Accepted, id, ""))
+	r.tick(r.event(ledger.Sent, id, ""))
+	r.Goal(r.event(ledger.Accepted, id, ""))
 }
 
 func (r *rig) block(id byte) {
 	r.answers["CheckObstacle"] = answer{bt.Success, "0.32 m < 0.5 m"}
-	r.tick(r.event(goals.CancelAsked, id, "CheckObstacle succeeded (0.32 m < 0.5 m)"))
+	r.tick(r.event(ledger.CancelAsked, id, "CheckObstacle succeeded (0.32 m < 0.5 m)"))
 }
 
 func TestAHaltIsToldWithItsCauseAndItsGoalsEnd(t *testing.T) {
@@ -36,7 +36,7 @@ func TestAHaltIsToldWithItsCauseAndItsGoalsEnd(t *testing.T) {
 	halted := v.Now()
 	assert.Equal(t, monitor.Stop{Time: halted, Text: obstacleHalt}, r.LastStop())
 	v.RunFor(12 * ms)
-	r.Goal(r.event(goals.Ended, 1, "canceled"))
+	r.Goal(r.event(ledger.Ended, 1, "canceled"))
 	v.RunFor(0)
 
 	assert.Equal(t, []string{
@@ -61,7 +61,7 @@ func TestAGoalThatOutlivesItsTreeNamesNoNodeOfTheNext(t *testing.T) {
 	r.load(mission)
 	r.tick()
 	v.RunFor(1500 * ms)
-	r.Goal(r.event(goals.Ended, 1, "aborted"))
+	r.Goal(r.event(ledger.Ended, 1, "aborted"))
 	assert.Equal(t, "NavigateToGoal halted: the tree was reloaded; goal ended 1.5 s later (aborted)", r.LastStop().Text)
 	assert.Zero(t, r.entries[len(r.entries)-1].UID)
 }
@@ -73,7 +73,7 @@ func TestALateGoalDoesNotHideANewerStop(t *testing.T) {
 	v.RunFor(ms)
 	r.answers = map[string]answer{"NavigateToGoal": {bt.Failure, "no server"}}
 	r.tick()
-	r.Goal(r.event(goals.Ended, 1, "canceled"))
+	r.Goal(r.event(ledger.Ended, 1, "canceled"))
 	assert.Equal(t, "NavigateToGoal failed: no server", r.LastStop().Text)
 }
 
@@ -132,10 +132,10 @@ func TestALongWaitIsToldEverMoreRarely(t *testing.T) {
 
 func TestTroubledGoalsAreWarnings(t *testing.T) {
 	r, v := virtualRig(t, mission)
-	r.Goal(r.event(goals.Stuck, 1, "it refuses cancels"))
-	r.Goal(r.event(goals.NotSent, 2, "no server\n\x1b[2J"))
-	r.Goal(r.event(goals.Adopted, 3, "an earlier run left it"))
-	r.Goal(r.event(goals.Ended, 3, "canceled"))
+	r.Goal(r.event(ledger.Stuck, 1, "it refuses cancels"))
+	r.Goal(r.event(ledger.NotSent, 2, "no server\n\x1b[2J"))
+	r.Goal(r.event(ledger.Adopted, 3, "an earlier run left it"))
+	r.Goal(r.event(ledger.Ended, 3, "canceled"))
 	v.RunFor(0)
 	assert.Equal(t, []string{
 		"WARN goal 01000000 of NavigateToGoal on /navigate_to_pose is stuck: it refuses cancels",

@@ -9,6 +9,8 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/goals/nav2"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
@@ -113,13 +115,12 @@ func (s *Senders) RosAction(types *rosmsg.Registry, veto Veto) bt.Spec {
 }
 
 func (s *Senders) newGoalLeaf(l *bind.Loader, veto Veto) bt.Behavior {
-	limit := func(port string) time.Duration { return cmp.Or(bind.Load[time.Duration](l, port), goals.Forever) }
+	limit := func(port string) time.Duration { return cmp.Or(bind.Load[time.Duration](l, port), ledger.Forever) }
 	g := &goalLeaf{
 		Senders: s, node: l.Node, follows: precedes(l.Node), veto: veto, reason: bt.Output(l.Config, "reason"),
 		request: goals.Request{
 			Owner: l.Node.Name(), Resource: bind.Load[string](l, "resource"),
-			SweepOnAbort: bind.Load[bool](l, "sweep_on_abort"), Nav2Server: bind.Load[bool](l, "nav2_server"),
-			Limits: goals.Limits{
+			Limits: ledger.Limits{
 				Server: limit("wait_for_server"), Handover: limit("handover_timeout"),
 				Accept: limit("accept_timeout"), Feedback: limit("feedback_timeout"),
 			},
@@ -133,13 +134,16 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, veto Veto) bt.Behavior {
 	}
 	g.Start, g.Running = g.start, g.step
 	name := bind.Load[string](l, "action")
-	inner, peers := bind.Load[[]string](l, "inner_actions"), bind.Load[[]string](l, "peer_actions")
 	typ, typeErr := s.ros.Types.Action(bind.Load[string](l, "type"))
 	full, err := s.ros.ResolveAction(name)
+	habits := nav2.Habits{
+		Inner: beside(full, bind.Load[[]string](l, "inner_actions")), Peers: beside(full, bind.Load[[]string](l, "peer_actions")),
+		SweepOnAbort: bind.Load[bool](l, "sweep_on_abort"), Parks: bind.Load[bool](l, "nav2_server"),
+	}
 	if l.Failed(cmp.Or(typeErr, err)) {
 		return nil
 	}
-	if g.request.Route, err = s.dispatcher.Open(name, typ.Name, beside(full, inner), beside(full, peers)); l.Failed(err) {
+	if g.request.Route, err = s.dispatcher.Open(name, typ.Name, habits); l.Failed(err) {
 		return nil
 	}
 	g.typeName, g.draft, g.successIf = typ.Name, l.Draft("goal", typ.Goal), l.Expression("success_if", typ.Result)

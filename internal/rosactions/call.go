@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
@@ -65,7 +65,7 @@ func (c *call) send() {
 }
 
 func (c *call) limit(d time.Duration, format string) {
-	c.timer = c.service.loop.After(cmp.Or(d, goals.Forever), func() {
+	c.timer = c.service.loop.After(cmp.Or(d, ledger.Forever), func() {
 		c.finish(nil, cmp.Or(c.service.Mismatch(), fmt.Errorf(format, c.service.Name, d)))
 	})
 }

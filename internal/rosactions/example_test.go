@@ -9,6 +9,8 @@ import (
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/bt/builtin"
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/goals/nav2"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/membus"
@@ -25,7 +27,7 @@ func turnTo(dispatcher *goals.Dispatcher) bt.Spec {
 			{Name: "to", Type: bt.Double, Required: true, Doc: "The wanted heading, in degrees."},
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {
-			route, err := dispatcher.Open("spin", "nav2_msgs/action/Spin", nil, nil)
+			route, err := dispatcher.Open("spin", "nav2_msgs/action/Spin", nav2.Habits{})
 			if err != nil {
 				return nil, err
 			}
@@ -42,9 +44,9 @@ func turnTo(dispatcher *goals.Dispatcher) bt.Spec {
 				},
 				Running: func(n *bt.Node) bt.Status {
 					switch goal.Outcome() {
-					case goals.Succeeded:
+					case ledger.Succeeded:
 						return bt.Success
-					case goals.Failed:
+					case ledger.Failed:
 						return n.Fail(goal.Reason())
 					}
 					return bt.Running

@@ -9,6 +9,7 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/rosactions/course"
@@ -65,7 +66,7 @@ type goalLeaf struct {
 
 // backOff returns the time to leave between tries after some failures in a row.
 func backOff(first time.Duration, failures int) time.Duration {
-	return min(first, goals.Forever/8) << min(failures-1, 3)
+	return min(first, ledger.Forever/8) << min(failures-1, 3)
 }
 
 func (g *goalLeaf) start(n *bt.Node) bt.Status {
@@ -86,7 +87,7 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	switch {
 	case g.goal == nil:
 		return g.send(n)
-	case g.goal.Outcome() == goals.Pending:
+	case g.goal.Outcome() == ledger.Pending:
 		return g.obeyVeto(n)
 	}
 	return g.conclude(n)
@@ -162,22 +163,22 @@ func (g *goalLeaf) obeyVeto(n *bt.Node) bt.Status {
 func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 	goal := g.goal
 	g.goal = nil
-	why, result := g.withMismatch(goal.Reason()), goal.Result()
+	why, result := g.withMismatch(goal.Reason()), goal.Result
 	if result != nil {
 		if err := g.results.Write(result); err != nil {
 			n.Abort(err)
 		}
 	}
-	if g.inactive && !goal.Rejected() { // its rejections say nothing of how it does now
+	if g.inactive && !goal.Rejected { // its rejections say nothing of how it does now
 		g.failures = 0
 		g.pause.Start(n, g.retryDelay)
 	}
-	if g.inactive = goal.Rejected() && g.request.Nav2Server && g.retryDelay <= time.Second; g.inactive {
+	if g.inactive = goal.Rejected && g.request.Parks && g.retryDelay <= time.Second; g.inactive {
 		if g.poll.Start(n, activationPoll); g.polling {
 			return g.send(n)
 		}
 	}
-	if goal.Outcome() == goals.Succeeded {
+	if goal.Outcome() == ledger.Succeeded {
 		if result == nil && (len(g.results) > 0 || g.successIf != nil) {
 			why = "the goal on " + goal.Action + " succeeded, but its result was lost"
 		} else if why = g.shortfall(goal, result); why == "" {
@@ -186,11 +187,11 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 			return bind.Finish(n, g.reason, "")
 		}
 	}
-	if i := goal.Overruled(); i != nil && g.request.Resource == baseResource {
+	if i := goal.Overruled; i != nil && g.request.Resource == baseResource {
 		g.Operator.overrule(g, i.String())
 	}
 	g.failures, g.lastFailure = g.failures+1, why
-	if goal.Rejected() && !g.patience.Expired(n) {
+	if goal.Rejected && !g.patience.Expired(n) {
 		return g.send(n)
 	}
 	// In a priority list this failure starts a lower branch. The sooner the next tick, the sooner that is undone.
@@ -238,9 +239,9 @@ func (g *goalLeaf) stillReached() bool {
 
 func (g *goalLeaf) Explain(n *bt.Node) string {
 	switch {
-	case n.Last() == bt.Success, g.goal != nil && g.goal.Outcome() == goals.Succeeded:
+	case n.Last() == bt.Success, g.goal != nil && g.goal.Outcome() == ledger.Succeeded:
 		return "the goal on " + g.request.Action + " succeeded"
-	case g.goal != nil && g.goal.Outcome() == goals.Failed:
+	case g.goal != nil && g.goal.Outcome() == ledger.Failed:
 		return g.withMismatch(g.goal.Reason())
 	case g.goal != nil:
 		return g.withMismatch("waiting for " + g.goal.Waiting())

@@ -64,7 +64,7 @@ func (m motion) mayHaveCaused(action string) bool {
 	// lag is how long after our goal's end its inner goal may still be listed as active.
 	const lag = time.Second
 	inner, _ := m.tierOf(action)
-	return slices.ContainsFunc(m.goals.Recent(lag), func(g *goals.Goal) bool {
+	return slices.ContainsFunc(m.goals.Recent(lag), func(g goals.Request) bool {
 		outer, known := m.tierOf(g.Action)
 		return slices.Contains(g.Inner, action) || (known || g.Resource == baseResource) && outer < inner
 	})

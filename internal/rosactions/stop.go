@@ -6,6 +6,7 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
@@ -118,7 +119,7 @@ func (s *stop) enforce() error {
 	s.tickedAt = now
 	s.cancelGoals(now)
 	if s.trigger != nil && !s.triggered && s.call == nil && !now.Before(s.retryAt) {
-		s.call = s.trigger.start(rosmsg.Message{}, goals.DefaultServerTimeout, triggerTimeout, s.answered)
+		s.call = s.trigger.start(rosmsg.Message{}, ledger.DefaultTimeout, triggerTimeout, s.answered)
 	}
 	if problem := s.problem(now); problem != "" && !s.reported {
 		s.reported = true

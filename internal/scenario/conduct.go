@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
@@ -90,7 +90,7 @@ func (r *run) actionHandler(s *server) ros.ActionHandler {
 			g := r.goal(held.ID)
 			g.action, g.conduct = s.name, s.conducts.next()
 			r.happen(happening{kind: kindGoal, name: s.name, message: held.Goal})
-			r.notef("%s received goal %s: %s", s.name, goals.ShortID(g.id), brief(held.Goal, s.action.Goal))
+			r.notef("%s received goal %s: %s", s.name, ledger.ShortID(g.id), brief(held.Goal, s.action.Goal))
 			after(s.process, g.conduct.answerAfter, func() { r.answer(s, g, held) })
 		},
 		Cancel: func(held *ros.ServerGoal) bool {
@@ -98,7 +98,7 @@ func (r *run) actionHandler(s *server) ros.ActionHandler {
 			if g.cancelled == never {
 				g.cancelled = r.now()
 				r.happen(happening{kind: kindCancel, name: s.name, message: held.Goal})
-				r.notef("%s received a cancel for goal %s", s.name, goals.ShortID(g.id))
+				r.notef("%s received a cancel for goal %s", s.name, ledger.ShortID(g.id))
 			}
 			return g.conduct.cancels != cancelsRefuse
 		},

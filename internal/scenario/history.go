@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
@@ -121,7 +121,7 @@ func (r *run) hear(e story.Entry) {
 	if e.UID > 0 {
 		node = r.tree.Nodes()[e.UID-1]
 	}
-	if e.Goal != nil && e.Goal.Step == goals.Sent {
+	if e.Goal != nil && e.Goal.Step == ledger.Sent {
 		r.goal(uuid.MustParse(e.Goal.ID)).leaf = node
 	}
 	if e.State == faulted && r.fault == nil {

@@ -6,7 +6,7 @@ import (
 	"sort"
 	"time"
 
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 )
 
 const (
@@ -42,7 +42,7 @@ func (r *run) leaks() (failures []Failure) {
 			owner = g.leaf.Name()
 		}
 		if to-from > leakGrace {
-			text := fmt.Sprintf("goal %s of %s leaked: it was not wanted from %v, but %s had no cancel for it by %v", goals.ShortID(g.id), owner, from, g.action, to)
+			text := fmt.Sprintf("goal %s of %s leaked: it was not wanted from %v, but %s had no cancel for it by %v", ledger.ShortID(g.id), owner, from, g.action, to)
 			failures = append(failures, Failure{r.Line, text, from, to})
 		}
 	}

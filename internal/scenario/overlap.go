@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/yamlfile"
 )
 
@@ -48,7 +48,7 @@ func (r *run) expectExclusive(x *expectation, e entry) func() string {
 func (r *run) stints(actions []string, nodes []*bt.Node) (all []stint) {
 	for _, g := range r.goals {
 		if g.accepted != never && slices.Contains(actions, g.action) {
-			all = append(all, stint{span{g.accepted, g.ended}, "goal " + goals.ShortID(g.id) + " on " + g.action})
+			all = append(all, stint{span{g.accepted, g.ended}, "goal " + ledger.ShortID(g.id) + " on " + g.action})
 		}
 	}
 	for _, n := range nodes {

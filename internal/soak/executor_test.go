@@ -9,7 +9,7 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/executor"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/params"
@@ -80,12 +80,12 @@ func (e *executorProcess) read(entry story.Entry) {
 		return
 	}
 	switch step, detail := entry.Goal.Step, entry.Goal.Detail; {
-	case step == goals.Sent:
+	case step == ledger.Sent:
 		g := w.goals[uuid.MustParse(entry.Goal.ID)]
 		g.leaf, e.latest[entry.UID] = entry.UID, g
-	case step == goals.Adopted && strings.Contains(detail, "presumed over"):
+	case step == ledger.Adopted && strings.Contains(detail, "presumed over"):
 		w.tally[presumedOverButRunning]++
-	case step == goals.NotSent && strings.Contains(detail, "did not end"):
+	case step == ledger.NotSent && strings.Contains(detail, "did not end"):
 		w.tally[handoverTimedOut]++
 	}
 }

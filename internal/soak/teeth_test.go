@@ -16,13 +16,13 @@ var mutants = []struct {
 	name, file, old, edit string
 	breaks                string // the invariant
 }{
-	{"no retry", "cancel.go", `case g.server != s || g.wanted`, `$old || mutant() == $name && g.cancelAsked`, "leak"},
-	{"no handover", "handover.go", `blocker := l.blocker(g); blocker != nil`, `$old && mutant() != $name`, "overlap"},
-	{"no stores", "flush.go", `w.Remember(g.record(), done)`, `if mutant() != $name { $old }`, "leak"},
-	{"no sweep", "ledger.go", `l.sweep(s)`, `if mutant() == $name { for len(s.ended) > 0 { l.leaveSweep(s.ended[0]) } }; $old`, "leak"},
-	{"no sweep after a death", "inner.go", `!g.state.Over() ||`, `!g.state.Over() && mutant() != $name ||`, "leak"},
-	{"any inner goal is ours", "inner.go", `parent, sure := l.parentOf(s, candidate)`, `$old; if mutant() == $name { parent, sure = last, true }`, "foreign cancel"},
-	{"goals are sent again", "flush.go", `pending.request = nil`, `if mutant() == $name { c.SendGoal(pending.request, func(bool) {}) }; $old`, "sent twice"},
+	{"no retry", "ledger/cancel.go", `case g.Server != s || g.Wanted()`, `$old || mutant() == $name && g.cancel.asked`, "leak"},
+	{"no handover", "ledger/send.go", `l.conflicts(g)); blocker != nil`, `$old && mutant() != $name`, "overlap"},
+	{"no stores", "store.go", `	r := g.Record()`, `$old; if mutant() == $name { return }`, "leak"},
+	{"no sweep", "nav2/policy.go", `p.sweep(s)`, `if mutant() != $name { $old }`, "leak"},
+	{"no sweep after a death", "nav2/sweep.go", `!state.Over() ||`, `!state.Over() && mutant() != $name ||`, "leak"},
+	{"any inner goal is ours", "nav2/sweep.go", `	if parent == nil {`, `if mutant() == $name { parent, sure = last, true }; $old`, "foreign cancel"},
+	{"goals are sent again", "flush.go", `g.request = nil`, `if mutant() == $name { c.SendGoal(g.request, func(bool) {}) }; $old`, "sent twice"},
 	{"calls are never forgotten", "flush.go", `if *slot != nil`, `$old && mutant() != $name`, "calls in flight"},
 }
 
@@ -52,8 +52,11 @@ func TestTheJudgeHasTeeth(t *testing.T) {
 }
 
 func buildMutants(t *testing.T) (binary string) {
-	sources := map[string]string{"mutant.go": `package goals; import "os"; func mutant() string { return os.Getenv("MUTANT") }`}
+	sources := map[string]string{}
 	for _, m := range mutants {
+		folder := filepath.Dir(m.file)
+		sources[filepath.Join(folder, "mutant.go")] = "package " + filepath.Base(filepath.Join("goals", folder)) +
+			`; import "os"; var planted = os.Getenv("MUTANT"); func mutant() string { return planted }`
 		if sources[m.file] == "" {
 			sources[m.file] = string(must(os.ReadFile(filepath.Join("../goals", m.file))))
 		}
@@ -63,7 +66,7 @@ func buildMutants(t *testing.T) (binary string) {
 	}
 	dir, replace := t.TempDir(), map[string]string{}
 	for file, source := range sources {
-		mutated := filepath.Join(dir, file)
+		mutated := filepath.Join(dir, strings.ReplaceAll(file, "/", "_"))
 		require.NoError(t, os.WriteFile(mutated, []byte(source), 0o600))
 		replace[must(filepath.Abs(filepath.Join("../goals", file)))] = mutated
 	}

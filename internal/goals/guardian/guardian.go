@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 )
@@ -120,18 +121,18 @@ func (g *Guardian) finish(err error) {
 	g.finished(err)
 }
 
-func (g *Guardian) tell(event goals.Event) {
-	goal := fmt.Sprintf("goal %s of %s on %s", goals.ShortID(event.Goal), event.Owner, event.Action)
+func (g *Guardian) tell(event ledger.Event) {
+	goal := fmt.Sprintf("goal %s of %s on %s", ledger.ShortID(event.Goal), event.Owner, event.Action)
 	switch event.Kind {
-	case goals.CancelAsked:
+	case ledger.CancelAsked:
 		if g.open[event.Goal] {
 			g.node.Log.Info("cancelling " + goal)
 		} else {
 			g.node.Log.Warn("cancelling " + goal + ": " + event.Text)
 		}
-	case goals.Stuck:
+	case ledger.Stuck:
 		g.node.Log.Error(goal + " will not end: " + event.Text)
-	case goals.Ended:
+	case ledger.Ended:
 		g.node.Log.Info(goal + " has ended: " + event.Text)
 	}
 }

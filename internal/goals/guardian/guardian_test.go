@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/simrobot"
 )
 
@@ -70,10 +70,10 @@ func TestAnExecutorThatResumesKeepsItsNewGoalsAndIsGuardedAgain(t *testing.T) {
 		r.executor.Freeze()
 		r.RunFor(stall)
 		r.executor.Thaw()
-		require.True(t, r.RunUntil(time.Second, func() bool { return old.Outcome() == goals.Failed }))
+		require.True(t, r.RunUntil(time.Second, func() bool { return old.Outcome() == ledger.Failed }))
 		next := r.navigate(r.goals)
 		r.RunFor(Patience + time.Second)
-		assert.Equal(t, goals.Pending, next.Outcome())
+		assert.Equal(t, ledger.Pending, next.Outcome())
 		assert.Equal(t, 2, r.robot.Counts().Running, "the goal and its inner goal")
 		assert.True(t, r.children[0].exited)
 		assert.NoError(t, r.supervisor.Trouble())
@@ -118,7 +118,7 @@ func TestSomeoneElsesNavigationIsLeftAlone(t *testing.T) {
 	r.killExecutor()
 	require.True(t, r.RunUntil(Patience, r.allGone))
 	r.RunFor(time.Second)
-	assert.Equal(t, goals.Pending, theirs.Outcome())
+	assert.Equal(t, ledger.Pending, theirs.Outcome())
 	assert.Equal(t, 2, r.robot.Counts().Running)
 }
 

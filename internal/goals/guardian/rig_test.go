@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/nav2"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/membus"
@@ -66,7 +67,7 @@ func (r *rig) client(l loop.Loop, name string, stores ...goals.Store) (*goals.Di
 	var seed [32]byte
 	copy(seed[:], name)
 	d := goals.NewDispatcher(r.node(l, name), goals.Options{Stores: stores, Random: rand.NewChaCha8(seed)})
-	route, err := d.Open("navigate_to_pose", "nav2_msgs/action/NavigateToPose", []string{"follow_path"}, nil)
+	route, err := d.Open("navigate_to_pose", "nav2_msgs/action/NavigateToPose", nav2.Habits{Inner: []string{"follow_path"}})
 	require.NoError(r, err)
 	return d, route
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/nav2"
 )
 
 // sample is a file of the first release. It must never be changed.
@@ -20,7 +21,7 @@ func sample(t *testing.T) (text string, open []goals.Record) {
 	require.NoError(t, err)
 	return string(data), []goals.Record{{
 		ID:    uuid.MustParse("a682ee66-cb93-434f-8050-6b710300da06"),
-		Route: goals.Route{Action: "/navigate_to_pose", Inner: []string{"/follow_path", "/spin", "/backup"}, Peers: []string{"/navigate_through_poses"}},
+		Route: goals.Route{Action: "/navigate_to_pose", Habits: nav2.Habits{Inner: []string{"/follow_path", "/spin", "/backup"}, Peers: []string{"/navigate_through_poses"}}},
 		Owner: "NavigateToGoal", Resource: "base", Accepted: true, AcceptTimeout: 10 * time.Second,
 		Time: time.Date(2026, time.December, 25, 20, 40, 1, 219905077, time.UTC),
 	}}

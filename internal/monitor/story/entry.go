@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 )
 
 // Entry is one thing that happened. Once told it is shared, and nothing changes it.
@@ -81,17 +81,17 @@ func Steps(from, to bt.Status) []bt.Status {
 
 // Goal is a step in a goal's life.
 type Goal struct {
-	ID     string          `json:"id"`
-	Step   goals.EventKind `json:"step"`
-	Action string          `json:"action"`
-	Owner  string          `json:"owner"`
-	Detail string          `json:"detail,omitempty"`
+	ID     string           `json:"id"`
+	Step   ledger.EventKind `json:"step"`
+	Action string           `json:"action"`
+	Owner  string           `json:"owner"`
+	Detail string           `json:"detail,omitempty"`
 	// HaltedAt is set when a halted leaf's goal ends: the entry's Text then completes that of the halt.
 	HaltedAt time.Time `json:"halted_at,omitzero"`
 }
 
 // Over reports whether this is the goal's last step.
-func (g *Goal) Over() bool { return g.Step == goals.Ended || g.Step == goals.NotSent }
+func (g *Goal) Over() bool { return g.Step == ledger.Ended || g.Step == ledger.NotSent }
 
 // Recap lets a reader start in the middle: a browser that connects, a new file, or one who fell behind.
 type Recap struct {

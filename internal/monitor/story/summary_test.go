@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/monitor/story"
 )
 
@@ -16,7 +16,7 @@ func TestARecapKeepsThePresentHoweverOld(t *testing.T) {
 	change := func(uid int, to string) *story.Entry {
 		return &story.Entry{Kind: story.KindChange, UID: uid, Change: &story.Change{From: "IDLE", To: to}}
 	}
-	goal := func(id string, step goals.EventKind) *story.Entry {
+	goal := func(id string, step ledger.EventKind) *story.Entry {
 		return &story.Entry{Kind: story.KindGoal, Goal: &story.Goal{ID: id, Step: step}}
 	}
 	sample := func(values ...story.Value) *story.Entry {
@@ -26,7 +26,7 @@ func TestARecapKeepsThePresentHoweverOld(t *testing.T) {
 		{Kind: story.KindTree, Tree: &story.Tree{Nodes: []story.Node{{}, {Parent: 1}}}},
 		{Kind: story.KindState, State: "running"},
 		{Kind: story.KindNote, Stop: true},
-		change(2, "RUNNING"), goal("open", goals.Sent), change(1, "RUNNING"),
+		change(2, "RUNNING"), goal("open", ledger.Sent), change(1, "RUNNING"),
 	}
 	kept := story.Value{Key: "kept", Type: "int", Text: "1"}
 
@@ -40,8 +40,8 @@ func TestARecapKeepsThePresentHoweverOld(t *testing.T) {
 	}
 	s.Add(sample(story.Value{Key: "unset"}))
 	for i := range 5000 {
-		s.Add(goal(strconv.Itoa(i), goals.Sent))
-		s.Add(goal(strconv.Itoa(i), goals.Ended))
+		s.Add(goal(strconv.Itoa(i), ledger.Sent))
+		s.Add(goal(strconv.Itoa(i), ledger.Ended))
 	}
 
 	recap := s.Recap(time.Time{}, 0)

@@ -13,7 +13,7 @@ import (
 	"unicode"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 )
@@ -25,7 +25,7 @@ var (
 		if err == nil && d < 0 {
 			err = fmt.Errorf("%v is not a time of 0 seconds or more", d.Seconds())
 		}
-		return min(d, goals.Forever), err
+		return min(d, ledger.Forever), err
 	})
 	Name = bt.TextType("string", func(text string) (string, error) {
 		text = strings.TrimSpace(text)

@@ -12,6 +12,7 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/ros/tf"
 	"bt_executor/internal/rosactions/conditions/corridor"
@@ -114,7 +115,7 @@ func (t *Tracker) current() (Leg, bool) {
 
 // Course says where the robot is going: by its goal if that settles it, and else by its velocity and its rate of turn.
 func (t *Tracker) Course(now time.Time, velocity r2.Vec, turn float64) corridor.Course {
-	c := corridor.Course{Velocity: velocity, Turn: turn, Remaining: math.Inf(1), Driven: slices.ContainsFunc(t.Goals.Goals(), (*goals.Goal).Wanted)}
+	c := corridor.Course{Velocity: velocity, Turn: turn, Remaining: math.Inf(1), Driven: slices.ContainsFunc(t.Goals.Goals(), (*ledger.Goal).Wanted)}
 	rollsOn := now.Sub(t.lastLegAt) < coasting
 	leg, driving := t.current()
 	if rollsOn && t.lastLeg.Direction < 0 && c.Reversing() { // which is over, and no course to take up again

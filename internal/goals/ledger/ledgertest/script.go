@@ -1,4 +1,5 @@
-package goals
+// Package ledgertest plays scripts against a ledger under the nav2 policy. Only tests import it.
+package ledgertest
 
 import (
 	"cmp"
@@ -13,16 +14,17 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/goals/nav2"
 	"bt_executor/internal/ros"
-	"bt_executor/internal/ros/rosmsg"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata with what the ledger does now")
 
-// TestLedgerScripts plays testdata/*.txt. Each race is a script: "== name" starts a new
+// Run plays testdata/*.txt. Each race is a script: "== name" starts a new
 // ledger, a plain line is something that happens, and the indented lines under it are
 // exactly what the ledger does in answer. Servers are there and answer probes unless told otherwise.
-func TestLedgerScripts(t *testing.T) {
+func Run(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.txt")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
@@ -48,25 +50,26 @@ func TestLedgerScripts(t *testing.T) {
 }
 
 type stage struct {
-	t      *testing.T
-	ledger Ledger
-	now    time.Time
-	next   time.Time
-	goals  map[string]*Goal
-	told   map[*Goal]bool
-	stamps map[string]int64
-	mute   map[string]bool
-	slow   bool // stores never answer
-	out    []string
+	t       *testing.T
+	ledger  ledger.Ledger
+	now     time.Time
+	next    time.Time
+	goals   map[string]*ledger.Goal
+	awaited map[*ledger.Goal]bool // by a leaf
+	stamps  map[string]int64
+	mute    map[string]bool
+	slow    bool // stores never answer
+	out     []string
 
 	stores bool // what they are told is shown
 }
 
 func newStage(t *testing.T) *stage {
 	start := time.Unix(1e9, 0)
-	s := &stage{t: t, now: start, goals: map[string]*Goal{}, told: map[*Goal]bool{}, stamps: map[string]int64{}, mute: map[string]bool{}}
+	s := &stage{t: t, now: start, goals: map[string]*ledger.Goal{}, awaited: map[*ledger.Goal]bool{}, stamps: map[string]int64{}, mute: map[string]bool{}}
+	s.ledger.Policy = nav2.New(&s.ledger)
 	for _, name := range []string{"nav", "backup", "inner", "peer"} {
-		s.ledger.Link(start, name, true, true)
+		s.ledger.At(start).Link(s.ledger.Server(name), true, true)
 	}
 	return s
 }
@@ -106,50 +109,61 @@ func stateNamed(name string) (state ros.GoalState) {
 	return state
 }
 
+// request reads the options [base] [inner[=ACTION]] [sweep-on-abort] [nav2] [accept=D] [feedback=D].
+func (s *stage) request(action string, options []string) ledger.Request {
+	r, habits := ledger.Request{Action: action, Owner: "Leaf"}, nav2.Habits{}
+	for _, option := range options {
+		switch name, value, _ := strings.Cut(option, "="); name {
+		case "base":
+			r.Resource = name
+		case "inner":
+			habits.Inner, habits.Peers = []string{cmp.Or(value, "inner")}, []string{"peer"}
+		case "nav2":
+			habits.Parks = true
+		case "sweep-on-abort":
+			habits.SweepOnAbort = true
+		case "accept":
+			r.Limits.Accept = s.duration(value)
+		case "feedback":
+			r.Limits.Feedback = s.duration(value)
+		default:
+			s.t.Fatalf("unknown option %q", option)
+		}
+	}
+	r.Terms = habits
+	return r
+}
+
 func (s *stage) do(words []string) {
-	l, arg := &s.ledger, words[1]
+	l, arg := s.ledger.At(s.now), words[1]
 	g := s.goals[arg]
 	switch words[0] {
-	case "want": // want GOAL ACTION [base] [inner[=ACTION]] [sweep-on-abort] [nav2] [feedback=D]
-		r := Request{Route: Route{Action: words[2]}, Owner: "Leaf"}
-		for _, option := range words[3:] {
-			switch name, value, _ := strings.Cut(option, "="); name {
-			case "base":
-				r.Resource = name
-			case "inner":
-				r.Inner, r.Peers = []string{cmp.Or(value, "inner")}, []string{"peer"}
-			case "nav2":
-				r.Nav2Server = true
-			case "sweep-on-abort":
-				r.SweepOnAbort = true
-			case "feedback":
-				r.Limits.Feedback = s.duration(value)
-			}
-		}
-		s.goals[arg] = l.Want(s.now, idOf(arg), r)
-	case "recover", "entrust": // recover GOAL ACTION [inner]
-		record := Record{ID: idOf(arg), Route: Route{Action: words[2]}, Owner: "Leaf", Time: s.now, Accepted: true}
-		if len(words) > 3 {
-			record.Inner = []string{"inner"}
-		}
-		map[string]func(time.Time, Record){"recover": l.Recover, "entrust": l.Entrust}[words[0]](s.now, record)
-	case "announce": // announce GOAL ACTION entrusts a goal that is about to be sent, by a leaf that waits 1s for the accept
-		l.Entrust(s.now, Record{ID: idOf(arg), Route: Route{Action: words[2]}, Owner: "Leaf", Time: s.now, AcceptTimeout: time.Second})
+	case "want": // want GOAL ACTION [OPTION...]
+		s.goals[arg] = l.Want(idOf(arg), s.request(words[2], words[3:]))
+		s.awaited[s.goals[arg]] = true
+	case "recover": // recover GOAL ACTION [OPTION...]
+		l.Adopt(ledger.Record{ID: idOf(arg), Request: s.request(words[2], words[3:]), Time: s.now, Accepted: true}, ledger.Recovered, "an earlier run left it behind")
+	case "entrust", "announce": // entrust GOAL ACTION [OPTION...]; one that is announced is about to be sent
+		l.Adopt(ledger.Record{ID: idOf(arg), Request: s.request(words[2], words[3:]), Time: s.now, Accepted: words[0] == "entrust"}, ledger.Entrusted, "its executor died")
+	case "dismiss":
+		l.Dismiss(idOf(arg))
+	case "stand": // stand by
+		l.Standby = true
 	case "take": // take over
-		l.TakeOver(s.now)
+		l.TakeOver()
 	case "halt":
-		s.told[g] = true
-		l.Abandon(s.now, g, "halted")
+		delete(s.awaited, g)
+		l.Abandon(g, "halted")
 	case "accept", "reject":
-		l.GoalAnswered(s.now, g, words[0] == "accept")
+		l.GoalAnswered(g, words[0] == "accept")
 	case "cancel-answer":
-		l.CancelAnswered(s.now, g, ros.CancelAnswer(slices.Index([]string{"accepted", "refused", "unknown", "terminated"}, words[2])))
+		l.CancelAnswered(g, ros.CancelAnswer(slices.Index([]string{"accepted", "refused", "unknown", "terminated"}, words[2])))
 	case "result":
-		l.ResultAnswered(s.now, g, stateNamed(words[2]), rosmsg.Message{})
+		l.ResultAnswered(g, stateNamed(words[2]))
 	case "feedback":
-		l.Feedback(s.now, g.Action, g.ID)
+		l.Feedback(g.Server, g.ID)
 	case "foreign-feedback": // foreign-feedback GOAL ACTION
-		l.Feedback(s.now, words[2], idOf(arg))
+		l.Feedback(l.Server(words[2]), idOf(arg))
 	case "status": // status ACTION GOAL=STATE...; a goal is stamped when it is first listed
 		var list []ros.GoalStatus
 		published := s.now
@@ -164,26 +178,26 @@ func (s *stage) do(words []string) {
 			}
 			list = append(list, ros.GoalStatus{ID: idOf(name), Stamp: s.stamps[name], State: stateNamed(state), Listed: published.UnixNano()})
 		}
-		l.Status(s.now, arg, list)
+		l.Status(l.Server(arg), list)
 	case "servers": // servers ACTION NAME...
 		var ids []ros.GID
 		for _, name := range words[2:] {
 			ids = append(ids, ros.GID(idOf(name)))
 		}
-		l.Servers(arg, ids)
+		l.Server(arg).ServedBy(ids)
 	case "mute":
 		s.mute[arg] = true
 	case "unmute":
 		s.mute[arg] = false
 	case "unmatch", "match":
-		l.Link(s.now, arg, words[0] == "match", words[0] == "match")
+		l.Link(l.Server(arg), words[0] == "match", words[0] == "match")
 	case "restart":
-		l.FoundAnew(s.now, arg)
-		l.Link(s.now, arg, true, true)
+		l.FoundAnew(l.Server(arg))
+		l.Link(l.Server(arg), true, true)
 	case "guarded", "unguarded":
-		l.Guarded(arg, words[0] == "guarded")
+		l.Server(arg).Guarded(words[0] == "guarded")
 	case "without": // without acknowledgments
-		l.unacknowledged = true
+		l.NoAcknowledgments = true
 	case "slow":
 		s.slow = true
 	case "show": // show stores
@@ -211,37 +225,37 @@ func (s *stage) do(words []string) {
 
 func (s *stage) poll(prefix string) {
 	say := func(format string, args ...any) { s.out = append(s.out, "  "+prefix+fmt.Sprintf(format, args...)) }
-	for again := true; again; {
+	for again := !s.ledger.Standby; again; {
 		again = false
-		batch := s.ledger.Poll(s.now)
+		batch := s.ledger.At(s.now).Poll()
 		s.next = batch.Next
 		for _, e := range batch.Events {
-			if e.Kind == Ended || e.Kind == Stuck || e.Kind == Adopted {
+			if e.Kind == ledger.Ended || e.Kind == ledger.Stuck || e.Kind == ledger.Adopted {
 				say("%s %c: %s", e.Kind, e.Goal[0], e.Text)
 			}
 		}
 		for _, c := range slices.Clone(batch.Commands) {
-			if verb := map[CommandKind]string{Send: "send", Cancel: "cancel", AskResult: "ask"}[c.Kind]; verb != "" {
+			if verb := map[ledger.CommandKind]string{ledger.Send: "send", ledger.Cancel: "cancel", ledger.AskResult: "ask"}[c.Kind]; verb != "" {
 				s.goals[string(c.Goal.ID[0])] = c.Goal
 				say("%s %c", verb, c.Goal.ID[0])
 			}
-			if verb := map[CommandKind]string{Remember: "remember", Forget: "forget"}[c.Kind]; verb != "" && s.stores {
+			if verb := map[ledger.CommandKind]string{ledger.Remember: "remember", ledger.Forget: "forget"}[c.Kind]; verb != "" && s.stores {
 				say("%s %c", verb, c.Goal.ID[0])
 			}
-			if c.Kind == Remember && !s.slow {
+			if c.Kind == ledger.Remember && !s.slow {
 				s.ledger.Stored(c.Goal)
 				again = true
 			}
-			if c.Kind == Probe && !s.mute[c.Action] {
-				s.ledger.Heard(s.now, c.Action)
+			if c.Kind == ledger.Probe && !s.mute[c.Action] {
+				s.ledger.Heard(s.ledger.Server(c.Action))
 				again = true
 			}
 		}
 	}
 	for name := 'a'; name <= 'z'; name++ {
-		if g := s.goals[string(name)]; g != nil && g.Outcome() != Pending && !s.told[g] {
-			s.told[g] = true
-			say("leaf %c %s", name, map[Outcome]string{Succeeded: "succeeds", Failed: "fails: " + g.Reason()}[g.Outcome()])
+		if g := s.goals[string(name)]; g != nil && !g.Wanted() && s.awaited[g] {
+			delete(s.awaited, g)
+			say("leaf %c %s", name, map[ledger.Outcome]string{ledger.Succeeded: "succeeds", ledger.Failed: "fails: " + g.Reason()}[g.Outcome()])
 		}
 	}
 }

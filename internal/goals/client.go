@@ -1,0 +1,123 @@
+package goals
+
+import (
+	"fmt"
+	"slices"
+
+	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/goals/liveness"
+	"bt_executor/internal/goals/nav2"
+	"bt_executor/internal/ros"
+)
+
+// This file connects to servers, and tells the ledger what they say unasked.
+
+// client is one action's endpoints.
+type client struct {
+	*ros.ActionClient
+	server *ledger.Server
+	probes [liveness.MaxProbes]func() // in flight
+	probed int
+	whole  bool                         // every one of its services was matched, at the last Link
+	others map[ros.GoalID]*ledger.Retry // the active goals that have been noticed, with their cancels
+}
+
+// Open prepares to send goals of a type to a server, which need not exist yet.
+// It takes names as a user writes them, and returns the resolved Route for requests.
+// Call it when a tree is loaded: making endpoints takes milliseconds.
+func (d *Dispatcher) Open(action, typeName string, habits nav2.Habits) (Route, error) {
+	typ, err := d.node.Types.Action(typeName)
+	if err != nil {
+		return Route{}, err
+	}
+	names := slices.Concat([]string{action}, habits.Inner, habits.Peers)
+	for i, name := range names {
+		if names[i], err = d.node.ResolveAction(name); err != nil {
+			return Route{}, err
+		}
+	}
+	habits.Inner, habits.Peers = names[1:1+len(habits.Inner)], names[1+len(habits.Inner):]
+	route := Route{names[0], habits}
+	if err := d.Watch(route); err != nil {
+		return Route{}, err
+	}
+	return route, d.clients[route.Action].SetType(typ)
+}
+
+// Watch prepares to follow and cancel goals on a route.
+func (d *Dispatcher) Watch(route Route) error {
+	for _, name := range slices.Concat([]string{route.Action}, route.Inner, route.Peers) {
+		if err := d.watch(name); err != nil {
+			return err
+		}
+	}
+	for _, store := range d.opts.Stores {
+		store.Expect(route)
+	}
+	return nil
+}
+
+// Mismatch names the type of a server that has an opened action's name but cannot take its goals, or is nil.
+func (d *Dispatcher) Mismatch(action string) error { return d.clients[action].Mismatch() }
+
+// Available reports whether the server of an opened action is there.
+func (d *Dispatcher) Available(action string) bool { return d.clients[action].server.Available() }
+
+func (d *Dispatcher) watch(name string) (err error) {
+	if d.clients[name] != nil {
+		return nil
+	}
+	c := &client{server: d.now().Server(name), others: map[ros.GoalID]*ledger.Retry{}}
+	c.ActionClient, err = d.node.WatchAction(name, ros.ActionEvents{
+		Link: func() { d.onLink(c) },
+		Servers: func(servers []ros.Peer) {
+			ids := make([]ros.GID, len(servers))
+			for i, server := range servers {
+				ids[i] = server.ID
+			}
+			c.server.ServedBy(ids)
+			d.Flush()
+		},
+		Status: func(list []ros.GoalStatus) {
+			d.now().Status(c.server, list)
+			d.Flush()
+		},
+		Feedback: func(id ros.GoalID, data []byte) { d.onFeedback(c, id, data) },
+	})
+	if err == nil {
+		d.clients[name] = c
+	}
+	return err
+}
+
+func (d *Dispatcher) onLink(c *client) {
+	was := c.whole
+	if c.whole = c.CanSend() || c.Type == nil && c.CanCancel(); was && c.whole {
+		d.now().FoundAnew(c.server)
+	}
+	d.now().Link(c.server, c.CanCancel(), c.CanSend())
+	if d.opts.Reached != nil {
+		d.opts.Reached(c.Name, c.CanCancel())
+	}
+	d.Flush()
+}
+
+func (d *Dispatcher) onFeedback(c *client, id ros.GoalID, data []byte) {
+	entry, news := d.now().Feedback(c.server, id)
+	if news {
+		d.Flush()
+	}
+	g := d.goals[entry]
+	if g == nil || !g.Wanted() {
+		return
+	}
+	if g.feedback = data; g.onFeedback == nil {
+		return
+	}
+	feedback, err := c.DecodeFeedback(data)
+	if err != nil {
+		d.node.Log.Warn(fmt.Sprintf("dropped feedback from %s that does not fit its definition: %v", c.Name, err))
+		return
+	}
+	g.onFeedback(feedback)
+}

@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+)
+
+// This file ends the goals that are not wanted.
+
+const (
+	// A cancel is repeated after FirstCancelGap, doubling up to LongestCancelGap.
+	FirstCancelGap   = 50 * time.Millisecond
+	LongestCancelGap = time.Second
+	// MaxCancels per server at once. Its queue keeps the last 10 requests, and probes share it.
+	MaxCancels = 6
+	// StuckAfter is how long a goal may take to end before that is reported.
+	StuckAfter = 5 * time.Second
+)
+
+// cancellation is how far the ending of a goal has come.
+type cancellation struct {
+	since                  time.Time // it has been unwanted
+	retry                  Retry
+	asked, answered, stuck bool
+	afterAccept            bool // the cancel in flight was sent once the goal was accepted
+}
+
+// Abandon says that a goal is no longer wanted, and why. If it has been sent, the next Poll cancels it.
+func (l *Ledger) Abandon(g *Goal, why string) {
+	if !g.Wanted() {
+		return
+	}
+	l.conclude(g, Failed, why)
+	l.step(g, drop, g.Report.State.String()) // if it is queued, or already over
+}
+
+// sendCancels asks a server, again, to cancel its unwanted goals, the longest overdue first.
+func (l *Ledger) sendCancels(s *Server) {
+	if !s.Reachable {
+		return
+	}
+	var overdue []*Goal
+	room := MaxCancels
+	for _, g := range l.open {
+		switch {
+		case g.Server != s || g.Wanted() || !g.Live():
+		case l.Due(g.cancel.retry.At):
+			overdue = append(overdue, g)
+		case g.cancel.retry.inFlight:
+			room--
+		}
+	}
+	slices.SortStableFunc(overdue, func(a, b *Goal) int { return a.cancel.retry.At.Compare(b.cancel.retry.At) })
+	for _, g := range overdue[:max(0, min(room, len(overdue)))] {
+		if !g.cancel.asked {
+			l.event(CancelAsked, g, g.reason)
+		}
+		g.cancel.asked, g.cancel.afterAccept = true, g.state == Active
+		l.Due(g.cancel.retry.Sent(l.Now, FirstCancelGap, LongestCancelGap))
+		// A cancel goes ahead of whatever else is waiting.
+		l.batch.Commands = slices.Insert(l.batch.Commands, l.batch.cancels, Command{Kind: Cancel, Goal: g, Action: g.Action})
+		l.batch.cancels++
+	}
+}
+
+// Stuck reports whether the goal has outlived its cancels for too long.
+func (g *Goal) Stuck() bool { return g.cancel.stuck }
+
+func (l *Ledger) reportStuck(g *Goal) {
+	if !g.Live() || g.Wanted() || g.cancel.stuck || g.unconfirmed() || !l.Due(g.cancel.since.Add(StuckAfter)) {
+		return
+	}
+	switch g.cancel.stuck = true; {
+	case !g.Server.Answers():
+		l.event(Stuck, g, "its server cannot be reached")
+	case g.state == Offered:
+		l.event(Stuck, g, "its server has not said whether it accepts it")
+	default:
+		l.event(Stuck, g, "its server keeps it running")
+	}
+}
+
+// Retry schedules a request that is repeated with back-off.
+type Retry struct {
+	At       time.Time // when the next is due; zero for at once
+	count    int
+	inFlight bool
+}
+
+// Sent notes a request, and returns when the next is due.
+func (r *Retry) Sent(now time.Time, first, longest time.Duration) time.Time {
+	r.At, r.inFlight = now.Add(min(first<<min(r.count, 16), longest)), true
+	r.count++
+	return r.At
+}
+
+// hasten makes the next request due by at.
+func (r *Retry) hasten(at time.Time) {
+	if at.Before(r.At) {
+		r.At = at
+	}
+}

@@ -1,0 +1,9 @@
+package ledger_test
+
+import (
+	"testing"
+
+	"bt_executor/internal/goals/ledger/ledgertest"
+)
+
+func TestScripts(t *testing.T) { ledgertest.Run(t) }

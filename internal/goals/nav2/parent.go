@@ -1,0 +1,65 @@
+package nav2
+
+import (
+	"slices"
+	"time"
+
+	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/goals/liveness"
+	"bt_executor/internal/ros"
+)
+
+// This file tells on whose behalf an inner goal was started.
+//
+// Status lists name no owners. The servers' own stamps decide, since the order in
+// which their lists reach us means nothing after a partition or a stall.
+
+// parentOf returns the ended goal of ours on s during which an inner goal began, if no one
+// else's goal was accepted in between. It is not sure while the list that dates the end is awaited.
+func (p *Policy) parentOf(s *ledger.Server, inner *ledger.Report) (parent *ledger.Goal, sure bool) {
+	for _, g := range slices.Backward(s.Ended) {
+		if !mayLeak(g) || inner.Accepted < g.Report.Accepted || inner.SeenAt.Before(g.SentAt) {
+			continue
+		}
+		if g.Report.State.Over() && g.Report.Over == 0 && !p.Due(g.EndedAt.Add(ledger.StuckAfter)) {
+			return g, false
+		}
+		if !outlived(g, inner) {
+			continue
+		}
+		if p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, inner) }) {
+			return nil, false
+		}
+		return g, true
+	}
+	return nil, false
+}
+
+// outlived reports whether g had not ended, but for lateAccept, when a later inner goal began.
+func outlived(g *ledger.Goal, inner *ledger.Report) bool {
+	switch sinceAccept := time.Duration(inner.Accepted - g.Report.Accepted); {
+	case g.Report.Accepted == 0:
+		return false
+	case sinceAccept > 0 && sinceAccept <= lateAccept: // zero may be a paused simulator
+		return true
+	case g.Report.Over != 0:
+		return time.Duration(inner.First-g.Report.Over) <= lateAccept
+	}
+	return inner.SeenAt.Sub(liveness.Latest(g.ProgressAt, g.Report.SeenAt)) <= lateAccept // its server died, some time after this
+}
+
+// hasRival reports whether someone else's goal on an outer server, accepted after g, may have started an inner goal.
+func (p *Policy) hasRival(outer *ledger.Server, g *ledger.Goal, inner *ledger.Report) bool {
+	rival := func(id ros.GoalID, accepted int64) bool {
+		return accepted >= g.Report.Accepted && accepted <= inner.Accepted && !p.Knows(g.Server, id) && !shutOut(g, outer, id)
+	}
+	return slices.ContainsFunc(outer.Recent, func(r *ledger.Report) bool { return rival(r.ID, r.Accepted) }) ||
+		slices.ContainsFunc(outer.Latest, func(entry ros.GoalStatus) bool { return rival(entry.ID, entry.Stamp) })
+}
+
+// shutOut reports whether a goal on an outer server came while g ran, and was aborted without taking g's place.
+func shutOut(g *ledger.Goal, outer *ledger.Server, id ros.GoalID) bool {
+	return g.Report.State == ros.GoalCanceled && slices.ContainsFunc(outer.Recent, func(r *ledger.Report) bool {
+		return r.ID == id && r.State == ros.GoalAborted && r.First <= g.Report.LastActive
+	})
+}

@@ -1,0 +1,129 @@
+package nav2
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/goals/liveness"
+	"bt_executor/internal/ros"
+)
+
+// This file ends the inner goals that a server leaves running.
+//
+// Cancelled at the wrong moment, Nav2's navigator reports CANCELED while its follow_path goal
+// drives on. On a busy machine it also gives up waiting for that goal's accept, and reports
+// ABORTED. So the inner servers' lists are swept for goals whose parent is an ended goal of ours.
+
+const (
+	// lateAccept is how long after our goal's end an inner goal may still be accepted: it
+	// leaks precisely because the outer server stopped waiting for that. It is also how long
+	// an inner goal is left alone, in case someone else's navigation turns up to own it.
+	lateAccept = 100 * time.Millisecond
+	// statusSkew is how far an inner list is expected to lag behind the outer one.
+	statusSkew = 30 * time.Millisecond
+	// sweepWindow is how long after its end the stores keep a goal that may have leaked.
+	sweepWindow = 500 * time.Millisecond
+)
+
+// mayLeak reports whether a goal was interrupted, by a cancel, an abort or its server's end.
+// An aborted goal must have had feedback: one that a peer shut out has none, and the inner goals are the peer's.
+func mayLeak(g *ledger.Goal) bool {
+	state := g.Report.State
+	return state == ros.GoalCanceled || !state.Over() || state == ros.GoalAborted && Of(g).SweepOnAbort && g.FedBack
+}
+
+// awaitsSweep reports whether a goal may have leaked, on an inner action that has been seen to exist.
+func (p *Policy) awaitsSweep(g *ledger.Goal) bool {
+	return mayLeak(g) && slices.ContainsFunc(Of(g).Inner, func(name string) bool {
+		inner := p.Server(name)
+		return !inner.FoundAt.IsZero() || !inner.HeardAt.IsZero()
+	})
+}
+
+// sweep adopts the inner goals that our ended goals on s left running.
+func (p *Policy) sweep(s *ledger.Server) {
+	delete(p.suspects, s)
+	if len(s.Ended) == 0 {
+		return
+	}
+	last := s.Ended[len(s.Ended)-1]
+	for _, name := range Of(last).Inner {
+		inner := p.Server(name)
+		if i := slices.IndexFunc(s.Ended, (*ledger.Goal).Recorded); i >= 0 && p.awaitsSweep(s.Ended[i]) && inner.ExpectedBack(&p.Clock, &s.Server) {
+			p.suspects[s] = s.Ended[i]
+		}
+		for _, candidate := range inner.Active {
+			if !p.Knows(inner, candidate.ID) {
+				p.judge(last, inner, candidate)
+			}
+		}
+	}
+}
+
+// judge adopts one inner goal, or suspects it, or lets it be. last is our latest goal to have ended.
+func (p *Policy) judge(last *ledger.Goal, inner *ledger.Server, candidate *ledger.Report) {
+	s := last.Server
+	parent, sure := p.parentOf(s, candidate)
+	if parent == nil {
+		return
+	}
+	from := ledger.Inherited
+	switch {
+	case sure && candidate.State == ros.GoalCanceling:
+		from = ledger.Awaited
+	case sure && p.idle(parent, inner) && p.Expired(liveness.Latest(candidate.SeenAt.Add(lateAccept), last.EndedAt.Add(statusSkew))):
+	default:
+		// A dead server's list may never change again, so suspicion has to lapse.
+		if p.hasGoal(s) || !p.Due(liveness.Latest(candidate.SeenAt, last.EndedAt).Add(ledger.StuckAfter)) {
+			p.suspects[s] = parent
+		}
+		return
+	}
+	request := ledger.Request{Action: inner.Name, Owner: parent.Owner, Node: parent.Node, Resource: parent.Resource}
+	p.Adopt(ledger.Record{ID: candidate.ID, Request: request, Time: p.Now, Accepted: true}, from, fmt.Sprintf("%v left it running", parent))
+}
+
+// hasGoal reports whether any open goal has been sent to s.
+func (p *Policy) hasGoal(s *ledger.Server) bool {
+	return slices.ContainsFunc(p.Goals(), func(g *ledger.Goal) bool { return g.Server == s && g.State() != ledger.Queued })
+}
+
+// idle reports whether nobody navigates on a goal's server or its peers. Until then even an inner goal that is
+// surely ours is left alone, because on Nav2 a cancel also ends the goal that is waiting behind it.
+func (p *Policy) idle(parent *ledger.Goal, inner *ledger.Server) bool {
+	// A goal of ours is about to replace the leak with its own inner goal, unless it is unwanted or may have been lost.
+	ours := func(g *ledger.Goal) bool {
+		return g.Server == parent.Server && (g.State() >= ledger.Active || g.State() == ledger.Offered && g.Wanted() && !p.Expired(g.SentAt.Add(sweepWindow)))
+	}
+	return !slices.ContainsFunc(p.Goals(), ours) && !p.anyOuter(parent, func(outer *ledger.Server) bool {
+		return p.MayBeBusy(outer) || outer.ExpectedBack(&p.Clock, &inner.Server)
+	})
+}
+
+// anyOuter tries a goal's server, and then its peers.
+func (p *Policy) anyOuter(g *ledger.Goal, holds func(*ledger.Server) bool) bool {
+	return holds(g.Server) || slices.ContainsFunc(Of(g).Peers, func(name string) bool { return holds(p.Server(name)) })
+}
+
+// unswept returns the ended goal whose sweep next has to wait for. On that goal's own
+// server it need not wait for a leak to show, since its own inner goal replaces that.
+func (p *Policy) unswept(next *ledger.Goal) *ledger.Goal {
+	for _, g := range p.Goals() {
+		if g.State() == ledger.Ending && g.Shares(next) && p.awaitsSweep(g) {
+			return g
+		}
+	}
+	for _, s := range p.Servers() {
+		if g := p.suspects[s]; g != nil && !p.hasGoal(s) && (s == next.Server || g.Shares(next)) {
+			return g
+		}
+		for _, g := range slices.Backward(s.Ended) {
+			if s != next.Server && g.Shares(next) && p.awaitsSweep(g) && !p.Due(g.EndedAt.Add(lateAccept+statusSkew)) {
+				return g
+			}
+		}
+	}
+	return nil
+}
