@@ -1,6 +1,8 @@
 package nav2
 
 import (
+	"path"
+	"slices"
 	"time"
 
 	"bt_executor/internal/goals/ledger"
@@ -26,11 +28,14 @@ func (p *Policy) justEnded(next *ledger.Goal) *ledger.Goal {
 	return nil
 }
 
-// clears reports whether g was never begun, and next would free it: its server took the cancel
-// long ago and has answered ever since, but has given no feedback, as it did for the goal before.
-func (p *Policy) clears(next, g *ledger.Goal) bool {
+// passes reports whether next need not wait for g, which seems to be parked: its server
+// took the cancel long ago and has answered ever since, but has given no feedback.
+func (p *Policy) passes(next, g *ledger.Goal) bool {
 	s := g.Server
-	return Of(g).Parks && s == next.Server && !g.Wanted() && g.Report.State == ros.GoalCanceling && !g.FedBack &&
-		len(s.Ended) > 0 && s.Ended[len(s.Ended)-1].FedBack && s.Answers() &&
+	// However slow g really is, a server runs one goal at a time. And every navigation calls follow_path.
+	frees := Of(next).Parks && (s == next.Server || path.Base(s.Name) == "follow_path" && slices.Contains(Of(next).Inner, s.Name))
+	// Another server must be sure that g does not run: had it begun, it would have given feedback as others did.
+	idle := Of(g).Parks && slices.ContainsFunc(s.Ended, func(earlier *ledger.Goal) bool { return earlier.FedBack })
+	return (frees || idle) && !g.Wanted() && g.Report.State == ros.GoalCanceling && !g.FedBack && s.Answers() &&
 		p.Expired(liveness.Latest(g.Report.ChangedAt, s.FoundAt).Add(ledger.StuckAfter))
 }

@@ -40,7 +40,7 @@ func New(l *ledger.Ledger) *Policy { return &Policy{l, map[*ledger.Server]*ledge
 
 // Blocker implements ledger.Policy.
 func (p *Policy) Blocker(next *ledger.Goal, conflicts []*ledger.Goal) *ledger.Goal {
-	if i := slices.IndexFunc(conflicts, func(g *ledger.Goal) bool { return !p.clears(next, g) }); i >= 0 {
+	if i := slices.IndexFunc(conflicts, func(g *ledger.Goal) bool { return !p.passes(next, g) }); i >= 0 {
 		return conflicts[i]
 	}
 	if g := p.unswept(next); g != nil {
