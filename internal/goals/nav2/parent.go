@@ -16,9 +16,9 @@ import (
 
 // parentOf returns the ended goal of ours on s during which an inner goal began, if no one
 // else's goal was accepted in between. It is not sure while the list that dates the end is awaited.
-func (p *Policy) parentOf(s *ledger.Server, inner *ledger.Report) (parent *ledger.Goal, sure bool) {
+func (p *Policy) parentOf(s, innerServer *ledger.Server, inner *ledger.Report) (parent *ledger.Goal, sure bool) {
 	for _, g := range slices.Backward(s.Ended) {
-		if !mayLeak(g) || inner.Accepted < g.Report.Accepted || inner.SeenAt.Before(g.SentAt) {
+		if !mayLeak(g) || !slices.Contains(Of(g).Inner, innerServer.Name) || inner.Accepted < g.Report.Accepted || inner.SeenAt.Before(g.SentAt) {
 			continue
 		}
 		if g.Report.State.Over() && g.Report.Over == 0 && !p.Due(g.EndedAt.Add(ledger.StuckAfter)) {

@@ -45,27 +45,33 @@ func (p *Policy) awaitsSweep(g *ledger.Goal) bool {
 // sweep adopts the inner goals that our ended goals on s left running.
 func (p *Policy) sweep(s *ledger.Server) {
 	delete(p.suspects, s)
-	if len(s.Ended) == 0 {
-		return
-	}
-	last := s.Ended[len(s.Ended)-1]
-	for _, name := range Of(last).Inner {
-		inner := p.Server(name)
-		if i := slices.IndexFunc(s.Ended, (*ledger.Goal).Recorded); i >= 0 && p.awaitsSweep(s.Ended[i]) && inner.ExpectedBack(&p.Clock, &s.Server) {
-			p.suspects[s] = s.Ended[i]
-		}
-		for _, candidate := range inner.Active {
-			if !p.Knows(inner, candidate.ID) {
-				p.judge(last, inner, candidate)
+	swept := make([]string, 0, 8)
+	for _, g := range s.Ended {
+		for _, name := range Of(g).Inner {
+			if slices.Contains(swept, name) || !mayLeak(g) {
+				continue
 			}
+			inner := p.Server(name)
+			for _, candidate := range inner.Active {
+				if !p.Knows(inner, candidate.ID) {
+					p.judge(s, inner, candidate)
+				}
+			}
+			swept = append(swept, name)
 		}
+	}
+	// After a partition an inner server's list may be yet to come.
+	if i := slices.IndexFunc(s.Ended, func(g *ledger.Goal) bool {
+		return g.Recorded() && mayLeak(g) && slices.ContainsFunc(Of(g).Inner, func(name string) bool { return p.Server(name).ExpectedBack(&p.Clock, &s.Server) })
+	}); i >= 0 {
+		p.suspects[s] = s.Ended[i]
 	}
 }
 
-// judge adopts one inner goal, or suspects it, or lets it be. last is our latest goal to have ended.
-func (p *Policy) judge(last *ledger.Goal, inner *ledger.Server, candidate *ledger.Report) {
-	s := last.Server
-	parent, sure := p.parentOf(s, candidate)
+// judge adopts one inner goal, or suspects it, or lets it be.
+func (p *Policy) judge(s, inner *ledger.Server, candidate *ledger.Report) {
+	last := s.Ended[len(s.Ended)-1]
+	parent, sure := p.parentOf(s, inner, candidate)
 	if parent == nil {
 		return
 	}
