@@ -132,8 +132,6 @@ func (c *client) unaware(g *goal) counter {
 	switch {
 	case nav.overList.IsZero() && n.diedWithServer() && (nav.listedAt.IsZero() || inner.listedAt.Sub(c.lastSignOf(n)) > lateInner):
 		return navigatorDied
-	case n.state == ros.GoalAborted && !n.died && (nav.feedbackAt.IsZero() || nav.feedbackAt.After(n.endedAt) || n.sentBy != c):
-		return navigatorAborted
 	case c.misledByDeadNavigator():
 		return deadNavigatorsList
 	case c.alive:

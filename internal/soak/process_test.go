@@ -70,7 +70,7 @@ func (h *host) restart(goodbye bool) {
 	for _, s := range h.servers {
 		for _, g := range s.goals {
 			if g.state.Active() {
-				g.state, g.endedAt, g.died = ros.GoalAborted, w.now(), true
+				g.state, g.endedAt = ros.GoalAborted, w.now()
 				if g.sender == us {
 					w.tally[serverDiedWithGoal]++
 				}

@@ -38,7 +38,6 @@ type goal struct {
 	starter *goal // of an inner goal: the navigation that sent it
 	parent  *goal // and the one that it now serves, which differs after a preemption
 	path    *goal // of a navigation: its latest inner goal
-	died    bool  // with its server
 }
 
 func (w *world) newGoal(id ros.GoalID, s *server, from sender) *goal {

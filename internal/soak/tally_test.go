@@ -42,7 +42,6 @@ const (
 	acceptAfterTimeout
 	serverLongGone
 	navigatorDied
-	navigatorAborted
 	deadNavigatorsList
 	innerListLate
 	outerListLate
@@ -83,7 +82,6 @@ var counterNames = [counters]string{
 	acceptAfterTimeout: "limit: a goal was accepted after its accept_timeout",
 	serverLongGone:     "limit: a goal's server had been unmatched for 4 s",
 	navigatorDied:      "limit: the navigator died, and nothing showed that it had started its inner goal",
-	navigatorAborted:   "limit: the navigator aborted, and no sender that had had feedback was alive",
 	deadNavigatorsList: "limit: a dead navigator's last list showed it as busy",
 	innerListLate:      "limit: the controller's list was late",
 	outerListLate:      "limit: the navigator's list was late",
@@ -94,7 +92,7 @@ var counterNames = [counters]string{
 
 // caps is how often, in a million runs, each limit may be invoked: about half as much again as it is.
 var caps = [counters]float64{
-	acceptAfterTimeout: 300, serverLongGone: 120, navigatorDied: 300, navigatorAborted: 2300, deadNavigatorsList: 40,
+	acceptAfterTimeout: 300, serverLongGone: 120, navigatorDied: 300, deadNavigatorsList: 40,
 	innerListLate: 300, outerListLate: 200, directInnerGoal: 9000, strayInnerGoal: 50, navigationBetween: 250,
 }
 

@@ -79,7 +79,7 @@ func (w *world) build() {
 	w.weather, w.mishaps = newWeather(w.dice), anyMishap
 	if w.fair = w.chance(0.4); w.fair {
 		w.tally[fairRuns]++
-		w.mishaps, w.weather.aborts = pick(w.dice, fairMishaps...), 0
+		w.mishaps = pick(w.dice, fairMishaps...)
 	}
 	w.bus = membus.New(w.loop)
 	w.bus.Fault, w.bus.Lag, w.bus.Lease = w.packetFate, w.discoveryLag, pick(w.dice, 10*time.Second, 20*time.Second)

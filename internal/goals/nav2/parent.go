@@ -27,7 +27,7 @@ func (p *Policy) parentOf(s, innerServer *ledger.Server, inner *ledger.Report) (
 		if !outlived(g, inner) {
 			continue
 		}
-		if p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, inner) }) {
+		if p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, inner) || yieldedTo(outer, g) }) {
 			return nil, false
 		}
 		return g, true
@@ -55,6 +55,13 @@ func (p *Policy) hasRival(outer *ledger.Server, g *ledger.Goal, inner *ledger.Re
 	}
 	return slices.ContainsFunc(outer.Recent, func(r *ledger.Report) bool { return rival(r.ID, r.Accepted) }) ||
 		slices.ContainsFunc(outer.Latest, func(entry ros.GoalStatus) bool { return rival(entry.ID, entry.Stamp) })
+}
+
+// yieldedTo reports whether g was aborted, with no sign of having run, while an
+// outer server runs an earlier goal. That is how the navigators exclude each other.
+func yieldedTo(outer *ledger.Server, g *ledger.Goal) bool {
+	return g.Report.State == ros.GoalAborted && !g.FedBack &&
+		slices.ContainsFunc(outer.Active, func(r *ledger.Report) bool { return r.Accepted < g.Report.Accepted })
 }
 
 // shutOut reports whether a goal on an outer server came while g ran, and was aborted without taking g's place.

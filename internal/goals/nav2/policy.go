@@ -17,7 +17,7 @@ type Habits struct {
 	Peers []string `json:"peers,omitempty"`
 	// SweepOnAbort extends the sweep of Inner to a goal that the server aborts. It is wrong
 	// for a server that aborts because someone else has sent a goal to an inner action.
-	SweepOnAbort bool `json:"-"`
+	SweepOnAbort bool `json:"sweep_on_abort,omitempty"`
 	// Parks says that the server can park a goal.
 	Parks bool `json:"-"`
 }

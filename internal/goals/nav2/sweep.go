@@ -28,10 +28,9 @@ const (
 )
 
 // mayLeak reports whether a goal was interrupted, by a cancel, an abort or its server's end.
-// An aborted goal must have had feedback: one that a peer shut out has none, and the inner goals are the peer's.
 func mayLeak(g *ledger.Goal) bool {
 	state := g.Report.State
-	return state == ros.GoalCanceled || !state.Over() || state == ros.GoalAborted && Of(g).SweepOnAbort && g.FedBack
+	return state == ros.GoalCanceled || !state.Over() || state == ros.GoalAborted && Of(g).SweepOnAbort
 }
 
 // awaitsSweep reports whether a goal may have leaked, on an inner action that has been seen to exist.
