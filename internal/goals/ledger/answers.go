@@ -75,7 +75,9 @@ func (l *Ledger) Feedback(s *Server, id ros.GoalID) (g *Goal, news bool) {
 		l.seenRunning(g)
 		g.ProgressAt, g.FedBack = l.Now, true
 	}
-	if !l.Knows(s, id) {
+	if late := find(s.Ended, id); late != nil && late.state == Missing { // a goodbye has overtaken it
+		late.ProgressAt, news = l.Now, true
+	} else if late == nil && g == nil {
 		s.noteFeedback(l.Now, id)
 	}
 	return g, news
