@@ -140,12 +140,23 @@ func (c *ActionClient) GetResult(id GoalID, reply func(GoalState, rosmsg.Message
 
 // Probe calls alive if the server is. It cancels unused, which must be no goal's id.
 func (c *ActionClient) Probe(unused GoalID, alive func()) (forget func()) {
-	send := func(answer func([]byte)) (func(), error) {
-		return c.cancel.client.current.Load().endpoint.Probe(cancelRequest(unused), func() { answer(nil) })
+	send := func(answer func(Sample)) (func(), error) {
+		return c.cancel.client.current.Load().endpoint.Probe(cancelRequest(unused), func() { answer(Sample{}) })
 	}
-	return c.cancel.await(send, func(_ []byte, err error) {
+	return c.cancel.await(send, func(_ Sample, err error) {
 		if err == nil {
 			alive()
+		}
+	})
+}
+
+// ReadClock gives reply the server's system time when it answered, in nanoseconds,
+// or 0 if the middleware does not tell. Like Probe, it cancels unused.
+func (c *ActionClient) ReadClock(unused GoalID, reply func(stamp int64)) (forget func()) {
+	send := func(answer func(Sample)) (func(), error) { return c.cancel.send(cancelRequest(unused), answer) }
+	return c.cancel.await(send, func(answer Sample, err error) {
+		if err == nil {
+			reply(answer.Stamp)
 		}
 	})
 }
@@ -173,8 +184,8 @@ func cancelRequest(id GoalID) []byte {
 }
 
 func (c *ActionClient) call(service *ServiceClient, request []byte, reply func(rosmsg.Message)) (forget func()) {
-	send := func(answer func([]byte)) (func(), error) { return service.send(request, answer) }
-	return service.await(send, func(data []byte, err error) {
+	send := func(answer func(Sample)) (func(), error) { return service.send(request, answer) }
+	return service.await(send, func(answer Sample, err error) {
 		if errors.Is(err, errRefused) && service == c.send {
 			c.node.Log.Error(fmt.Sprintf("a goal for %s was %v", c.Name, err))
 			reply(rosmsg.Message{"accepted": false})
@@ -184,7 +195,7 @@ func (c *ActionClient) call(service *ServiceClient, request []byte, reply func(r
 			c.node.Log.Debug(fmt.Sprintf("call %s: %v", service.Name, err))
 			return
 		}
-		response, err := service.Type.Response.Decode(data)
+		response, err := service.Type.Response.Decode(answer.Data)
 		if err != nil {
 			c.node.dropped("response", service.Name, err)
 			return

@@ -81,7 +81,7 @@ func (n *Node) connect(name string, typ *rosmsg.Service, readiness func(bool)) (
 }
 
 // send calls the service with an encoded request.
-func (c *ServiceClient) send(request []byte, answer func([]byte)) (forget func(), err error) {
+func (c *ServiceClient) send(request []byte, answer func(Sample)) (forget func(), err error) {
 	f := c.client.current.Load()
 	if !f.clear() {
 		return nil, fmt.Errorf("%w: its server's %s has other fields than ours", errRefused, c.Type.Name)
@@ -89,7 +89,10 @@ func (c *ServiceClient) send(request []byte, answer func([]byte)) (forget func()
 	if request, err = f.outgoing(c.Type.Request, request); err != nil {
 		return nil, err
 	}
-	return f.endpoint.Call(request, func(response []byte) { answer(f.received(c.Type.Response, response)) })
+	return f.endpoint.Call(request, func(response Sample) {
+		response.Data = f.received(c.Type.Response, response.Data)
+		answer(response)
+	})
 }
 
 // Ready reports whether a request would reach a server.
@@ -100,16 +103,16 @@ func (c *ServiceClient) Ready() bool { return c.ready }
 // notice, so the caller keeps the time, and calls forget when it stops waiting.
 func (c *ServiceClient) Call(request rosmsg.Message, reply func(rosmsg.Message, error)) (forget func()) {
 	data, err := c.Type.Request.Encode(request)
-	send := func(answer func([]byte)) (func(), error) {
+	send := func(answer func(Sample)) (func(), error) {
 		if err != nil {
 			return nil, err
 		}
 		return c.send(data, answer)
 	}
-	return c.await(send, func(response []byte, err error) {
+	return c.await(send, func(response Sample, err error) {
 		var message rosmsg.Message
 		if err == nil {
-			message, err = c.Type.Response.Decode(response)
+			message, err = c.Type.Response.Decode(response.Data)
 		}
 		if err != nil {
 			err = fmt.Errorf("call %s: %w", c.Name, err)
@@ -119,18 +122,18 @@ func (c *ServiceClient) Call(request rosmsg.Message, reply func(rosmsg.Message, 
 }
 
 // await brings the outcome of send to the loop, unless it is forgotten first.
-func (c *ServiceClient) await(send func(answer func([]byte)) (func(), error), reply func([]byte, error)) (forget func()) {
+func (c *ServiceClient) await(send func(answer func(Sample)) (func(), error), reply func(Sample, error)) (forget func()) {
 	forgotten := false
-	post := func(response []byte, err error) {
+	post := func(response Sample, err error) {
 		c.node.Loop.Post(func() {
 			if !forgotten && !c.closed {
 				reply(response, err)
 			}
 		})
 	}
-	release, err := send(func(response []byte) { post(response, nil) })
+	release, err := send(func(response Sample) { post(response, nil) })
 	if err != nil {
-		post(nil, err)
+		post(Sample{}, err)
 	}
 	return func() {
 		if !forgotten && release != nil {

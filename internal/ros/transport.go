@@ -191,8 +191,8 @@ type Publisher interface {
 // without notice. Calling forget releases a call that is no longer waited for.
 type Client interface {
 	Endpoint
-	// Call sends request and calls reply at most once.
-	Call(request []byte, reply func(response []byte)) (forget func(), err error)
+	// Call sends request and calls reply at most once. The response names no Publisher.
+	Call(request []byte, reply func(response Sample)) (forget func(), err error)
 	// Probe sends a request that does no harm, and calls alive at most once: when
 	// it is answered or, sooner, when the server's middleware acknowledges it.
 	// So a server that is busy in a callback still shows as alive.

@@ -165,7 +165,7 @@ type caller struct {
 	inFlight int
 }
 
-func (c *caller) Call(request []byte, reply func([]byte)) (func(), error) {
+func (c *caller) Call(request []byte, reply func(ros.Sample)) (func(), error) {
 	switch w := c.client.w; c.name {
 	case c.server.send.Name:
 		w.judgeSend(c, idIn(request))
@@ -173,7 +173,7 @@ func (c *caller) Call(request []byte, reply func([]byte)) (func(), error) {
 		w.judgeCancel(c, request)
 	}
 	over := c.begin()
-	forget, err := c.Client.Call(request, func(response []byte) {
+	forget, err := c.Client.Call(request, func(response ros.Sample) {
 		over()
 		reply(response)
 	})

@@ -91,7 +91,7 @@ func (e *executorProcess) read(entry story.Entry) {
 }
 
 func (e *executorProcess) call(service ros.Client) {
-	must(service.Call([]byte{0, 1, 0, 0, 0}, func([]byte) {}))
+	must(service.Call([]byte{0, 1, 0, 0, 0}, func(ros.Sample) {}))
 }
 
 // halt pauses the node, as soon as it has the service.

@@ -27,7 +27,7 @@ type client struct {
 	servers  []rclgo.GID // the request readers that have been reported
 	awaiting time.Time   // since when a server has been in the graph but not matched, or zero
 
-	calls map[int64]func([]byte)
+	calls map[int64]func(ros.Sample)
 	// The last request, forgotten or not, and when it was sent. Zero once answered.
 	lastSeq  int64
 	lastSent time.Time
@@ -47,7 +47,7 @@ func (t *transport) Connect(service ros.Service, ready func(bool)) (ros.Client, 
 		b.hashes = t.watchHashes(service.Hashes, service.Type, requestTopic(service.Name), replyTopic(service.Name))
 		return &client{
 			base: b, name: service.Name, typ: typ, client: c, rcl: handle[C.rcl_client_t](c, "rclClient"),
-			ready: ready, calls: map[int64]func([]byte){},
+			ready: ready, calls: map[int64]func(ros.Sample){},
 		}, nil
 	})
 	if err != nil {
@@ -60,7 +60,7 @@ func (t *transport) Connect(service ros.Service, ready func(bool)) (ros.Client, 
 func requestTopic(service string) string { return "rq" + service + "Request" }
 func replyTopic(service string) string   { return "rr" + service + "Reply" }
 
-func (c *client) Call(request []byte, reply func([]byte)) (func(), error) {
+func (c *client) Call(request []byte, reply func(ros.Sample)) (func(), error) {
 	return c.start(func() (func(), error) {
 		var seq C.int64_t
 		err := c.typ.request.send(request, func(memory unsafe.Pointer) C.int { return C.rcl_send_request(c.rcl, memory, &seq) })
@@ -75,7 +75,7 @@ func (c *client) Call(request []byte, reply func([]byte)) (func(), error) {
 
 func (c *client) Probe(request []byte, alive func()) (func(), error) {
 	if !c.t.onDDS() {
-		return c.Call(request, func([]byte) { alive() })
+		return c.Call(request, func(ros.Sample) { alive() })
 	}
 	return c.start(func() (forget func(), err error) {
 		if c.prober == nil {
@@ -108,18 +108,18 @@ func (c *client) start(send func() (forget func(), err error)) (func(), error) {
 func (c *client) join(w *waitSet) { w.clients = append(w.clients, c) }
 
 func (c *client) take() {
-	var id C.rmw_request_id_t
-	response, ok := c.typ.response.take(func(memory unsafe.Pointer) C.int { return C.rcl_take_response(c.rcl, &id, memory) })
+	var info C.rmw_service_info_t
+	response, ok := c.typ.response.take(func(memory unsafe.Pointer) C.int { return C.rcl_take_response_with_info(c.rcl, &info, memory) })
 	if !ok {
 		return // it was another client's
 	}
-	seq := int64(id.sequence_number)
+	seq := int64(info.request_id.sequence_number)
 	if seq == c.lastSeq {
 		c.lastSeq = 0
 	}
 	if reply := c.calls[seq]; reply != nil {
 		delete(c.calls, seq)
-		c.emit(func() { reply(response) })
+		c.emit(func() { reply(ros.Sample{Data: response, Stamp: int64(info.source_timestamp)}) })
 	}
 }
 

@@ -56,7 +56,7 @@ func TestBadBytesAreRefused(t *testing.T) {
 		oneNamed + "a\x00\x01\x07":  "parameters: value: bool_value: it is neither true nor false",
 		oneNamed + "a\x00\x01\x01":  "parameters: value: integer_value: the bytes end too soon",
 	} {
-		_, err := c.Call([]byte(request), func([]byte) {})
+		_, err := c.Call([]byte(request), func(ros.Sample) {})
 		assert.ErrorContains(t, err, want)
 		_, err = c.Probe([]byte(request), func() {})
 		assert.ErrorContains(t, err, want)

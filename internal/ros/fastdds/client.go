@@ -21,7 +21,7 @@ type remoteWriter struct {
 }
 
 type call struct {
-	reply func([]byte) // for Call
+	reply func(ros.Sample) // for Call
 	alive func()       // for Probe
 }
 
@@ -69,7 +69,7 @@ func (t *transport) Connect(service ros.Service, ready func(bool)) (ros.Client, 
 	return c, nil
 }
 
-func (c *client) Call(request []byte, reply func([]byte)) (func(), error) {
+func (c *client) Call(request []byte, reply func(ros.Sample)) (func(), error) {
 	return c.send(request, call{reply: reply})
 }
 
@@ -180,7 +180,8 @@ func (c *client) receive(e event) {
 		c.lastSeq = 0
 	}
 	if pending := c.take(seq); pending.reply != nil {
-		c.t.emit(func() { pending.reply(response) })
+		sample := ros.Sample{Data: response, Stamp: e.stamp}
+		c.t.emit(func() { pending.reply(sample) })
 	} else if pending.alive != nil {
 		c.t.emit(pending.alive)
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bt_executor/internal/ros"
+
 	"bt_executor/internal/ros/transporttest"
 )
 
@@ -72,7 +74,7 @@ func TestALostHeartbeatOnlyDelaysReady(t *testing.T) {
 func TestCycloneRepliesAreToldApartByTheirTag(t *testing.T) {
 	tr, c, _ := matchedWithCyclone(t)
 	var replies [][]byte
-	_, err := c.Call(empty, func(response []byte) { replies = append(replies, response) })
+	_, err := c.Call(empty, func(response ros.Sample) { replies = append(replies, response.Data) })
 	require.NoError(t, err)
 	for i, tag := range []callTag{{c.tag + 1, 1}, {c.tag, 2}, {c.tag, 1}, {c.tag, 1}} {
 		play(tr, eventSample, c.replies.raw.guid, cycloneWriter, tag.insert([]byte{0, 1, 0, 0, byte(i)})...)

@@ -137,7 +137,7 @@ func TestNothingIsKeptOfFinishedWork(t *testing.T) {
 	c, ready := connect(t, caller)
 	require.True(t, next(t, ready))
 	for range 500 {
-		forgetCall, err := c.Call(empty, func([]byte) {})
+		forgetCall, err := c.Call(empty, func(ros.Sample) {})
 		require.NoError(t, err)
 		forgetProbe, err := c.Probe(empty, func() {})
 		require.NoError(t, err)
@@ -181,7 +181,7 @@ func BenchmarkRoundTrip(b *testing.B) {
 	require.True(b, next(b, ready))
 	replies := make(chan []byte, 1)
 	for b.Loop() {
-		_, err := c.Call(empty, func(response []byte) { replies <- response })
+		_, err := c.Call(empty, func(response ros.Sample) { replies <- response.Data })
 		require.NoError(b, err)
 		next(b, replies)
 	}

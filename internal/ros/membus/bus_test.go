@@ -71,7 +71,7 @@ func (p *pair) topic(name string, qos ros.QoS) func(letters string) {
 
 func (p *pair) call(letters string) {
 	for _, letter := range []byte(letters) {
-		_, err := p.client.Call([]byte{letter}, p.hear)
+		_, err := p.client.Call([]byte{letter}, func(s ros.Sample) { p.hear(s.Data) })
 		require.NoError(p, err)
 	}
 }

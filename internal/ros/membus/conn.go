@@ -205,16 +205,16 @@ func (e *endpoint) Subscribers() int {
 	return count
 }
 
-func (e *endpoint) Call(request []byte, reply func([]byte)) (func(), error) {
+func (e *endpoint) Call(request []byte, reply func(ros.Sample)) (func(), error) {
 	return e.request(request, false, reply)
 }
 
 func (e *endpoint) Probe(request []byte, alive func()) (func(), error) {
-	return e.request(request, true, func([]byte) { alive() })
+	return e.request(request, true, func(ros.Sample) { alive() })
 }
 
 // request goes to every matched server, and the first answer counts.
-func (e *endpoint) request(request []byte, acknowledge bool, reply func([]byte)) (forget func(), err error) {
+func (e *endpoint) request(request []byte, acknowledge bool, reply func(ros.Sample)) (forget func(), err error) {
 	b := e.conn.bus
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -227,9 +227,10 @@ func (e *endpoint) request(request []byte, acknowledge bool, reply func([]byte))
 			b.mu.Lock()
 			defer b.mu.Unlock()
 			if !server.conn.dead && slices.Contains(server.peers, e) {
+				stamp := b.stamp()
 				b.send(server, e, response, func() {
 					if !done.Swap(true) {
-						reply(slices.Clone(response))
+						reply(ros.Sample{Data: slices.Clone(response), Stamp: stamp})
 					}
 				})
 			}

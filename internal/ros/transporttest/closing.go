@@ -48,7 +48,7 @@ var closingCases = []testCase{
 		unanswered.reply(outcome("too late"))
 		assert.Error(f, p.Publish(text("")))
 		assert.Zero(f, p.Subscribers())
-		_, err := c.Call(setBool(0), func([]byte) {})
+		_, err := c.Call(setBool(0), func(ros.Sample) {})
 		assert.Error(f, err)
 		_, err = c.Probe(setBool(0), func() {})
 		assert.Error(f, err)
@@ -82,7 +82,7 @@ var closingCases = []testCase{
 		for range 3 {
 			senders.Go(func() {
 				for p.Publish(text("traffic")) == nil {
-					replies := newInbox[[]byte](f)
+					replies := newInbox[ros.Sample](f)
 					forget, err := c.Call(setBool(0), replies.put)
 					if err != nil {
 						return

@@ -3,6 +3,7 @@ package transporttest
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,7 +47,7 @@ func (f *fixture) connected(tr ros.Transport) ros.Client {
 
 func (f *fixture) call(c ros.Client, value byte) (*inbox[[]byte], func()) {
 	in := newInbox[[]byte](f)
-	forget, err := c.Call(setBool(value), in.put)
+	forget, err := c.Call(setBool(value), func(response ros.Sample) { in.put(response.Data) })
 	require.NoError(f, err)
 	return in, forget
 }
@@ -70,6 +71,17 @@ var serviceCases = []testCase{
 		}
 	}},
 
+	{"a_reply_is_stamped_when_it_is_sent", func(f *fixture) {
+		requests, _ := f.serve(f.node())
+		replies := newInbox[ros.Sample](f)
+		_, err := f.connected(f.node()).Call(setBool(0), replies.put)
+		require.NoError(f, err)
+		request := requests.next()
+		before := time.Now()
+		request.reply(outcome(""))
+		stamp := time.Unix(0, replies.next().Stamp)
+		assert.WithinRange(f, stamp, before.Add(-time.Microsecond), time.Now())
+	}},
 	{"replies_find_their_calls_in_any_order", func(f *fixture) {
 		own, other := f.node(), f.node()
 		requests, _ := f.serve(own)
@@ -172,12 +184,12 @@ var serviceCases = []testCase{
 			reply([]byte{0, 1, 0, 0, unknownGoal, 0, 0, 0, 0, 0, 0, 0})
 		})
 		require.NoError(f, err)
-		ready, replies := newInbox[bool](f), newInbox[[]byte](f)
+		ready, replies := newInbox[bool](f), newInbox[ros.Sample](f)
 		c, err := f.node().Connect(service, ready.put)
 		require.NoError(f, err)
 		require.True(f, ready.next())
 		_, err = c.Call(request, replies.put)
 		require.NoError(f, err)
-		assert.EqualValues(f, unknownGoal, replies.next()[4])
+		assert.EqualValues(f, unknownGoal, replies.next().Data[4])
 	}},
 }
