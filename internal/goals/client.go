@@ -15,11 +15,12 @@ import (
 // client is one action's endpoints.
 type client struct {
 	*ros.ActionClient
-	server *ledger.Server
-	probes [liveness.MaxProbes]func() // in flight
-	probed int
-	whole  bool                         // every one of its services was matched, at the last Link
-	others map[ros.GoalID]*ledger.Retry // the active goals that have been noticed, with their cancels
+	server  *ledger.Server
+	probes  [liveness.MaxProbes]func() // in flight
+	probed  int
+	askTime func()                       // likewise
+	whole   bool                         // every one of its services was matched, at the last Link
+	others  map[ros.GoalID]*ledger.Retry // the active goals that have been noticed, with their cancels
 }
 
 // Open prepares to send goals of a type to a server, which need not exist yet.

@@ -53,6 +53,12 @@ func (d *Dispatcher) carryOut(command ledger.Command) {
 			d.now().Heard(c.server)
 			d.Flush()
 		}))
+	case ledger.AskTime:
+		askedAt := d.node.Loop.Now()
+		replace(&c.askTime, c.ReadClock(d.newID(), func(stamp int64) {
+			d.now().TimeAnswered(c.server, askedAt, stamp)
+			d.Flush()
+		}))
 	case ledger.Remember:
 		d.remember(command.Goal)
 	case ledger.Forget:

@@ -21,10 +21,11 @@ type client struct {
 	callers []*caller
 	askedAt time.Time // when it last called a server
 
-	lists   []list // the latest from each server
-	pending []*list
-	told    map[*goal]*told
-	keeps   map[*goal]bool // it has sent them, or been given their record
+	lists      []list // the latest from each server
+	pending    []*list
+	told       map[*goal]*told
+	roundTrips map[*server]time.Duration // the shortest
+	keeps      map[*goal]bool            // it has sent them, or been given their record
 }
 
 // list is a status message.
@@ -43,7 +44,7 @@ type told struct {
 }
 
 func (w *world) newClient(role string) *client {
-	c := &client{w: w, process: w.spawn(role+strconv.Itoa(len(w.clients)), ourMachine), told: map[*goal]*told{}, keeps: map[*goal]bool{}}
+	c := &client{w: w, process: w.spawn(role+strconv.Itoa(len(w.clients)), ourMachine), told: map[*goal]*told{}, roundTrips: map[*server]time.Duration{}, keeps: map[*goal]bool{}}
 	c.lists, c.pending = make([]list, len(w.servers)), make([]*list, len(w.servers))
 	w.clients = append(w.clients, c)
 	w.say("%s starts", c.name)
@@ -61,6 +62,13 @@ func (c *client) of(g *goal) *told {
 		c.told[g] = &told{}
 	}
 	return c.told[g]
+}
+
+// timed notes how long a server took to tell its time.
+func (c *client) timed(s *server, roundTrip time.Duration) {
+	if best, known := c.roundTrips[s]; !known || roundTrip < best {
+		c.roundTrips[s] = roundTrip
+	}
 }
 
 // readList notes a server's latest list. Those that came before it while the process was stalled go unread.
@@ -130,6 +138,7 @@ func (t tap) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.Endpoint,
 			c.Post(func() { c.readList(s) })
 		}
 		c.pending[s.index] = l
+		sample.Stamp += int64(s.host.ahead)
 		receive(sample)
 	})
 }
@@ -172,9 +181,12 @@ func (c *caller) Call(request []byte, reply func(ros.Sample)) (func(), error) {
 	case c.server.cancel.Name:
 		w.judgeCancel(c, request)
 	}
-	over := c.begin()
+	over, askedAt := c.begin(), c.client.Now()
 	forget, err := c.Client.Call(request, func(response ros.Sample) {
-		over()
+		if over(); c.name == c.server.cancel.Name && c.client.w.goals[idIn(request)] == nil {
+			c.client.Post(func() { c.client.timed(c.server, c.client.w.since(askedAt)) })
+		}
+		response.Stamp += int64(c.server.host.ahead)
 		reply(response)
 	})
 	return func() { over(); forget() }, err

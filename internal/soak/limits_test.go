@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -20,6 +21,8 @@ const (
 	storedFor = 500 * ms
 	// lateInner is how long after our navigation a goal on one of its inner actions still counts as begun during it.
 	lateInner = 100 * ms
+	// blurAllowed is how uncertain the difference between two clocks may be, and do no harm.
+	blurAllowed = 30 * ms
 )
 
 // excused reports whether a limit covers what g has done. A goal counts once for each.
@@ -71,11 +74,17 @@ func (w *world) foreignCancelLimit(c *client, g *goal) counter {
 	// during holds for a navigation of ours that, by what c was told, was interrupted after g began.
 	during := func(n *goal) bool {
 		t := c.of(n)
+		early, late := min(c.blur(n.server, g.server), blurAllowed), lateInner
+		if n.server.host.ahead != g.server.host.ahead {
+			early, late = early+c.blur(n.server, g.server), late+c.blur(n.server, g.server)
+		}
 		switch {
-		case n.sender != us || n.state == ros.GoalSucceeded && !t.overList.IsZero() || g.acceptedAt.Before(n.acceptedAt) || t.listedAt.IsZero():
+		case n.sender != us || n.state == ros.GoalSucceeded && !t.overList.IsZero() || n.acceptedAt.Sub(g.acceptedAt) > early || t.listedAt.IsZero():
 			return false
+		case g.acceptedAt.Sub(n.acceptedAt) <= late:
+			return true
 		case !t.overList.IsZero(): // a partition or a stall keeps only the latest list, which then has to date the end
-			return g.acceptedAt.Sub(t.overList) <= lateInner
+			return g.acceptedAt.Sub(t.overList) <= late
 		}
 		return c.of(g).listedAt.Sub(c.lastSignOf(n)) <= lateInner
 	}
@@ -92,6 +101,11 @@ func (w *world) foreignCancelLimit(c *client, g *goal) counter {
 		return strayInnerGoal
 	}
 	return none
+}
+
+// blur is how well c can know the difference between two servers' clocks: no better than its round trips to them.
+func (c *client) blur(a, b *server) time.Duration {
+	return cmp.Or(c.roundTrips[a], 3*time.Hour) + cmp.Or(c.roundTrips[b], 3*time.Hour)
 }
 
 // lastSignOf is when c last learnt that a goal was being worked on.
@@ -132,6 +146,8 @@ func (c *client) unaware(g *goal) counter {
 	switch {
 	case nav.overList.IsZero() && n.diedWithServer() && (nav.listedAt.IsZero() || inner.listedAt.Sub(c.lastSignOf(n)) > lateInner):
 		return navigatorDied
+	case n.server.host.ahead != g.server.host.ahead && c.blur(n.server, g.server) > blurAllowed:
+		return clocksUnread
 	case c.misledByDeadNavigator():
 		return deadNavigatorsList
 	case c.alive:

@@ -33,15 +33,39 @@ func (p *process) exit(goodbye bool) {
 	}
 }
 
+// clocks says which hosts keep a time of their own.
+type clocks int
+
+const (
+	oneClock     clocks = iota
+	clockForNav2        // they share one, which is not ours
+	clockEach
+)
+
+// rosTime is what a host stamps a goal with: its own time, or the simulator's.
+func (h *host) rosTime(t time.Time) time.Time {
+	if h.w.simTime {
+		return time.Unix(1, 0).Add(t.Sub(h.w.began))
+	}
+	return t.Add(h.ahead)
+}
+
 // host is a program with action servers, which is started again whenever it ends.
 type host struct {
 	*process
 	w       *world
 	servers []*server
+	ahead   time.Duration // of our clock, its own is
 }
 
 func (w *world) newHost(name, machine string) *host {
 	h := &host{w: w, process: &process{name: name, machine: machine}}
+	if w.clocks == clockEach || w.clocks == clockForNav2 && len(w.hosts) == 0 {
+		h.ahead = pick(w.dice, 1, -time.Nanosecond) * w.within(20*ms, 300*ms, 3*time.Second, time.Hour)
+	} else if len(w.hosts) > 0 {
+		h.ahead = w.hosts[0].ahead
+	}
+	w.say("the clock of %s is %v ahead", name, h.ahead)
 	w.hosts = append(w.hosts, h)
 	return h
 }

@@ -100,7 +100,7 @@ func (s *server) onGoal(request []byte, reply func([]byte)) {
 		yes := !w.chance(w.weather.rejections)
 		answer := rosmsg.NewWriter()
 		answer.Bool(yes)
-		writeTime(answer, w.now())
+		writeTime(answer, s.host.rosTime(w.now()))
 		reply(answer.Bytes())
 		if yes {
 			s.accept(g)
@@ -167,7 +167,7 @@ func (s *server) onCancel(request []byte, reply func([]byte)) {
 	answer.Int8(int8(code))
 	if answer.Count(listed); listed > 0 {
 		answer.Raw(g.id[:])
-		writeTime(answer, g.acceptedAt)
+		writeTime(answer, s.host.rosTime(g.acceptedAt))
 	}
 	reply(answer.Bytes())
 }
@@ -202,7 +202,7 @@ func (s *server) publishStatus() {
 	list.Count(len(s.goals))
 	for _, g := range s.goals {
 		list.Raw(g.id[:])
-		writeTime(list, g.acceptedAt)
+		writeTime(list, s.host.rosTime(g.acceptedAt))
 		list.Int8(int8(g.state))
 	}
 	check(s.statuses.Publish(list.Bytes()))

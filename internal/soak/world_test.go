@@ -31,6 +31,8 @@ type world struct {
 	// cut off or stalls, and nobody else uses Nav2. Nothing is then excused.
 	fair    bool
 	mishaps []mishap
+	clocks  clocks
+	simTime bool
 	weather weather
 	calmAt  time.Time // when the last fault that has begun is over
 
@@ -77,13 +79,17 @@ func play(seed uint64, transcript *strings.Builder) (result outcome) {
 func (w *world) build() {
 	w.began, w.shape, w.guarded = w.now(), &shapes[w.IntN(len(shapes))], w.chance(0.4)
 	w.weather, w.mishaps = newWeather(w.dice), anyMishap
+	w.clocks, w.simTime = pick(w.dice, oneClock, clockForNav2, clockEach), w.chance(0.15)
 	if w.fair = w.chance(0.4); w.fair {
+		if w.clocks == clockEach && w.shape.nav2 { // they can be read well
+			w.weather.latency, w.weather.delays, w.weather.losses = min(w.weather.latency, 3*ms), 0, 0
+		}
 		w.tally[fairRuns]++
 		w.mishaps = pick(w.dice, fairMishaps...)
 	}
 	w.bus = membus.New(w.loop)
 	w.bus.Fault, w.bus.Lag, w.bus.Lease = w.packetFate, w.discoveryLag, pick(w.dice, 10*time.Second, 20*time.Second)
-	w.say("tree %s, lease %v, guardian %v, fair %v, %+v", w.shape.name, w.bus.Lease, w.guarded, w.fair, w.weather)
+	w.say("tree %s, lease %v, guardian %v, fair %v, sim time %v, %+v", w.shape.name, w.bus.Lease, w.guarded, w.fair, w.simTime, w.weather)
 	if w.shape.nav2 {
 		w.nav2 = newNav2(w)
 	}

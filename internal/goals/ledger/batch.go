@@ -19,12 +19,12 @@ type Batch struct {
 // Command is one thing to do.
 type Command struct {
 	Kind   CommandKind
-	Goal   *Goal // nil for Probe
+	Goal   *Goal // nil for Probe and AskTime
 	Action string
 }
 
 // CommandKind says what a Command is, and so which Ledger method takes its answer.
-// A Cancel or AskResult replaces the goal's last one, whose answer must be dropped.
+// A Cancel, AskResult or AskTime replaces the last one, whose answer must be dropped.
 type CommandKind uint8
 
 // The commands.
@@ -33,6 +33,7 @@ const (
 	Cancel                       // answer: CancelAnswered
 	AskResult                    // answer: ResultAnswered
 	Probe                        // answer: Heard
+	AskTime                      // answer: TimeAnswered
 	Remember                     // give the stores the goal's Record; answer: Stored
 	Forget                       // have them drop it
 	Release                      // the goal's Cancel and AskResult are no longer awaited

@@ -15,7 +15,8 @@ type Server struct {
 	Name string
 	liveness.Server
 	List
-	Ended []*Goal // the latest of our goals to have run here, oldest first
+	Offset Offset
+	Ended  []*Goal // the latest of our goals to have run here, oldest first
 
 	ids       []ros.GID
 	unguarded bool
@@ -28,7 +29,7 @@ func (l *Ledger) Server(action string) *Server {
 			return s
 		}
 	}
-	s := &Server{Name: action, Server: liveness.Server{LostAt: l.Now}}
+	s := &Server{Name: action, Server: liveness.Server{LostAt: l.Now}, Offset: Offset{Least: -Forever, Most: Forever}}
 	l.servers = append(l.servers, s)
 	return s
 }

@@ -14,14 +14,23 @@ import (
 // Status lists name no owners. The servers' own stamps decide, since the order in
 // which their lists reach us means nothing after a partition or a stall.
 
-// parentOf returns the ended goal of ours on s during which an inner goal began, if no one
-// else's goal was accepted in between. It is not sure while the list that dates the end is awaited.
-func (p *Policy) parentOf(s, innerServer *ledger.Server, inner *ledger.Report) (parent *ledger.Goal, sure bool) {
+// parentOf returns the ended goal of ours on s during which an inner goal began, if no one else's goal
+// was accepted in between. It is not sure while the clocks, or the list that dates the end, are awaited.
+func (p *Policy) parentOf(s, innerServer *ledger.Server, listed *ledger.Report) (parent *ledger.Goal, sure bool) {
 	for _, g := range slices.Backward(s.Ended) {
-		if !mayLeak(g) || !slices.Contains(Of(g).Inner, innerServer.Name) || inner.Accepted < g.Report.Accepted || inner.SeenAt.Before(g.SentAt) {
+		if !mayLeak(g) || !slices.Contains(Of(g).Inner, innerServer.Name) || listed.SeenAt.Before(g.SentAt) {
 			continue
 		}
-		if g.Report.State.Over() && g.Report.Over == 0 && !p.Due(g.EndedAt.Add(ledger.StuckAfter)) {
+		waiting := !p.Expired(g.EndedAt.Add(ledger.StuckAfter))
+		if !p.readClocks(g) && waiting {
+			return g, false
+		}
+		k := skewOf(innerServer, g)
+		inner := k.remove(listed)
+		if inner.Accepted+k.doubt < g.Report.Accepted {
+			continue
+		}
+		if g.Report.State.Over() && g.Report.Over == 0 && waiting {
 			return g, false
 		}
 		if !outlived(g, inner) {
@@ -50,7 +59,9 @@ func outlived(g *ledger.Goal, inner *ledger.Report) bool {
 
 // hasRival reports whether someone else's goal on an outer server, accepted after g, may have started an inner goal.
 func (p *Policy) hasRival(outer *ledger.Server, g *ledger.Goal, inner *ledger.Report) bool {
+	k := skewOf(outer, g)
 	rival := func(id ros.GoalID, accepted int64) bool {
+		accepted -= k.accepted
 		return accepted >= g.Report.Accepted && accepted <= inner.Accepted && !p.Knows(g.Server, id) && !shutOut(g, outer, id)
 	}
 	return slices.ContainsFunc(outer.Recent, func(r *ledger.Report) bool { return rival(r.ID, r.Accepted) }) ||
@@ -61,12 +72,12 @@ func (p *Policy) hasRival(outer *ledger.Server, g *ledger.Goal, inner *ledger.Re
 // outer server runs an earlier goal. That is how the navigators exclude each other.
 func yieldedTo(outer *ledger.Server, g *ledger.Goal) bool {
 	return g.Report.State == ros.GoalAborted && !g.FedBack &&
-		slices.ContainsFunc(outer.Active, func(r *ledger.Report) bool { return r.Accepted < g.Report.Accepted })
+		slices.ContainsFunc(outer.Active, func(r *ledger.Report) bool { return r.Accepted-skewOf(outer, g).accepted < g.Report.Accepted })
 }
 
 // shutOut reports whether a goal on an outer server came while g ran, and was aborted without taking g's place.
 func shutOut(g *ledger.Goal, outer *ledger.Server, id ros.GoalID) bool {
 	return g.Report.State == ros.GoalCanceled && slices.ContainsFunc(outer.Recent, func(r *ledger.Report) bool {
-		return r.ID == id && r.State == ros.GoalAborted && r.First <= g.Report.LastActive
+		return r.ID == id && r.State == ros.GoalAborted && r.First-skewOf(outer, g).listed <= g.Report.LastActive
 	})
 }

@@ -50,7 +50,14 @@ func (p *Policy) Blocker(next *ledger.Goal, conflicts []*ledger.Goal) *ledger.Go
 }
 
 // Review implements ledger.Policy.
-func (p *Policy) Review(s *ledger.Server) { p.sweep(s) }
+func (p *Policy) Review(s *ledger.Server) {
+	for _, g := range p.Goals() {
+		if g.Server == s && g.Live() && len(Of(g).Inner) > 0 {
+			p.readClocks(g) // while its server lives
+		}
+	}
+	p.sweep(s)
+}
 
 // Keeps implements ledger.Policy. Whoever ends our goals after our death needs those that may
 // have leaked, and the later ones too, so as not to take them for someone else's.

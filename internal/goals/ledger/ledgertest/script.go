@@ -57,16 +57,20 @@ type stage struct {
 	goals   map[string]*ledger.Goal
 	awaited map[*ledger.Goal]bool // by a leaf
 	stamps  map[string]int64
+	ahead   map[string]time.Duration   // each server's clock
+	lag     map[string][]time.Duration // of its next answers about the time
+	simTime bool
 	mute    map[string]bool
 	slow    bool // stores never answer
 	out     []string
 
-	stores bool // what they are told is shown
+	shown map[string]bool
 }
 
+var start = time.Unix(1e9, 0)
+
 func newStage(t *testing.T) *stage {
-	start := time.Unix(1e9, 0)
-	s := &stage{t: t, now: start, goals: map[string]*ledger.Goal{}, awaited: map[*ledger.Goal]bool{}, stamps: map[string]int64{}, mute: map[string]bool{}}
+	s := &stage{t: t, now: start, goals: map[string]*ledger.Goal{}, awaited: map[*ledger.Goal]bool{}, stamps: map[string]int64{}, ahead: map[string]time.Duration{}, lag: map[string][]time.Duration{}, shown: map[string]bool{}, mute: map[string]bool{}}
 	s.ledger.Policy = nav2.New(&s.ledger)
 	for _, name := range []string{"nav", "backup", "inner", "peer"} {
 		s.ledger.At(start).Link(s.ledger.Server(name), true, true)
@@ -166,15 +170,18 @@ func (s *stage) do(words []string) {
 		l.Feedback(l.Server(words[2]), idOf(arg))
 	case "status": // status ACTION GOAL=STATE...; a goal is stamped when it is first listed
 		var list []ros.GoalStatus
-		published := s.now
+		published := s.now.Add(s.ahead[arg])
 		for _, entry := range words[2:] {
 			name, state, _ := strings.Cut(entry, "=")
 			if name == "age" { // first in the list: how long ago it was published
-				published = s.now.Add(-s.duration(state))
+				published = published.Add(-s.duration(state))
 				continue
 			}
 			if s.stamps[name] == 0 {
 				s.stamps[name] = published.UnixNano() + int64(len(s.stamps))
+				if s.simTime {
+					s.stamps[name] -= start.Add(s.ahead[arg] - time.Second).UnixNano()
+				}
 			}
 			list = append(list, ros.GoalStatus{ID: idOf(name), Stamp: s.stamps[name], State: stateNamed(state), Listed: published.UnixNano()})
 		}
@@ -185,6 +192,14 @@ func (s *stage) do(words []string) {
 			ids = append(ids, ros.GID(idOf(name)))
 		}
 		l.Server(arg).ServedBy(ids)
+	case "clock": // clock ACTION AHEAD [WAY-THERE/WAY-BACK...], the delays of its next answers about the time
+		s.ahead[arg] = s.duration(words[2])
+		for _, trip := range words[3:] {
+			there, back, _ := strings.Cut(trip, "/")
+			s.lag[arg] = append(s.lag[arg], s.duration(there), s.duration(back))
+		}
+	case "simulate": // simulate time
+		s.simTime = true
 	case "mute":
 		s.mute[arg] = true
 	case "unmute":
@@ -200,8 +215,8 @@ func (s *stage) do(words []string) {
 		l.NoAcknowledgments = true
 	case "slow":
 		s.slow = true
-	case "show": // show stores
-		s.stores = true
+	case "show": // show stores, or show clocks
+		s.shown[arg] = true
 	case "stall":
 		s.now = s.now.Add(s.duration(arg))
 	case "wait", "quietly": // quietly hides the repeated cancels and asks
@@ -223,6 +238,15 @@ func (s *stage) do(words []string) {
 	}
 }
 
+// tellTime answers at once, as if it had been asked as long ago as the round trip takes.
+func (s *stage) tellTime(action string) {
+	var there, back time.Duration
+	if lag := s.lag[action]; len(lag) > 0 {
+		there, back, s.lag[action] = lag[0], lag[1], lag[2:]
+	}
+	s.ledger.TimeAnswered(s.ledger.Server(action), s.now.Add(-there-back), s.now.Add(s.ahead[action]-back).UnixNano())
+}
+
 func (s *stage) poll(prefix string) {
 	say := func(format string, args ...any) { s.out = append(s.out, "  "+prefix+fmt.Sprintf(format, args...)) }
 	for again := !s.ledger.Standby; again; {
@@ -239,11 +263,18 @@ func (s *stage) poll(prefix string) {
 				s.goals[string(c.Goal.ID[0])] = c.Goal
 				say("%s %c", verb, c.Goal.ID[0])
 			}
-			if verb := map[ledger.CommandKind]string{ledger.Remember: "remember", ledger.Forget: "forget"}[c.Kind]; verb != "" && s.stores {
+			if verb := map[ledger.CommandKind]string{ledger.Remember: "remember", ledger.Forget: "forget"}[c.Kind]; verb != "" && s.shown["stores"] {
 				say("%s %c", verb, c.Goal.ID[0])
 			}
 			if c.Kind == ledger.Remember && !s.slow {
 				s.ledger.Stored(c.Goal)
+				again = true
+			}
+			if c.Kind == ledger.AskTime && s.shown["clocks"] {
+				say("time? %s", c.Action)
+			}
+			if c.Kind == ledger.AskTime && !s.mute[c.Action] {
+				s.tellTime(c.Action)
 				again = true
 			}
 			if c.Kind == ledger.Probe && !s.mute[c.Action] {
