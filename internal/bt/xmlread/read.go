@@ -10,9 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -23,6 +26,8 @@ const (
 	MaxDepth = 1000      // elements within each other
 	MaxItems = 2_000_000 // elements and attributes together
 )
+
+var declaration = regexp.MustCompile(`<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)`)
 
 // Error says why a file was refused. The caller adds the file's name.
 type Error struct {
@@ -61,12 +66,18 @@ func (e *Element) Attr(name string) (value string, ok bool) {
 }
 
 // Read returns the elements at the top of a file, at least one. Its error is an *Error.
-// The file is UTF-8 unless a byte-order mark says UTF-16. As in BehaviorTree.CPP, its declaration has no say.
+// As in BehaviorTree.CPP, UTF-8 is read as that whatever it declares. Other files go by their byte-order mark or declaration.
 func Read(data []byte) ([]*Element, error) {
 	if len(data) > MaxSize {
 		return nil, errorf(1, "the file is larger than the limit of %d MiB", MaxSize>>20)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	decoder := transform.Transformer(transform.Nop)
+	if label := declaration.FindSubmatch(data[:min(len(data), 1024)]); label != nil && !utf8.Valid(data) {
+		if declared, err := htmlindex.Get(string(label[1])); err == nil && declared != unicode.UTF8 {
+			decoder = declared.NewDecoder()
+		}
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(decoder), data)
 	if err != nil {
 		return nil, errorf(1, "%v", err)
 	}
