@@ -122,7 +122,7 @@ func (o *operator) client(action, typeName string) *caller {
 		if err == nil {
 			c.client, err = o.node.WatchAction(action, ros.ActionEvents{
 				Link: func() {}, Status: func(list []ros.GoalStatus) { c.listed = list },
-				Feedback: func(_ ros.GoalID, data []byte) { c.feedback, _ = c.client.DecodeFeedback(data) },
+				Feedback: func(_ ros.GoalID, data []byte) { c.feedback, _ = ros.DecodeFeedback(c.client.Type, data) },
 			})
 		}
 		if err != nil {
@@ -146,7 +146,7 @@ func (c *caller) send(goal rosmsg.Message) {
 	c.do(func() error {
 		id := uuid.New()
 		c.state, c.feedback = ros.GoalUnknown, nil
-		request, err := c.client.EncodeGoal(id, goal)
+		request, err := ros.EncodeGoal(c.client.Type, id, goal)
 		if err == nil {
 			c.client.SendGoal(request, func(bool) {
 				c.client.GetResult(id, func(state ros.GoalState, result rosmsg.Message) { c.state, c.result = state, result })

@@ -130,3 +130,15 @@ func TestAMisspeltKeyIsReported(t *testing.T) {
 		`key \"bsae\"; did you mean \"base\"?`, `key \"gaol\"; did you mean \"goal\"?`,
 	}, regexp.MustCompile(`key .*\?`).FindAllString(r.log.String(), -1))
 }
+
+func TestOneTreeCannotGiveAnActionTwoTypes(t *testing.T) {
+	const drive = `<NavigateToGoal goal="50;0;0"/>`
+	r := newRig(t, settings{"tree": treeFile(t, drive)}, simrobot.Options{})
+	r.drives(50)
+	require.NoError(t, r.params.Put("tree", treeFile(t, `<Sequence><RosAction action="navigate_to_pose" type="nav2_msgs/action/Spin"/>`+drive+`</Sequence>`)))
+	ok, message := r.trigger("reload")
+	assert.False(t, ok)
+	assert.Contains(t, message, "/navigate_to_pose is already in use as nav2_msgs/action/Spin, so it cannot also be nav2_msgs/action/NavigateToPose")
+	r.run(2 * time.Second)
+	assert.Equal(t, simrobot.Counts{Accepted: 1, Running: 2}, r.robot.Counts())
+}

@@ -37,7 +37,7 @@ func (r *rig) client(action, typeName string) *caller {
 	require.NoError(r.t, err)
 	c.client, err = r.operator.WatchAction(action, ros.ActionEvents{
 		Link: func() {}, Status: func(list []ros.GoalStatus) { c.listed = list },
-		Feedback: func(_ ros.GoalID, data []byte) { c.feedback, _ = c.client.DecodeFeedback(data) },
+		Feedback: func(_ ros.GoalID, data []byte) { c.feedback, _ = ros.DecodeFeedback(c.client.Type, data) },
 	})
 	require.NoError(r.t, err)
 	require.NoError(r.t, c.client.SetType(typ))
@@ -47,7 +47,7 @@ func (r *rig) client(action, typeName string) *caller {
 
 func (c *caller) send(goal rosmsg.Message) {
 	c.id, c.state = uuid.New(), ros.GoalUnknown
-	request, err := c.client.EncodeGoal(c.id, goal)
+	request, err := ros.EncodeGoal(c.client.Type, c.id, goal)
 	require.NoError(c.r.t, err)
 	c.client.SendGoal(request, func(bool) {
 		c.client.GetResult(c.id, func(state ros.GoalState, result rosmsg.Message) { c.state, c.reason = state, result.Text("reason") })

@@ -72,7 +72,7 @@ func (r *rig) orders(unanswered *int) (orders []func()) {
 		return func() {
 			id := uuid.New()
 			c.id = id
-			request, err := c.client.EncodeGoal(id, rosmsg.Message{"tree": tree, "blackboard": []rosmsg.Message{{"key": "to", "value": "-50;0;0"}}})
+			request, err := ros.EncodeGoal(c.client.Type, id, rosmsg.Message{"tree": tree, "blackboard": []rosmsg.Message{{"key": "to", "value": "-50;0;0"}}})
 			require.NoError(r.t, err)
 			*unanswered++
 			c.client.SendGoal(request, func(bool) { c.client.GetResult(id, func(ros.GoalState, rosmsg.Message) { *unanswered-- }) })

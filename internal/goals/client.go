@@ -3,24 +3,30 @@ package goals
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/goals/liveness"
 	"bt_executor/internal/goals/nav2"
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
 )
 
 // This file connects to servers, and tells the ledger what they say unasked.
 
+const retypeGap = time.Second
+
 // client is one action's endpoints.
 type client struct {
 	*ros.ActionClient
-	server  *ledger.Server
-	probes  [liveness.MaxProbes]func() // in flight
-	probed  int
-	askTime func()                       // likewise
-	whole   bool                         // every one of its services was matched, at the last Link
-	others  map[ros.GoalID]*ledger.Retry // the active goals that have been noticed, with their cancels
+	server   *ledger.Server
+	users    []*rosmsg.Action           // the type of each Open, oldest first
+	retypeAt time.Time                  // the earliest
+	probes   [liveness.MaxProbes]func() // in flight
+	probed   int
+	askTime  func()                       // likewise
+	whole    bool                         // every one of its services was matched, at the last Link
+	others   map[ros.GoalID]*ledger.Retry // the active goals that have been noticed, with their cancels
 }
 
 // Open prepares to send goals of a type to a server, which need not exist yet.
@@ -38,12 +44,50 @@ func (d *Dispatcher) Open(action, typeName string, habits nav2.Habits) (Route, e
 		}
 	}
 	habits.Inner, habits.Peers = names[1:1+len(habits.Inner)], names[1+len(habits.Inner):]
-	route := Route{names[0], habits}
+	route := Route{names[0], habits, typ}
 	if err := d.Watch(route); err != nil {
 		return Route{}, err
 	}
-	return route, d.clients[route.Action].SetType(typ)
+	c := d.clients[route.Action]
+	if c.Type == nil {
+		if err := c.SetType(typ); err != nil {
+			return Route{}, err
+		}
+	}
+	d.use(c, append(c.users, typ))
+	return route, nil
 }
+
+// Close undoes an Open. The endpoints stay, since goals outlive trees.
+func (d *Dispatcher) Close(route Route) {
+	c := d.clients[route.Action]
+	i := slices.Index(c.users, route.typ)
+	d.use(c, slices.Delete(c.users, i, i+1))
+}
+
+// use sets a client's users. No goal is sent while it has another type than the oldest.
+func (d *Dispatcher) use(c *client, users []*rosmsg.Action) {
+	if c.users = users; c.server.Open != (c.CanSend() && c.fits()) {
+		d.now().Link(c.server, c.CanCancel(), !c.server.Open)
+	}
+	d.flushSoon()
+}
+
+// retype gives a client the type that a reload has changed it to. Goals of the old type end first: a server can abort if its client has gone.
+func (d *Dispatcher) retype(c *client) {
+	if c.fits() || d.node.Loop.Now().Before(c.retypeAt) || slices.ContainsFunc(d.Goals(), func(g *ledger.Goal) bool { return g.Server == c.server && g.State() != ledger.Queued }) {
+		return
+	}
+	if err := c.SetType(c.users[0]); err != nil { // the middleware may still be letting go of the old type
+		d.node.Log.Warn(err.Error())
+		c.retypeAt = d.node.Loop.Now().Add(retypeGap)
+		d.node.Loop.After(retypeGap, d.Flush)
+	}
+	c.whole = false
+}
+
+// fits reports whether the client has the type that the next goal will be of.
+func (c *client) fits() bool { return len(c.users) == 0 || c.Type == c.users[0] }
 
 // Watch prepares to follow and cancel goals on a route.
 func (d *Dispatcher) Watch(route Route) error {
@@ -96,7 +140,7 @@ func (d *Dispatcher) onLink(c *client) {
 	if c.whole = c.CanSend() || c.Type == nil && c.CanCancel(); was && c.whole {
 		d.now().FoundAnew(c.server)
 	}
-	d.now().Link(c.server, c.CanCancel(), c.CanSend())
+	d.now().Link(c.server, c.CanCancel(), c.CanSend() && c.fits())
 	if d.opts.Reached != nil {
 		d.opts.Reached(c.Name, c.CanCancel())
 	}
@@ -115,7 +159,7 @@ func (d *Dispatcher) onFeedback(c *client, id ros.GoalID, data []byte) {
 	if g.feedback = data; g.onFeedback == nil {
 		return
 	}
-	feedback, err := c.DecodeFeedback(data)
+	feedback, err := ros.DecodeFeedback(g.typ, data)
 	if err != nil {
 		d.node.Log.Warn(fmt.Sprintf("dropped feedback from %s that does not fit its definition: %v", c.Name, err))
 		return

@@ -70,17 +70,16 @@ func NewDispatcher(node *ros.Node, opts Options) *Dispatcher {
 // current tick, so a goal abandoned in that same tick is never sent.
 // If onFeedback is not nil it gets the goal's feedback while the goal is wanted.
 func (d *Dispatcher) Start(request Request, goal rosmsg.Message, onFeedback func(rosmsg.Message)) (*Goal, error) {
-	c := d.clients[request.Action]
-	if c == nil || c.Type == nil {
-		return nil, fmt.Errorf("the action %s has not been opened", request.Action)
+	if c := d.clients[request.Action]; c == nil || len(c.users) == 0 || c.users[0] != request.typ {
+		return nil, fmt.Errorf("the action %s has not been opened, or is in use as another type", request.Action)
 	}
 	id := d.sign(d.newID())
-	data, err := c.EncodeGoal(id, goal)
+	data, err := ros.EncodeGoal(request.typ, id, goal)
 	if err != nil {
 		return nil, fmt.Errorf("goal for %s: %w", request.Action, err)
 	}
 	g := d.goalOf(d.now().Want(id, request.forLedger()))
-	g.request, g.onFeedback, d.wanted = data, onFeedback, append(d.wanted, g)
+	g.typ, g.request, g.onFeedback, d.wanted = request.typ, data, onFeedback, append(d.wanted, g)
 	d.flushSoon()
 	return g, nil
 }
@@ -100,7 +99,7 @@ func (d *Dispatcher) Feedback(g *Goal) rosmsg.Message {
 	if g == nil || g.feedback == nil || g.State() == ledger.Closed {
 		return nil
 	}
-	feedback, _ := d.clients[g.Action].DecodeFeedback(g.feedback)
+	feedback, _ := ros.DecodeFeedback(g.typ, g.feedback)
 	return feedback
 }
 

@@ -23,7 +23,13 @@ func (d *Dispatcher) Flush() {
 			d.opts.Observe(event)
 		}
 	}
-	d.noticeOthers()
+	d.noticeCancels()
+	for _, s := range d.ledger.Servers() {
+		if c := d.clients[s.Name]; c != nil {
+			d.noticeGoals(c)
+			d.retype(c)
+		}
+	}
 	if !batch.Next.Equal(d.timerDue) {
 		d.timer.Stop()
 		if d.timerDue = batch.Next; !batch.Next.IsZero() {

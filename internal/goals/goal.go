@@ -13,6 +13,7 @@ import (
 type Route struct {
 	Action string `json:"action"`
 	nav2.Habits
+	typ *rosmsg.Action // nil unless Open returned it
 }
 
 // Request is a leaf's wish for a goal.
@@ -38,6 +39,7 @@ type Goal struct {
 	// Overruled is another client's cancel of the goal, or its goal on the same server meanwhile; or nil.
 	Overruled *Intervention
 
+	typ               *rosmsg.Action
 	request, feedback []byte
 	onFeedback        func(rosmsg.Message)
 	send, cancel, ask func() // each forgets a call in flight

@@ -39,8 +39,8 @@ func (d *Dispatcher) sign(id ros.GoalID) ros.GoalID {
 	return id
 }
 
-// noticeOthers tells of each Intervention, once.
-func (d *Dispatcher) noticeOthers() {
+// noticeCancels tells, once, of each goal that is being cancelled although it is wanted.
+func (d *Dispatcher) noticeCancels() {
 	l := &d.ledger
 	for _, g := range d.wanted {
 		cancelled, told := g.Report.State == ros.GoalCanceling || g.Report.State == ros.GoalCanceled, g.Overruled != nil && g.Overruled.Cancelled
@@ -50,13 +50,9 @@ func (d *Dispatcher) noticeOthers() {
 		}
 	}
 	d.wanted = slices.DeleteFunc(d.wanted, func(g *Goal) bool { return !g.Wanted() })
-	for _, s := range l.Servers() {
-		if c := d.clients[s.Name]; c != nil {
-			d.noticeGoals(c)
-		}
-	}
 }
 
+// noticeGoals tells, once, of each goal of another client.
 func (d *Dispatcher) noticeGoals(c *client) {
 	s := c.server
 	maps.DeleteFunc(c.others, func(id ros.GoalID, _ *ledger.Retry) bool { return !d.Runs(s.Name, id) })
@@ -105,7 +101,7 @@ func (d *Dispatcher) Recent(within time.Duration) (recent []Request) {
 	}
 	for _, g := range goals {
 		if g.Live() || d.node.Loop.Now().Sub(g.EndedAt) < within {
-			recent = append(recent, Request{Route: Route{g.Action, nav2.Of(g)}, Owner: g.Owner, Resource: g.Resource})
+			recent = append(recent, Request{Route: Route{Action: g.Action, Habits: nav2.Of(g)}, Owner: g.Owner, Resource: g.Resource})
 		}
 	}
 	return recent

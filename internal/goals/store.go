@@ -69,7 +69,7 @@ func (d *Dispatcher) remember(g *ledger.Goal) {
 	}
 	r := g.Record()
 	for _, store := range d.opts.Stores {
-		store.Remember(Record{r.ID, Route{r.Action, nav2.Of(g)}, r.Owner, r.Resource, r.Time, r.Accepted, r.Limits.Accept, r.Servers}, done)
+		store.Remember(Record{r.ID, Route{Action: r.Action, Habits: nav2.Of(g)}, r.Owner, r.Resource, r.Time, r.Accepted, r.Limits.Accept, r.Servers}, done)
 	}
 	done()
 }

@@ -32,7 +32,7 @@ type ActionClient struct {
 	events               ActionEvents
 	cancel, send, result *ServiceClient
 	servers              []Peer
-	owned                endpoints
+	owned, typed         endpoints
 }
 
 // WatchAction creates a client that can follow and cancel goals, which takes no
@@ -72,13 +72,12 @@ func (c *ActionClient) Mismatch() error {
 	return cmp.Or(mismatch(c.Name, served, c.Type.Name), c.node.conflictOn(c.send.Name, c.result.Name, c.cancel.Name))
 }
 
-// SetType lets the client send goals and get their feedback and results.
+// SetType lets the client send goals of a type, and get their feedback and results. Those of any
+// other type it no longer can, even if this fails, since a middleware has one type for a topic.
 func (c *ActionClient) SetType(typ *rosmsg.Action) error {
-	if c.Type != nil {
-		if c.Type.Name != typ.Name {
-			return fmt.Errorf("the action %s is already in use as %s, so it cannot also be %s", c.Name, c.Type.Name, typ.Name)
-		}
-		return nil
+	err := c.typed.Close()
+	if c.Type, c.typed = nil, nil; err != nil {
+		return err
 	}
 	send, err := c.node.connect(c.Name+sendGoalSuffix, typ.SendGoal, c.onLink)
 	if err != nil {
@@ -94,7 +93,7 @@ func (c *ActionClient) SetType(typ *rosmsg.Action) error {
 		return errors.Join(err, send.Close(), result.Close())
 	}
 	c.Type, c.send, c.result = typ, send, result
-	c.owned = append(c.owned, send, result, feedback)
+	c.typed = endpoints{send, result, feedback}
 	return nil
 }
 
@@ -107,8 +106,8 @@ func (c *ActionClient) CanSend() bool {
 }
 
 // EncodeGoal makes the request for SendGoal.
-func (c *ActionClient) EncodeGoal(id GoalID, goal rosmsg.Message) ([]byte, error) {
-	return c.Type.SendGoal.Request.Encode(rosmsg.Message{"goal_id": goalIDMessage(id), "goal": goal})
+func EncodeGoal(typ *rosmsg.Action, id GoalID, goal rosmsg.Message) ([]byte, error) {
+	return typ.SendGoal.Request.Encode(rosmsg.Message{"goal_id": goalIDMessage(id), "goal": goal})
 }
 
 // SendGoal sends a goal. One that the server would misread is not sent, and counts as rejected.
@@ -162,13 +161,13 @@ func (c *ActionClient) ReadClock(unused GoalID, reply func(stamp int64)) (forget
 }
 
 // DecodeFeedback reads what ActionEvents.Feedback was given.
-func (c *ActionClient) DecodeFeedback(data []byte) (rosmsg.Message, error) {
-	message, err := c.Type.FeedbackMessage.Decode(data)
+func DecodeFeedback(typ *rosmsg.Action, data []byte) (rosmsg.Message, error) {
+	message, err := typ.FeedbackMessage.Decode(data)
 	return message.Sub("feedback"), err
 }
 
 // Close closes the client. It cancels nothing.
-func (c *ActionClient) Close() error { return c.owned.Close() }
+func (c *ActionClient) Close() error { return errors.Join(c.owned.Close(), c.typed.Close()) }
 
 // cancelRequest names one goal and nothing else: a zero id, or any stamp,
 // would cancel other clients' goals too.

@@ -28,7 +28,6 @@ func TestActionProtocol(t *testing.T) {
 		Feedback: func(_ ros.GoalID, data []byte) { feedback = data },
 	}))
 	require.NoError(t, client.SetType(must(node.Types.Action(spin))))
-	assert.ErrorContains(t, client.SetType(must(node.Types.Action("nav2_msgs/action/Wait"))), "already in use as "+spin)
 	w.settle()
 	require.True(t, client.CanSend())
 
@@ -40,7 +39,7 @@ func TestActionProtocol(t *testing.T) {
 		return answer
 	}
 	var answers []bool
-	request := must(client.EncodeGoal(id, rosmsg.Message{"target_yaw": 1.5}))
+	request := must(ros.EncodeGoal(client.Type, id, rosmsg.Message{"target_yaw": 1.5}))
 	client.SendGoal(request, func(accepted bool) { answers = append(answers, accepted) })
 	assert.Equal(t, ros.CancelUnknown, cancel(), "not accepted yet")
 	assert.Equal(t, 1.5, goal.Goal.Float("target_yaw"))
@@ -53,7 +52,7 @@ func TestActionProtocol(t *testing.T) {
 	assert.Equal(t, ros.CancelRefused, cancel())
 	assert.Equal(t, []bool{true, false}, answers)
 	assert.Equal(t, 1, server.Duplicates)
-	assert.Equal(t, 0.5, must(client.DecodeFeedback(feedback)).Float("angular_distance_traveled"))
+	assert.Equal(t, 0.5, must(ros.DecodeFeedback(client.Type, feedback)).Float("angular_distance_traveled"))
 
 	allow = true
 	assert.Equal(t, ros.CancelAccepted, cancel())

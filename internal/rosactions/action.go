@@ -2,6 +2,7 @@ package rosactions
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -145,6 +146,15 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, veto Veto) bt.Behavior {
 	}
 	if g.request.Route, err = s.dispatcher.Open(name, typ.Name, habits); l.Failed(err) {
 		return nil
+	}
+	l.OnClose(func() { s.dispatcher.Close(g.request.Route) })
+	for _, other := range slices.Backward(s.leaves) { // the latest on that action speaks for all
+		if other.request.Action == full && other.node.Tree() == l.Node.Tree() {
+			if other.typeName != typ.Name {
+				l.Failed(fmt.Errorf("the action %s is already in use as %s, so it cannot also be %s", full, other.typeName, typ.Name))
+			}
+			break
+		}
 	}
 	g.typeName, g.draft, g.successIf = typ.Name, l.Draft("goal", typ.Goal), l.Expression("success_if", typ.Result)
 	g.results, g.feedbacks = l.Outputs("result", typ.Result), l.Outputs("feedback", typ.Feedback)

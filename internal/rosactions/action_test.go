@@ -149,7 +149,7 @@ func TestAnInnerGoalThatIsLeftRunningIsCancelled(t *testing.T) {
 	inner, err := r.Robot.WatchAction(controller.Name, ros.ActionEvents{Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, []byte) {}})
 	require.NoError(t, err)
 	require.NoError(t, inner.SetType(controller.Type))
-	request, err := inner.EncodeGoal(ros.GoalID{1}, msg{})
+	request, err := ros.EncodeGoal(inner.Type, ros.GoalID{1}, msg{})
 	require.NoError(t, err)
 	r.Start(`<Timeout msec="1000">` + drive + `</Timeout>`)
 	inner.SendGoal(request, func(bool) {})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/leaftest"
 	"bt_executor/internal/ros"
@@ -50,4 +51,28 @@ func TestAReachedGoalGoesToItsOwnLeafOnAReload(t *testing.T) {
 			assert.Equal(t, c.want, nav.Xs())
 		})
 	}
+}
+
+func TestAReloadChangesAnActionsType(t *testing.T) {
+	leaf := func(typeName string) string {
+		return `<RosAction action="job" type="nav2_msgs/action/` + typeName + `"/>`
+	}
+	r := leaftest.New(t)
+	job := r.Serve("job", "nav2_msgs/Wait")
+	r.Load(leaf("Spin"))
+	assert.Contains(t, r.Finding("server /job").Message, "nav2_msgs/action/Wait")
+
+	r.Load(leaf("Wait"))
+	assert.Equal(t, "available", r.Finding("server /job").Message)
+	require.Len(t, job.Goals, 1)
+
+	r.Load(leaf("Spin"))
+	r.Run(time.Second)
+	assert.Equal(t, ros.GoalCanceled, job.Last().State())
+	assert.Len(t, job.Goals, 1, "a goal of the new type went to the old server")
+
+	require.NoError(t, job.Close())
+	job = r.Serve("job", "nav2_msgs/Spin")
+	r.Run(time.Second)
+	assert.Len(t, job.Goals, 1)
 }

@@ -128,7 +128,7 @@ func (n *navigator) tick() (state ros.GoalState, why string) {
 	n.planned, n.plannedAt, n.changes = n.current, now, w.changes
 	// Derived rather than random, so that a simulation repeats exactly.
 	n.path = ros.GoalStatus{ID: uuid.NewSHA1(n.current.ID, binary.BigEndian.AppendUint64(nil, n.paths))}
-	request, err := n.client.EncodeGoal(n.path.ID, rosmsg.Message{"path": rosmsg.Message{"header": header(now, mapFrame), "poses": poses}})
+	request, err := ros.EncodeGoal(n.client.Type, n.path.ID, rosmsg.Message{"path": rosmsg.Message{"header": header(now, mapFrame), "poses": poses}})
 	if err != nil {
 		return ros.GoalAborted, err.Error()
 	}

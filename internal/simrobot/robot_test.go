@@ -64,7 +64,7 @@ func newRig(t *testing.T, opts Options) *rig {
 func (r *rig) send(action string, goal rosmsg.Message) ros.GoalID {
 	r.sent++
 	id := ros.GoalID{r.sent}
-	request, err := r.clients[action].EncodeGoal(id, goal)
+	request, err := ros.EncodeGoal(r.clients[action].Type, id, goal)
 	require.NoError(r, err)
 	r.clients[action].SendGoal(request, func(bool) {})
 	return id

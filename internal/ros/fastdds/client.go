@@ -22,7 +22,7 @@ type remoteWriter struct {
 
 type call struct {
 	reply func(ros.Sample) // for Call
-	alive func()       // for Probe
+	alive func()           // for Probe
 }
 
 type client struct {

@@ -34,7 +34,7 @@ func main() {
 			running = false
 		case !low && !running && client.CanSend():
 			goal, running = uuid.New(), true
-			client.SendGoal(must(client.EncodeGoal(goal, rosmsg.Message{})), func(bool) {})
+			client.SendGoal(must(ros.EncodeGoal(client.Type, goal, rosmsg.Message{})), func(bool) {})
 		}
 	}))
 	l.Run()
