@@ -105,6 +105,8 @@ func (r *run) actionHandler(s *server) ros.ActionHandler {
 		Canceling: func(held *ros.ServerGoal) {
 			if g := r.goal(held.ID); g.conduct.cancels == cancelsObey {
 				after(s.process, g.conduct.stopAfter, func() { r.finish(g, held, ros.GoalCanceled, nil) })
+			} else {
+				r.must(held.Feedback(g.conduct.feedback)) // it carries on, and so is not taken for a goal that Nav2 has parked
 			}
 		},
 	}

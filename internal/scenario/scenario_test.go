@@ -156,3 +156,9 @@ func TestPosesAreWrittenAsInATree(t *testing.T) {
 		assert.Equal(t, matches, result.Passed(), pose)
 	}
 }
+
+func TestAServerThatIgnoresCancelsGetsNoFurtherGoal(t *testing.T) {
+	const tree = `<Sequence><NavigateToGoal goal="1;0;0"/><ForceSuccess><Timeout msec="500"><NavigateToGoal goal="2;0;0"/></Timeout></ForceSuccess><NavigateToGoal goal="3;0;0"/></Sequence>`
+	text := one(strings.Replace(withTree, "5s", "10s", 1), "servers:\n  navigate_to_pose: [{succeed_after: 100ms}, {cancels: ignore}]\nexpect:\n  - {goal: any, count: 2}")
+	passAll(t, write(t, text, tree))
+}

@@ -1,7 +1,6 @@
 package nav2
 
 import (
-	"slices"
 	"time"
 
 	"bt_executor/internal/goals/ledger"
@@ -15,8 +14,10 @@ const simulated = 24 * time.Hour
 // readClocks reports whether those of all the servers that a goal's sweep compares are known.
 func (p *Policy) readClocks(g *ledger.Goal) bool {
 	known := p.ReadClock(g.Server)
-	for _, name := range slices.Concat(Of(g).Inner, Of(g).Peers) {
-		known = p.ReadClock(p.Server(name)) && known
+	for _, names := range [...][]string{Of(g).Inner, Of(g).Peers} {
+		for _, name := range names {
+			known = p.ReadClock(p.Server(name)) && known
+		}
 	}
 	return known
 }

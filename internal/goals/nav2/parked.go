@@ -16,8 +16,12 @@ import (
 // that arrives then is accepted and parked: nothing works on it, its cancel never
 // completes, and only the next goal, which aborts it, frees the server.
 
-// workerExit is how long that thread is given. On a busy machine it has taken 4 ms.
-const workerExit = 50 * time.Millisecond
+const (
+	// workerExit is how long that thread is given. On a busy machine it has taken 4 ms.
+	workerExit = 50 * time.Millisecond
+	// slowestExit is how soon after another's end a goal must have come, to be taken for parked on that alone.
+	slowestExit = time.Second
+)
 
 // justEnded returns the goal whose end is too recent for next to be sent.
 func (p *Policy) justEnded(next *ledger.Goal) *ledger.Goal {
@@ -33,7 +37,10 @@ func (p *Policy) justEnded(next *ledger.Goal) *ledger.Goal {
 func (p *Policy) passes(next, g *ledger.Goal) bool {
 	s := g.Server
 	// However slow g really is, a server runs one goal at a time. And every navigation calls follow_path.
-	frees := Of(next).Parks && (s == next.Server || path.Base(s.Name) == "follow_path" && slices.Contains(Of(next).Inner, s.Name))
+	frees := Of(next).Parks && (s == next.Server || path.Base(s.Name) == "follow_path" && slices.Contains(Of(next).Inner, s.Name)) &&
+		slices.ContainsFunc(s.Recent, func(r *ledger.Report) bool {
+			return r.Accepted < g.Report.Accepted && r.Over != 0 && time.Duration(g.Report.First-r.Over) <= slowestExit
+		})
 	// Another server must be sure that g does not run: had it begun, it would have given feedback as others did.
 	idle := Of(g).Parks && slices.ContainsFunc(s.Ended, func(earlier *ledger.Goal) bool { return earlier.FedBack })
 	return (frees || idle) && !g.Wanted() && g.Report.State == ros.GoalCanceling && !g.FedBack && s.Answers() &&
