@@ -6,4 +6,4 @@ import (
 	"bt_executor/internal/goals/ledger/ledgertest"
 )
 
-func TestScripts(t *testing.T) { ledgertest.Run(t) }
+func TestScripts(t *testing.T) { ledgertest.Run(t, "testdata") }

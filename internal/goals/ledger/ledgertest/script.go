@@ -21,11 +21,11 @@ import (
 
 var update = flag.Bool("update", false, "rewrite testdata with what the ledger does now")
 
-// Run plays testdata/*.txt. Each race is a script: "== name" starts a new
+// Run plays the files *.txt in a folder. Each race is a script: "== name" starts a new
 // ledger, a plain line is something that happens, and the indented lines under it are
 // exactly what the ledger does in answer. Servers are there and answer probes unless told otherwise.
-func Run(t *testing.T) {
-	files, err := filepath.Glob("testdata/*.txt")
+func Run(t *testing.T, folder string) {
+	files, err := filepath.Glob(filepath.Join(folder, "*.txt"))
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	for _, file := range files {
