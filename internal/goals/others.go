@@ -121,7 +121,11 @@ func (d *Dispatcher) CancelOthers(action string) (first int) {
 			first++
 		}
 		retry.Sent(now, ledger.FirstCancelGap, ledger.LongestCancelGap)
-		d.node.Loop.After(ledger.LongestCancelGap, c.Cancel(active.ID, func(ros.CancelAnswer) {})) // the list tells how it went
+		d.node.Loop.After(ledger.LongestCancelGap, c.Cancel(active.ID, func(answer ros.CancelAnswer) {
+			if answer == ros.CancelUnknown { // otherwise the list tells how it went
+				c.server.Strike(active.ID)
+			}
+		}))
 	}
 	return first
 }

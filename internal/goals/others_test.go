@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/goals"
 	"bt_executor/internal/goals/ledger"
@@ -103,4 +104,20 @@ func TestCancelOthers(t *testing.T) {
 	r.RunFor(time.Second)
 	assert.Len(t, r.server.Active(), 1)
 	assert.True(t, ours.Wanted())
+}
+
+func TestAGoalThatItsServerDeniesIsNoLongerBusy(t *testing.T) {
+	r := newRig(t, goals.Options{})
+	r.send(r.stranger(), ros.GoalID{1})
+	r.bus.Conn("/robot").Kill()
+	// Its successor publishes no list until it has a goal.
+	silent := must(r.bus.Dial(ros.Identity{Name: "successor", Namespace: "/"}))
+	must(silent.Serve(ros.Service{Name: "/job/_action/cancel_goal", Type: "action_msgs/srv/CancelGoal"}, func(_ []byte, reply func([]byte)) {
+		reply([]byte{0, 1, 0, 0, byte(ros.CancelUnknown), 0, 0, 0, 0, 0, 0, 0})
+	}))
+	r.RunFor(10 * ms)
+	require.True(t, r.Busy("/job"))
+	r.CancelOthers("/job")
+	r.RunFor(10 * ms)
+	assert.False(t, r.Busy("/job"))
 }

@@ -151,7 +151,7 @@ func (w *world) judgeCleanExit(c *client) {
 func (w *world) judgeRest() {
 	accepted := func(id ros.GoalID) bool { return w.goals[id] != nil && w.goals[id].server.known(id) != nil }
 	for _, c := range w.clients {
-		if c.alive && w.since(c.askedAt) < quiet && !w.stopPressedFor(c) {
+		if c.alive && w.since(c.askedAt) < quiet {
 			w.violate("unsettled", "%s still calls a server", c.name)
 		}
 		for _, call := range c.callers {
