@@ -10,7 +10,7 @@ MYPY := $(or $(shell PATH="$(TOOLS):$$PATH" command -v mypy),$(TOOLS)/mypy)
 DDS := .ci/with-fastdds
 DIST := bt_executor-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: help deps build demo test soak sourced test-rclgo integration docker-test stress bench lint install dist docs clean
+.PHONY: help deps build demo test soak mutate sourced test-rclgo integration docker-test stress bench lint install dist docs clean
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -29,6 +29,9 @@ test: ## Run the tests with the race detector; skipped tests are listed at the e
 
 soak: ## Simulate SEEDS runs with faults (default: a million), and check that no goal is left behind
 	$(DDS) go test ./internal/soak -run TestSoak -v -count=1 -timeout 0 -seeds $(SEEDS)
+
+mutate: $(TOOLS)/gremlins ## Mutation-test the goal ledger, its policy and its dispatcher; fails if under 90% are killed
+	GOFLAGS=-count=1 $(TOOLS)/gremlins unleash ./internal/goals -E '^(guardian|journal|ledger/ledgertest)/' --timeout-coefficient 10 --threshold-efficacy 90
 
 sourced:
 	@test -n "$$AMENT_PREFIX_PATH" || { echo "No ROS is sourced: run source /opt/ros/DISTRO/setup.bash first, or make docker-test." >&2; exit 1; }
@@ -66,6 +69,9 @@ lint: $(TOOLS)/golangci-lint $(RUFF) $(MYPY) ## Run golangci-lint (with go vet),
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+
+$(TOOLS)/gremlins:
+	GOBIN=$(TOOLS) go install github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0
 
 $(TOOLS)/ruff $(TOOLS)/mypy:
 	@.ci/need python3-venv

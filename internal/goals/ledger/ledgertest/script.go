@@ -62,10 +62,13 @@ type stage struct {
 	simTime bool
 	mute    map[string]bool
 	slow    bool // stores never answer
+	polls   int
 	out     []string
 
 	shown map[string]bool
 }
+
+const maxPolls = 1_000_000
 
 var start = time.Unix(1e9, 0)
 
@@ -251,6 +254,9 @@ func (s *stage) poll(prefix string) {
 	say := func(format string, args ...any) { s.out = append(s.out, "  "+prefix+fmt.Sprintf(format, args...)) }
 	for again := !s.ledger.Standby; again; {
 		again = false
+		if s.polls++; s.polls > maxPolls {
+			s.t.Fatal("the ledger never rests")
+		}
 		batch := s.ledger.At(s.now).Poll()
 		s.next = batch.Next
 		for _, e := range batch.Events {
