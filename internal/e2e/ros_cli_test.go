@@ -120,13 +120,13 @@ func TestROSTopics(t *testing.T) {
 
 func TestROSExecuteTree(t *testing.T) {
 	everyWay(t, func(t *testing.T, h *rosWorld) {
-		h.write("errands.xml", `<root BTCPP_format="4"><BehaviorTree ID="Visit"><NavigateToGoal goal="{to}"/></BehaviorTree></root>`)
+		h.write("visits.xml", `<root BTCPP_format="4"><BehaviorTree ID="Visit"><NavigateToGoal goal="{to}"/></BehaviorTree></root>`)
 		robot := h.robot("/")
-		h.executor("-p", "tree:=errands.xml", "-p", "run_main_tree:=false").awaitOutput("the executor is idle")
+		h.executor("-p", "tree:=visits.xml", "-p", "run_main_tree:=false").awaitOutput("the executor is idle")
 		send := func(goal string) *process {
 			return h.cli("action", "send_goal", "--feedback", "/bt_executor/execute_tree", "bt_executor/action/ExecuteTree", goal)
 		}
-		refused := send("{tree: errands.xml}")
+		refused := send("{tree: visits.xml}")
 		refused.awaitOutput("status: ABORTED")
 		assert.Contains(t, refused.output(), "no tree is called")
 
