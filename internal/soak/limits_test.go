@@ -148,6 +148,8 @@ func (c *client) unaware(g *goal) counter {
 		return navigatorDied
 	case n.server.host.ahead != g.server.host.ahead && c.blur(n.server, g.server) > blurAllowed:
 		return clocksUnread
+	case c.w.simTime && n.state == ros.GoalAborted && (nav.feedbackAt.IsZero() || nav.feedbackAt.After(n.endedAt)) && nav.overList.Sub(nav.firstList) < 20*ms:
+		return abortUndated
 	case c.misledByDeadNavigator():
 		return deadNavigatorsList
 	case c.alive:

@@ -58,8 +58,8 @@ func (n *nav2) plan(g *goal) {
 	path := w.newGoal(w.goalID(), c, navigator)
 	path.parent, path.starter, g.path = g, g, path
 	c.host.After(w.upTo(30*ms), func() { c.accept(path) })
-	if w.chance(w.weather.aborts) { // on a busy machine it does not wait for the accept
-		g.server.host.After(w.upTo(20*ms), func() {
+	if w.chance(w.weather.aborts) { // it waits only so long for the accept
+		g.server.host.After(20*ms, func() {
 			if g.state == ros.GoalExecuting && path.state == ros.GoalUnknown {
 				w.tally[abortedWithInnerGoal]++
 				g.server.finish(g, ros.GoalAborted)

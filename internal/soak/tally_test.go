@@ -44,6 +44,7 @@ const (
 	navigatorDied
 	deadNavigatorsList
 	clocksUnread
+	abortUndated
 	innerListLate
 	outerListLate
 	directInnerGoal
@@ -85,6 +86,7 @@ var counterNames = [counters]string{
 	navigatorDied:      "limit: the navigator died, and nothing showed that it had started its inner goal",
 	deadNavigatorsList: "limit: a dead navigator's last list showed it as busy",
 	clocksUnread:       "limit: the servers' clocks differed, and they were slow to tell the time",
+	abortUndated:       "limit: on simulated time, nothing showed that an aborted navigation had run",
 	innerListLate:      "limit: the controller's list was late",
 	outerListLate:      "limit: the navigator's list was late",
 	strayInnerGoal:     "limit: an inner goal outlived someone else's navigation, and began during ours",
@@ -94,7 +96,7 @@ var counterNames = [counters]string{
 
 // caps is how often, in a million runs, each limit may be invoked: about half as much again as it is.
 var caps = [counters]float64{
-	acceptAfterTimeout: 300, serverLongGone: 120, navigatorDied: 300, deadNavigatorsList: 40, clocksUnread: 100,
+	acceptAfterTimeout: 300, serverLongGone: 120, navigatorDied: 300, deadNavigatorsList: 40, clocksUnread: 100, abortUndated: 100,
 	innerListLate: 300, outerListLate: 200, directInnerGoal: 9000, strayInnerGoal: 50, navigationBetween: 250,
 }
 

@@ -84,6 +84,9 @@ func (w *world) build() {
 		if w.clocks == clockEach && w.shape.nav2 { // they can be read well
 			w.weather.latency, w.weather.delays, w.weather.losses = min(w.weather.latency, 3*ms), 0, 0
 		}
+		if w.simTime {
+			w.weather.aborts = 0
+		}
 		w.tally[fairRuns]++
 		w.mishaps = pick(w.dice, fairMishaps...)
 	}

@@ -8,8 +8,10 @@ import (
 
 // This file puts the stamps of servers on different computers on one clock.
 
-// simulated is how far from its system time a server's ROS time must be to count as a simulator's, which all servers share.
-const simulated = 24 * time.Hour
+// onSimulatedTime reports whether a goal's stamp is too far from its server's system time to be that. All servers share a simulator's.
+func onSimulatedTime(g *ledger.Goal) bool {
+	return time.Duration(g.Report.First-g.Report.Accepted).Abs() > 24*time.Hour
+}
 
 // readClocks reports whether those of all the servers that a goal's sweep compares are known.
 func (p *Policy) readClocks(g *ledger.Goal) bool {
@@ -36,7 +38,7 @@ func skewOf(s *ledger.Server, g *ledger.Goal) skew {
 	switch {
 	case s == g.Server:
 		return skew{}
-	case time.Duration(g.Report.First-g.Report.Accepted).Abs() > simulated:
+	case onSimulatedTime(g):
 		return skew{listed: int64(ahead)}
 	}
 	return skew{listed: int64(ahead), accepted: int64(ahead), doubt: int64(min(ahead-least, statusSkew))}

@@ -14,6 +14,9 @@ import (
 // Status lists name no owners. The servers' own stamps decide, since the order in
 // which their lists reach us means nothing after a partition or a stall.
 
+// acceptWait is how long a navigator waits for an inner goal's accept before it aborts.
+const acceptWait = 20 * time.Millisecond
+
 // parentOf returns the ended goal of ours on s during which an inner goal began, if no one else's goal
 // was accepted in between. It is not sure while the clocks, or the list that dates the end, are awaited.
 func (p *Policy) parentOf(s, innerServer *ledger.Server, listed *ledger.Report) (parent *ledger.Goal, sure bool) {
@@ -33,10 +36,10 @@ func (p *Policy) parentOf(s, innerServer *ledger.Server, listed *ledger.Report) 
 		if g.Report.State.Over() && g.Report.Over == 0 && waiting {
 			return g, false
 		}
-		if !outlived(g, inner) {
+		if !outlived(g, inner) || turnedAway(g) {
 			continue
 		}
-		if p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, inner) || yieldedTo(outer, g) }) {
+		if p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, inner) }) {
 			return nil, false
 		}
 		return g, true
@@ -68,11 +71,14 @@ func (p *Policy) hasRival(outer *ledger.Server, g *ledger.Goal, inner *ledger.Re
 		slices.ContainsFunc(outer.Latest, func(entry ros.GoalStatus) bool { return rival(entry.ID, entry.Stamp) })
 }
 
-// yieldedTo reports whether g was aborted, with no sign of having run, while an
-// outer server runs an earlier goal. That is how the navigators exclude each other.
-func yieldedTo(outer *ledger.Server, g *ledger.Goal) bool {
-	return g.Report.State == ros.GoalAborted && !g.FedBack &&
-		slices.ContainsFunc(outer.Active, func(r *ledger.Report) bool { return r.Accepted-skewOf(outer, g).accepted < g.Report.Accepted })
+// turnedAway reports whether g was aborted with no sign of having run. That is how the
+// navigators, those that we do not know of too, exclude each other: the inner goals are another's.
+func turnedAway(g *ledger.Goal) bool {
+	began := g.Report.Accepted
+	if onSimulatedTime(g) {
+		began = g.Report.First
+	}
+	return g.Report.State == ros.GoalAborted && !g.FedBack && time.Duration(g.Report.Over-began) < acceptWait
 }
 
 // shutOut reports whether a goal on an outer server came while g ran, and was aborted without taking g's place.
