@@ -19,7 +19,7 @@ import (
 const (
 	// workerExit is how long that thread is given. On a busy machine it has taken 4 ms.
 	workerExit = 50 * time.Millisecond
-	// slowestExit is how soon after another's end a goal must have come, to be taken for parked on that alone.
+	// slowestExit is the longest that it is believed ever to take.
 	slowestExit = time.Second
 )
 
@@ -36,13 +36,21 @@ func (p *Policy) justEnded(next *ledger.Goal) *ledger.Goal {
 // took the cancel long ago and has answered ever since, but has given no feedback.
 func (p *Policy) passes(next, g *ledger.Goal) bool {
 	s := g.Server
-	// However slow g really is, a server runs one goal at a time. And every navigation calls follow_path.
-	frees := Of(next).Parks && (s == next.Server || path.Base(s.Name) == "follow_path" && slices.Contains(Of(next).Inner, s.Name)) &&
-		slices.ContainsFunc(s.Recent, func(r *ledger.Report) bool {
-			return r.Accepted < g.Report.Accepted && r.Over != 0 && time.Duration(g.Report.First-r.Over) <= slowestExit
-		})
-	// Another server must be sure that g does not run: had it begun, it would have given feedback as others did.
-	idle := Of(g).Parks && slices.ContainsFunc(s.Ended, func(earlier *ledger.Goal) bool { return earlier.FedBack })
-	return (frees || idle) && !g.Wanted() && g.Report.State == ros.GoalCanceling && !g.FedBack && s.Answers() &&
+	// Had it begun, it would have given feedback as others did.
+	mute := Of(g).Parks && slices.ContainsFunc(s.Ended, func(earlier *ledger.Goal) bool { return earlier.FedBack })
+	// A server runs one goal at a time, so there one sign is enough. Another server must be sure that g does not run.
+	parked := cameAsAnotherEnded(g) && mute || frees(next, s) && (cameAsAnotherEnded(g) || mute)
+	return parked && !g.Wanted() && g.Report.State == ros.GoalCanceling && !g.FedBack && s.Answers() &&
 		p.Expired(liveness.Latest(g.Report.ChangedAt, s.FoundAt).Add(ledger.StuckAfter))
+}
+
+// frees reports whether next is sure to put a goal on s. Every navigation calls follow_path.
+func frees(next *ledger.Goal, s *ledger.Server) bool {
+	return Of(next).Parks && (s == next.Server || path.Base(s.Name) == "follow_path" && slices.Contains(Of(next).Inner, s.Name))
+}
+
+func cameAsAnotherEnded(g *ledger.Goal) bool {
+	return slices.ContainsFunc(g.Server.Recent, func(r *ledger.Report) bool {
+		return r.Accepted < g.Report.Accepted && time.Duration(g.Report.First-r.Over).Abs() <= slowestExit
+	})
 }
