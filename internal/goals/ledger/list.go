@@ -17,7 +17,7 @@ type Report struct {
 	// On the server's clocks, in nanoseconds, and 0 if not seen: when it accepted
 	// the goal, and when it first listed it, last listed it as active, and first as over.
 	Accepted, First, LastActive, Over int64
-	// On ours: when we first saw it listed, and first in that state.
+	// On ours: when we first saw it listed, and since when it has been so in that state.
 	SeenAt, ChangedAt time.Time
 }
 
@@ -88,7 +88,7 @@ func (s *List) take(now time.Time, list []ros.GoalStatus) bool {
 	if s.supersedes(now, list) {
 		return false
 	}
-	known := slices.Concat(s.Active, s.Recent)
+	was, known := s.Active, slices.Concat(s.Active, s.Recent)
 	s.Latest, s.Active, s.at, s.doubtedAt = list, nil, now, time.Time{}
 	for i := range list {
 		entry := &list[i]
@@ -105,7 +105,9 @@ func (s *List) take(now time.Time, list []ros.GoalStatus) bool {
 			s.Recent = append(s.Recent[max(0, len(s.Recent)+1-maxRecent):], r)
 		}
 		if r.note(now, *entry); entry.State.Active() {
-			s.Active = append(s.Active, r)
+			if s.Active = append(s.Active, r); !slices.Contains(was, r) {
+				r.ChangedAt = now
+			}
 		}
 	}
 	return true

@@ -78,10 +78,10 @@ func (p *Policy) judge(s, inner *ledger.Server, candidate *ledger.Report) {
 	switch {
 	case sure && candidate.State == ros.GoalCanceling:
 		from = ledger.Awaited
-	case sure && p.idle(parent, inner) && p.Expired(liveness.Latest(candidate.SeenAt.Add(lateAccept), last.EndedAt.Add(statusSkew))):
+	case sure && p.idle(parent, inner) && p.Expired(liveness.Latest(candidate.ChangedAt.Add(lateAccept), last.EndedAt.Add(statusSkew))):
 	default:
 		// A dead server's list may never change again, so suspicion has to lapse.
-		if p.hasGoal(s) || !p.Expired(liveness.Latest(candidate.SeenAt, last.EndedAt).Add(ledger.StuckAfter)) {
+		if p.hasGoal(s) || !p.Expired(liveness.Latest(candidate.ChangedAt, last.EndedAt).Add(ledger.StuckAfter)) {
 			p.suspects[s] = parent
 		}
 		return
