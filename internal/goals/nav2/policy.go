@@ -31,12 +31,12 @@ func Of(g *ledger.Goal) Habits {
 // Policy implements ledger.Policy.
 type Policy struct {
 	*ledger.Ledger
-	// suspects has, for a server, an ended goal of ours that seems to have leaked but cannot be judged yet.
-	suspects map[*ledger.Server]*ledger.Goal
+	// suspects has, for a server, the ended goals of ours that seem to have leaked but cannot be judged yet.
+	suspects map[*ledger.Server][]*ledger.Goal
 }
 
 // New returns the policy for a ledger.
-func New(l *ledger.Ledger) *Policy { return &Policy{l, map[*ledger.Server]*ledger.Goal{}} }
+func New(l *ledger.Ledger) *Policy { return &Policy{l, map[*ledger.Server][]*ledger.Goal{}} }
 
 // Blocker implements ledger.Policy.
 func (p *Policy) Blocker(next *ledger.Goal, conflicts []*ledger.Goal) *ledger.Goal {
@@ -62,8 +62,11 @@ func (p *Policy) Review(s *ledger.Server) {
 // Keeps implements ledger.Policy. Whoever ends our goals after our death needs those that may
 // have leaked, and the later ones too, so as not to take them for someone else's.
 func (p *Policy) Keeps(g *ledger.Goal) bool {
-	ended, suspect := g.Server.Ended, p.suspects[g.Server]
-	return (g.Recorded() || suspect != nil) && slices.ContainsFunc(ended[:slices.Index(ended, g)+1], func(g *ledger.Goal) bool {
-		return g == suspect || g.Recorded() && p.awaitsSweep(g) && !p.Expired(g.EndedAt.Add(sweepWindow))
+	ended, suspects := g.Server.Ended, p.suspects[g.Server]
+	if !g.Recorded() && len(suspects) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(ended[:slices.Index(ended, g)+1], func(earlier *ledger.Goal) bool {
+		return slices.Contains(suspects, earlier) || earlier.Recorded() && p.awaitsSweep(earlier) && !p.Expired(earlier.EndedAt.Add(sweepWindow))
 	})
 }

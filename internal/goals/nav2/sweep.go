@@ -44,26 +44,24 @@ func (p *Policy) awaitsSweep(g *ledger.Goal) bool {
 // sweep adopts the inner goals that our ended goals on s left running.
 func (p *Policy) sweep(s *ledger.Server) {
 	delete(p.suspects, s)
-	swept := make([]string, 0, 8)
+	swept := make([]*ledger.Server, 0, 8)
 	for _, g := range s.Ended {
 		for _, name := range Of(g).Inner {
-			if slices.Contains(swept, name) || !mayLeak(g) {
-				continue
-			}
 			inner := p.Server(name)
-			for _, candidate := range inner.Active {
-				if !p.Knows(inner, candidate.ID) {
-					p.judge(s, inner, candidate)
-				}
+			if mayLeak(g) && g.Recorded() && inner.ExpectedBack(&p.Clock, &s.Server) { // after a partition its list is yet to come
+				p.suspects[s] = append(p.suspects[s], g)
 			}
-			swept = append(swept, name)
+			if !slices.Contains(swept, inner) {
+				swept = append(swept, inner)
+			}
 		}
 	}
-	// After a partition an inner server's list may be yet to come.
-	if i := slices.IndexFunc(s.Ended, func(g *ledger.Goal) bool {
-		return g.Recorded() && mayLeak(g) && slices.ContainsFunc(Of(g).Inner, func(name string) bool { return p.Server(name).ExpectedBack(&p.Clock, &s.Server) })
-	}); i >= 0 {
-		p.suspects[s] = s.Ended[i]
+	for _, inner := range swept {
+		for _, candidate := range inner.Active {
+			if !p.Knows(inner, candidate.ID) {
+				p.judge(s, inner, candidate)
+			}
+		}
 	}
 }
 
@@ -82,7 +80,7 @@ func (p *Policy) judge(s, inner *ledger.Server, candidate *ledger.Report) {
 	default:
 		// A dead server's list may never change again, so suspicion has to lapse.
 		if p.hasGoal(s) || !p.Expired(liveness.Latest(candidate.ChangedAt, last.EndedAt).Add(ledger.StuckAfter)) {
-			p.suspects[s] = parent
+			p.suspects[s] = append(p.suspects[s], parent)
 		}
 		return
 	}
@@ -121,8 +119,10 @@ func (p *Policy) unswept(next *ledger.Goal) *ledger.Goal {
 		}
 	}
 	for _, s := range p.Servers() {
-		if g := p.suspects[s]; g != nil && !p.hasGoal(s) && (s == next.Server || g.Shares(next)) {
-			return g
+		for _, g := range p.suspects[s] {
+			if !p.hasGoal(s) && (s == next.Server || g.Shares(next)) {
+				return g
+			}
 		}
 		for _, g := range slices.Backward(s.Ended) {
 			if s != next.Server && g.Shares(next) && p.awaitsSweep(g) && !p.Due(g.EndedAt.Add(lateAccept+statusSkew)) {
