@@ -122,7 +122,8 @@ func (d *Dispatcher) CancelOthers(action string) (first int) {
 		}
 		retry.Sent(now, ledger.FirstCancelGap, ledger.LongestCancelGap)
 		d.node.Loop.After(ledger.LongestCancelGap, c.Cancel(active.ID, func(answer ros.CancelAnswer) {
-			if answer == ros.CancelUnknown { // otherwise the list tells how it went
+			// The list tells how it went, unless it is a dead server's. Of two servers, one denies the other's goals.
+			if answer == ros.CancelUnknown && c.server.Alone() {
 				c.server.Strike(active.ID)
 			}
 		}))

@@ -115,8 +115,11 @@ func TestAGoalThatItsServerDeniesIsNoLongerBusy(t *testing.T) {
 	must(silent.Serve(ros.Service{Name: "/job/_action/cancel_goal", Type: "action_msgs/srv/CancelGoal"}, func(_ []byte, reply func([]byte)) {
 		reply([]byte{0, 1, 0, 0, byte(ros.CancelUnknown), 0, 0, 0, 0, 0, 0, 0})
 	}))
+	must(silent.Serve(ros.Service{Name: "/job/_action/send_goal", Type: job + "_SendGoal"}, func([]byte, func([]byte)) {}))
 	r.RunFor(10 * ms)
-	require.True(t, r.Busy("/job"))
+	r.CancelOthers("/job")
+	r.RunFor(r.bus.Lease)
+	require.True(t, r.Busy("/job"), "the other server might have had it")
 	r.CancelOthers("/job")
 	r.RunFor(10 * ms)
 	assert.False(t, r.Busy("/job"))

@@ -43,6 +43,9 @@ func (s *Server) Available() bool { return s.Open && !s.Silent }
 // ServedBy takes the identities of those who serve the action, which tell a restarted server from the one that got a goal.
 func (s *Server) ServedBy(ids []ros.GID) { s.ids = ids }
 
+// Alone reports whether no more than one serves it.
+func (s *Server) Alone() bool { return len(s.ids) <= 1 }
+
 // Guarded says whether the guardian could cancel a goal there, and reports whether that is news.
 func (s *Server) Guarded(is bool) (changed bool) {
 	changed, s.unguarded = s.unguarded == is, !is
