@@ -191,3 +191,11 @@ func TestWhatAnOrderHasReachedIsNotTheNextMainTrees(t *testing.T) {
 	r.mustTrigger("resume")
 	r.drives(1)
 }
+
+func TestAnOrderCannotGiveAnActionAnotherType(t *testing.T) {
+	r := newRig(t, settings{"tree": treeFile(t, `<root BTCPP_format="4" main_tree_to_execute="Main">
+		<BehaviorTree ID="Main"><NavigateToGoal goal="50;0;0"/></BehaviorTree>
+		<BehaviorTree ID="Odd"><RosAction action="navigate_to_pose" type="nav2_msgs/action/Spin"/></BehaviorTree></root>`)}, simrobot.Options{})
+	assert.Contains(t, r.execute("Odd", "").reason, "already in use as nav2_msgs/action/NavigateToPose")
+	r.drives(50)
+}

@@ -75,7 +75,8 @@ func (d *Dispatcher) use(c *client, users []*rosmsg.Action) {
 
 // retype gives a client the type that a reload has changed it to. Goals of the old type end first: a server can abort if its client has gone.
 func (d *Dispatcher) retype(c *client) {
-	if c.fits() || d.node.Loop.Now().Before(c.retypeAt) || slices.ContainsFunc(d.Goals(), func(g *ledger.Goal) bool { return g.Server == c.server && g.State() != ledger.Queued }) {
+	sent := func(g *ledger.Goal) bool { return g.Server == c.server && g.State() != ledger.Queued }
+	if c.fits() || d.node.Loop.Now().Before(c.retypeAt) || slices.ContainsFunc(d.Goals(), sent) || slices.ContainsFunc(d.Unanswered(), sent) {
 		return
 	}
 	if err := c.SetType(c.users[0]); err != nil { // the middleware may still be letting go of the old type

@@ -122,7 +122,7 @@ func TestANewTypeWaitsForTheOldOnesUsersAndGoals(t *testing.T) {
 	old := r.start(nil)
 	spin := must(r.Open("job", "nav2_msgs/action/Spin", nav2.Habits{}))
 	_, err := r.Start(goals.Request{Route: spin}, nil, nil)
-	assert.ErrorContains(t, err, "in use as another type")
+	assert.ErrorContains(t, err, "still in use as "+job)
 	assert.True(t, r.Available("/job"))
 
 	r.Abandon(old, "reloaded")
@@ -141,6 +141,20 @@ func TestANewTypeWaitsForTheOldOnesUsersAndGoals(t *testing.T) {
 	must(r.robot.ServeAction("job", "nav2_msgs/action/Spin", ros.ActionHandler{Goal: (*ros.ServerGoal).Accept}))
 	r.RunFor(10 * ms)
 	assert.Equal(t, ledger.Active, g.State())
+}
+
+func TestANewTypeWaitsForAGoalThatMayYetBeAccepted(t *testing.T) {
+	r := newRig(t, goals.Options{})
+	r.decide = func(*ros.ServerGoal) {}
+	r.start(nil)
+	r.RunFor(time.Minute)
+	must(r.Open("job", "nav2_msgs/action/Spin", nav2.Habits{}))
+	r.Close(r.route)
+	r.RunFor(time.Second)
+	r.last().Reject()
+	r.RunFor(10 * ms)
+	assert.Empty(t, r.Unanswered())
+	assert.Error(t, r.Mismatch("/job"))
 }
 
 func TestALeakedInnerGoalIsCancelled(t *testing.T) {
