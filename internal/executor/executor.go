@@ -97,7 +97,7 @@ type Executor struct {
 }
 
 // New puts an unconfigured executor on a node.
-func New(node *ros.Node, opts Options) (*Executor, error) {
+func New(node *ros.Node, opts Options) (_ *Executor, err error) {
 	e := &Executor{node: node, log: node.Log, opts: opts, params: opts.Params, supplied: map[string]any{}, state: Unconfigured}
 	e.clock = simtime.New(node.Loop)
 	e.clock.JumpedBack = func(by time.Duration) {
@@ -113,7 +113,11 @@ func New(node *ros.Node, opts Options) (*Executor, error) {
 	e.wireLeaves()
 	e.hookParameters()
 
-	var err error
+	defer func() {
+		if err != nil {
+			e.ReleaseGuardian()
+		}
+	}()
 	if e.reporter, err = newReporter(e); err != nil {
 		return nil, err
 	}

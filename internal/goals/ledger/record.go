@@ -91,7 +91,7 @@ func (l *Ledger) Dismiss(id ros.GoalID) {
 		s.Ended = without(s.Ended, id)
 	}
 	// What piled up for an unpolled ledger would otherwise grow without bound.
-	l.batch.Commands = slices.DeleteFunc(l.batch.Commands, func(c Command) bool { return c.Goal.ID == id })
+	l.batch.Commands = slices.DeleteFunc(l.batch.Commands, func(c Command) bool { return c.Goal != nil && c.Goal.ID == id })
 	l.batch.Events = slices.DeleteFunc(l.batch.Events, func(e Event) bool { return e.Goal == id })
 }
 

@@ -5,7 +5,7 @@ import "slices"
 // State is where a goal is in its life.
 type State uint8
 
-// The states. A goal is open in the first four.
+// The states, in the order of a goal's life, by which they are compared. A goal is open up to Ending.
 const (
 	Queued     State = iota + 1 // wanted, and not yet sent
 	Offered                     // sent, and neither accepted nor rejected
