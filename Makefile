@@ -31,7 +31,7 @@ soak: ## Simulate SEEDS runs with faults (default: a million), and check that no
 	$(DDS) go test ./internal/soak -run TestSoak -v -count=1 -timeout 0 -seeds $(SEEDS)
 
 mutate: $(TOOLS)/gremlins ## Mutation-test the goal ledger, its policy and its dispatcher; fails if under 90% are killed
-	GOFLAGS=-count=1 $(TOOLS)/gremlins unleash ./internal/goals -E '^(guardian|journal|ledger/ledgertest)/' --timeout-coefficient 10 --threshold-efficacy 90
+	GOFLAGS=-count=1 $(TOOLS)/gremlins unleash ./internal/goals -E '^(guardian|journal|ledger/ledgertest)/' --config .gremlins.yaml
 
 sourced:
 	@test -n "$$AMENT_PREFIX_PATH" || { echo "No ROS is sourced: run source /opt/ros/DISTRO/setup.bash first, or make docker-test." >&2; exit 1; }

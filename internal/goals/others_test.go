@@ -63,6 +63,15 @@ func TestAnotherClientsGoalOverrulesThoseSentToItsServer(t *testing.T) {
 	assert.False(t, r.Runs("/job", ros.GoalID{2}))
 }
 
+func TestAbandoningOneGoalHidesNothingDoneToAnother(t *testing.T) {
+	r := newRig(t, goals.Options{})
+	halted, kept := r.start(nil), r.start(nil)
+	r.Abandon(halted, "halted")
+	r.stranger().Cancel(kept.ID, func(ros.CancelAnswer) {})
+	r.RunFor(time.Second)
+	assert.Equal(t, []string{theirCancel}, r.interventions)
+}
+
 func TestAnEarlierRunsGoalIsNotSomeoneElses(t *testing.T) {
 	r := newRig(t, goals.Options{})
 	r.start(nil)

@@ -86,7 +86,7 @@ func TestALostServerIsExpectedBackSoonAfterAnother(t *testing.T) {
 	pass(c, time.Minute)
 	other := &Server{}
 	other.Link(c, true, true)
-	pass(c, GoneAfter-1)
+	pass(c, 4*time.Second-1)
 	assert.True(t, lost.ExpectedBack(c, other))
 	assert.False(t, (&Server{}).ExpectedBack(c, other), "one that has never been there")
 	pass(c, 1)

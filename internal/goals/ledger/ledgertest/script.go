@@ -61,7 +61,8 @@ type stage struct {
 	lag     map[string][]time.Duration // of its next answers about the time
 	simTime bool
 	mute    map[string]bool
-	slow    bool // stores never answer
+	slow    bool  // stores never answer
+	apart   int64 // nanoseconds, between the stamps of goals that come together
 	polls   int
 	out     []string
 
@@ -73,7 +74,7 @@ const maxPolls = 1_000_000
 var start = time.Unix(1e9, 0)
 
 func newStage(t *testing.T) *stage {
-	s := &stage{t: t, now: start, goals: map[string]*ledger.Goal{}, awaited: map[*ledger.Goal]bool{}, stamps: map[string]int64{}, ahead: map[string]time.Duration{}, lag: map[string][]time.Duration{}, shown: map[string]bool{}, mute: map[string]bool{}}
+	s := &stage{t: t, apart: 1, now: start, goals: map[string]*ledger.Goal{}, awaited: map[*ledger.Goal]bool{}, stamps: map[string]int64{}, ahead: map[string]time.Duration{}, lag: map[string][]time.Duration{}, shown: map[string]bool{}, mute: map[string]bool{}}
 	s.ledger.Policy = nav2.New(&s.ledger)
 	for _, name := range []string{"nav", "backup", "inner", "peer"} {
 		s.ledger.At(start).Link(s.ledger.Server(name), true, true)
@@ -148,8 +149,8 @@ func (s *stage) do(words []string) {
 	case "want": // want GOAL ACTION [OPTION...]
 		s.goals[arg] = l.Want(idOf(arg), s.request(words[2], words[3:]))
 		s.awaited[s.goals[arg]] = true
-	case "recover": // recover GOAL ACTION [OPTION...]
-		l.Adopt(ledger.Record{ID: idOf(arg), Request: s.request(words[2], words[3:]), Time: s.now, Accepted: true}, ledger.Recovered, "an earlier run left it behind")
+	case "recover": // recover GOAL ACTION [OPTION...], which was sent at the start by the clock called sender
+		l.Adopt(ledger.Record{ID: idOf(arg), Request: s.request(words[2], words[3:]), Time: start.Add(s.ahead["sender"]), Accepted: true}, ledger.Recovered, "an earlier run left it behind")
 	case "entrust", "announce": // entrust GOAL ACTION [OPTION...]; one that is announced is about to be sent
 		l.Adopt(ledger.Record{ID: idOf(arg), Request: s.request(words[2], words[3:]), Time: s.now, Accepted: words[0] == "entrust"}, ledger.Entrusted, "its executor died")
 	case "dismiss":
@@ -168,7 +169,9 @@ func (s *stage) do(words []string) {
 	case "result":
 		l.ResultAnswered(g, stateNamed(words[2]))
 	case "feedback":
-		l.Feedback(g.Server, g.ID)
+		if _, news := l.Feedback(g.Server, g.ID); news && s.shown["changes"] {
+			s.out = append(s.out, "  news")
+		}
 	case "foreign-feedback": // foreign-feedback GOAL ACTION
 		l.Feedback(l.Server(words[2]), idOf(arg))
 	case "status": // status ACTION GOAL=STATE...; a goal is stamped when it is first listed
@@ -181,7 +184,7 @@ func (s *stage) do(words []string) {
 				continue
 			}
 			if s.stamps[name] == 0 {
-				s.stamps[name] = published.UnixNano() + int64(len(s.stamps))
+				s.stamps[name] = published.UnixNano() + s.apart*int64(len(s.stamps))
 				if s.simTime {
 					s.stamps[name] -= start.Add(s.ahead[arg] - time.Second).UnixNano()
 				}
@@ -201,6 +204,8 @@ func (s *stage) do(words []string) {
 			there, back, _ := strings.Cut(trip, "/")
 			s.lag[arg] = append(s.lag[arg], s.duration(there), s.duration(back))
 		}
+	case "pause": // pause time
+		s.apart = 0
 	case "simulate": // simulate time
 		s.simTime = true
 	case "mute":
@@ -213,12 +218,14 @@ func (s *stage) do(words []string) {
 		l.FoundAnew(l.Server(arg))
 		l.Link(l.Server(arg), true, true)
 	case "guarded", "unguarded":
-		l.Server(arg).Guarded(words[0] == "guarded")
+		if l.Server(arg).Guarded(words[0] == "guarded") && s.shown["changes"] {
+			s.out = append(s.out, "  news")
+		}
 	case "without": // without acknowledgments
 		l.NoAcknowledgments = true
 	case "slow":
 		s.slow = true
-	case "show": // show stores, or show clocks
+	case "show": // show stores, clocks, changes or probes
 		s.shown[arg] = true
 	case "stall":
 		s.now = s.now.Add(s.duration(arg))
@@ -234,8 +241,19 @@ func (s *stage) do(words []string) {
 				return strings.Contains(line, "s cancel ") || strings.Contains(line, "s ask ")
 			})...)
 		}
-	case "is":
+	case "is": // is settled
 		s.out = append(s.out, fmt.Sprintf("  %v", l.Settled()))
+	case "why": // why GOAL waits
+		s.out = append(s.out, "  for "+g.Waiting())
+	case "record": // record GOAL
+		record := g.Record()
+		s.out = append(s.out, fmt.Sprintf("  %v old, accepted: %v", s.now.Sub(record.Time), record.Accepted))
+	case "list": // list unanswered, or list ACTION: its active goals, and how many are recent
+		if arg == "unanswered" {
+			s.out = append(s.out, fmt.Sprintf("  %v", l.Unanswered()))
+		} else {
+			s.out = append(s.out, fmt.Sprintf("  %d active, %d recent", len(l.Server(arg).Active), len(l.Server(arg).Recent)))
+		}
 	default:
 		s.t.Fatalf("unknown step %q", words)
 	}
@@ -259,6 +277,9 @@ func (s *stage) poll(prefix string) {
 		}
 		batch := s.ledger.At(s.now).Poll()
 		s.next = batch.Next
+		if batch.Changed && s.shown["changes"] {
+			say("changed")
+		}
 		for _, e := range batch.Events {
 			if e.Kind == ledger.Ended || e.Kind == ledger.Stuck || e.Kind == ledger.Adopted {
 				say("%s %c: %s", e.Kind, e.Goal[0], e.Text)
@@ -275,6 +296,9 @@ func (s *stage) poll(prefix string) {
 			if c.Kind == ledger.Remember && !s.slow {
 				s.ledger.Stored(c.Goal)
 				again = true
+			}
+			if c.Kind == ledger.Probe && s.shown["probes"] {
+				say("probe %s", c.Action)
 			}
 			if c.Kind == ledger.AskTime && s.shown["clocks"] {
 				say("time? %s", c.Action)
