@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -48,6 +49,10 @@ func TestMain(m *testing.M) {
 	for _, name := range slices.Concat(network.VendorVariables, network.ProfileVariables,
 		[]string{"RMW_IMPLEMENTATION", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS", "ROS_SECURITY_ENABLE"}) {
 		_ = os.Unsetenv(name)
+	}
+	if flag.Parse(); testing.Short() {
+		fmt.Println("SKIPPED under -short: all of these tests run the binary on real DDS")
+		return
 	}
 	os.Exit(buildAndRun(m))
 }

@@ -25,6 +25,9 @@ type tab struct {
 
 // startChromium starts a browser that can reach nothing but loopback.
 func startChromium(t *testing.T) context.Context {
+	if testing.Short() {
+		t.Skip("SKIPPED under -short: it needs a browser")
+	}
 	path, err := exec.LookPath("chromium")
 	if err != nil {
 		path, err = exec.LookPath("google-chrome")

@@ -16,6 +16,9 @@ const firstDomain, lastDomain = 50, 100
 // it ends. Use it with Identity.Localhost, or with ROS_LOCALHOST_ONLY=1.
 func Domain(t testing.TB) int {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("SKIPPED under -short: it needs real DDS")
+	}
 	var lastErr error
 	// In random order, so that one just given up, perhaps by a killed test whose children live on, is rarely next.
 	for _, i := range rand.Perm(lastDomain - firstDomain + 1) {
