@@ -98,7 +98,7 @@ func (o *office) arrives(n int, p simrobot.Pose) {
 
 var navigatorActive = regexp.MustCompile(`\[(\d+\.\d+)\] \[bt_navigator\]: Creating bond`)
 
-func TestROSOfficeErrands(t *testing.T) {
+func TestROSOfficeMission(t *testing.T) {
 	floor := simrobot.Office()
 	box := simrobot.Obstacle{X: 1.8, Y: 0.5, Radius: 0.25}
 	floor.Obstacles = []simrobot.Obstacle{box}

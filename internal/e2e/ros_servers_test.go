@@ -119,3 +119,24 @@ func TestROSKilledExecutor(t *testing.T) {
 		return kills
 	})
 }
+
+func TestROSAReloadChangesAnActionsType(t *testing.T) {
+	const rounds = 2
+	againstEachServer(t, func(h *rosWorld, _ *base, server *actionServer) int {
+		use := func(typeName string) {
+			h.write("tree.xml", `<RosAction action="navigate_to_pose" type="nav2_msgs/action/`+typeName+`" wait_for_server="0"/>`)
+		}
+		use("Spin")
+		h.executor("-p", "tree:=tree.xml").awaitOutput("the executor is running")
+		for range rounds {
+			use("NavigateToPose")
+			assert.Contains(h.t, h.trigger("/bt_executor/reload"), "success=True")
+			server.said.next("asked")
+			server.accept()
+			use("Spin")
+			assert.Contains(h.t, h.trigger("/bt_executor/reload"), "success=True")
+			server.said.next("cancelled")
+		}
+		return rounds
+	})
+}
