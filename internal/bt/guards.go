@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"cmp"
 	"fmt"
 
 	"bt_executor/internal/bt/script"
@@ -26,6 +27,9 @@ var GuardNames = [...]string{"_failureIf", "_successIf", "_skipIf", "_while", "_
 
 // Guards holds an element's script for each Guard, or nil.
 type Guards [len(GuardNames)]*script.Program
+
+// Decide reports whether there is a pre-condition among them, which may keep the node from running. g may be nil.
+func (g *Guards) Decide() bool { return g != nil && cmp.Or(g[:GuardWhile+1]...) != nil }
 
 // guarded wraps the behavior of a node that has guards, so that other nodes pay nothing for them.
 type guarded struct {

@@ -65,7 +65,9 @@ type Spec struct {
 	Parallel bool
 	// Branches is for a control whose first child decides: the result of it that leads to each of the others.
 	Branches []Status
-	// Unconditional marks a node that begins every run with its first child. The four traits above imply it.
+	// PassesThrough marks a decorator that starts its child at once, and is over when the child succeeds.
+	PassesThrough bool
+	// Unconditional marks a node that begins every run with its first child. The five traits above imply it.
 	Unconditional bool
 	// Repeats marks a node that is there to run a child again after it has succeeded, as Repeat is.
 	// A retry after a failure is not that, nor is a second look at an earlier child to see whether it still holds.

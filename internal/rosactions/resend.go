@@ -23,23 +23,28 @@ var resendPort = bt.Port{
 	Doc: "When a later run sends a goal that has succeeded, rather than succeed at once. " +
 		"`if_new`: once its key is written again, or a node before it in a sequence has failed. " +
 		"`if_moved`: also once another leaf has used its resource. " +
-		"`auto`: as `if_moved`, and also on each round of a loop or of a sequence with other actions, but never faster than a goal that fails is retried.",
+		"`auto`: as `if_moved` for the only action of a branch under nothing but fallbacks, subtrees, sequences of checks and decorators that pass its run through; " +
+		"anywhere else on each round, paced by `retry_delay`.",
 }
 
-// at settles auto for a leaf's place in its tree. A leaf that is in no loop, and no step among others,
-// runs again only because the root does, and so states where the robot should be.
+// at settles auto for a leaf's place in its tree. A leaf that is all the work of its branch, and that no loop or choice
+// leads to, runs again only because the root does, and so states where the robot should be.
 func (r resend) at(n *bt.Node) resend {
 	if r != resendAuto {
 		return r
 	}
-	for ; !n.IsRoot(); n = n.Parent() {
+	for ; !n.Element().Guards.Decide(); n = n.Parent() {
+		if n.IsRoot() {
+			return resendIfMoved
+		}
 		p := n.Parent().Element()
 		otherWork := func(e *bt.Element) bool { return e != n.Element() && acts(e) }
-		if p.Spec.Repeats || p.Spec.Sequence && slices.ContainsFunc(p.Children, otherWork) {
-			return resendAlways
+		ofChecks := p.Spec.Sequence && !slices.ContainsFunc(p.Children, otherWork)
+		if plain := p.Spec.Fallback || p.Spec.Kind == bt.KindSubTree || p.Spec.PassesThrough || ofChecks; !plain || p.Spec.Repeats {
+			break
 		}
 	}
-	return resendIfMoved
+	return resendAlways
 }
 
 // pace slows a leaf that comes round to a goal that has succeeded within delay of having sent it.

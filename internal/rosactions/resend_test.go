@@ -23,13 +23,18 @@ func TestAGoalThatSucceedsAtOnceIsNeverHammered(t *testing.T) {
 		`%s`:                                once,
 		`<Timeout msec="5000">%s</Timeout>`: once,
 		`<RetryUntilSuccessful num_attempts="3">%s</RetryUntilSuccessful>`: once,
-		`<Delay delay_msec="10">%s</Delay>`:                                once,
-		`<Precondition if="true" else="FAILURE">%s</Precondition>`:         once,
+		`<ForceSuccess>%s</ForceSuccess>`:                                  once,
+		`<ForceFailure>%s</ForceFailure>`:                                  once,
 		`<Inverter>%s</Inverter>`:                                          once,
-		`<IfThenElse><AlwaysSuccess/>%s</IfThenElse>`:                      once,
-		`<Parallel>%s<Sleep msec="100"/></Parallel>`:                       once,
+		`<Fallback _onSuccess="n := 1"><CheckBattery/>%s</Fallback>`:       once,
 		`<Sequence><Inverter><CheckBattery/></Inverter>%s</Sequence>`:      once,
 
+		`<Delay delay_msec="10">%s</Delay>`:                                                    paced,
+		`<Precondition if="true" else="FAILURE">%s</Precondition>`:                             paced,
+		`<IfThenElse><AlwaysSuccess/>%s</IfThenElse>`:                                          paced,
+		`<Parallel>%s<Sleep msec="100"/></Parallel>`:                                           paced,
+		`<TryCatch>%s<AlwaysSuccess/></TryCatch>`:                                              paced,
+		`<RoundRobin>%s</RoundRobin>`:                                                          paced,
 		`<Repeat num_cycles="-1">%s</Repeat>`:                                                  paced,
 		`<Repeat num_cycles="2">%s</Repeat>`:                                                   paced,
 		`<KeepRunningUntilFailure>%s</KeepRunningUntilFailure>`:                                paced,
@@ -54,6 +59,36 @@ func TestAGoalThatSucceedsAtOnceIsNeverHammered(t *testing.T) {
 			r.Run(time.Minute)
 			assert.Equal(t, want, len(slices.DeleteFunc(nav.Xs(), func(x float64) bool { return x != 1 })))
 		})
+	}
+}
+
+func TestABranchThatIsChosenAgainSendsItsGoalAgain(t *testing.T) {
+	const (
+		home, work = `<ReturnToBase base="1;0;0"/>`, `<Sleep msec="2000"/>`
+		isLow      = `<ScriptCondition code="low == 1"/>`
+	)
+	for _, xml := range []string{
+		`<ReactiveFallback><Sequence>` + isLow + home + `</Sequence>` + work + `</ReactiveFallback>`,
+		`<WhileDoElse>` + isLow + home + work + `</WhileDoElse>`,
+		`<IfThenElse>` + isLow + home + work + `</IfThenElse>`,
+		`<Fallback><IfThenElse>` + isLow + home + `</IfThenElse>` + work + `</Fallback>`,
+		`<ReactiveFallback><Precondition if="low == 1">` + home + `</Precondition>` + work + `</ReactiveFallback>`,
+		`<Switch2 variable="{low}" case_1="1" case_2="0">` + home + work + work + `</Switch2>`,
+		`<ReactiveFallback><ReturnToBase base="1;0;0" _skipIf="low == 0"/>` + work + `</ReactiveFallback>`,
+		`<ReactiveFallback><Sequence _failureIf="low == 0">` + home + `</Sequence>` + work + `</ReactiveFallback>`,
+		`<Sequence _while="low == 1">` + home + `</Sequence>`,
+	} {
+		r := leaftest.New(t)
+		nav := r.Navigator().Ending(ros.GoalSucceeded, leaftest.Moment, nil)
+		r.Set("low", 1)
+		r.KeepRunning(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`)
+		r.Run(8500 * time.Millisecond)
+		r.Set("low", 0)
+		r.Run(20 * time.Second)
+		nav.Goals = nil
+		r.Set("low", 1)
+		r.Run(2500 * time.Millisecond)
+		assert.NotEmpty(t, nav.Goals, xml)
 	}
 }
 

@@ -81,7 +81,7 @@ func opensWith(e *bt.Element, children []summary) *bt.Element {
 				return child.opens
 			}
 		}
-	} else if e.Spec.Unconditional || e.Spec.Parallel || e.Spec.Branches != nil {
+	} else if e.Spec.Unconditional || e.Spec.PassesThrough || e.Spec.Parallel || e.Spec.Branches != nil {
 		return children[0].opens
 	}
 	return nil

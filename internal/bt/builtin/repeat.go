@@ -15,7 +15,7 @@ var repeatSpecs = []bt.Spec{
 
 func repeatSpec(name string, again bt.Status, doc string, limit bt.Port) bt.Spec {
 	return bt.Spec{
-		Name: name, Kind: bt.KindDecorator, Unconditional: true, Repeats: again == bt.Success, Doc: doc, Ports: []bt.Port{limit},
+		Name: name, Kind: bt.KindDecorator, Unconditional: true, Repeats: again == bt.Success, PassesThrough: again == bt.Failure, Doc: doc, Ports: []bt.Port{limit},
 		Returns: func(e *bt.Element, child bt.Results) bt.Results {
 			if rounds, _ := bt.Literal[int](e, limit.Name); rounds != -1 {
 				return bt.AnyResult

@@ -25,7 +25,7 @@ var resultSpecs = []bt.Spec{
 
 func replacer(name string, forSuccess, forFailure bt.Status, doc string) bt.Spec {
 	return bt.Spec{
-		Name: name, Kind: bt.KindDecorator, Unconditional: true, Doc: doc,
+		Name: name, Kind: bt.KindDecorator, PassesThrough: true, Doc: doc,
 		Returns: func(_ *bt.Element, child bt.Results) bt.Results { return child.Replace(forSuccess, forFailure) },
 		New: stateless(func(n *bt.Node) bt.Status {
 			switch result := runChild(n); result {

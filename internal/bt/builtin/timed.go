@@ -9,7 +9,7 @@ import (
 
 var timedSpecs = []bt.Spec{
 	{
-		Name: "Timeout", Kind: bt.KindDecorator, Unconditional: true, Returns: also(bt.Failure),
+		Name: "Timeout", Kind: bt.KindDecorator, PassesThrough: true, Returns: also(bt.Failure),
 		Doc:   "Halts its child and fails if the child is still running after a time.",
 		Ports: []bt.Port{input("msec", uintType, "", "The time, in milliseconds; 0 is no limit.")},
 		New:   func(c *bt.Config) (bt.Behavior, error) { return &timeout{newCountdown(c, "msec")}, nil },
