@@ -74,6 +74,7 @@ func (g *goalLeaf) start(n *bt.Node) bt.Status {
 		return bt.Running // until the executor has halted it
 	}
 	g.patience.Start(n, g.retryRejected)
+	g.pace.quick = false // a run that was halted may have waited
 	return g.step(n)
 }
 
@@ -113,6 +114,8 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 	case g.pace.waits(n):
 		g.withheld = "waiting to send again a goal that succeeded at once"
 		return bt.Running
+	case g.pace.skips(n, g.stands() && g.usedLast()):
+		return bind.Finish(n, g.reason, "")
 	case pausing && (!g.inactive || !g.poll.Expired(n)):
 		return bt.Running
 	case g.mover != nil && g.veto == nil && g.guards.BacksAwayFirst(n):
@@ -132,7 +135,7 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 	if err != nil {
 		return bind.Finish(n, g.reason, err.Error())
 	}
-	g.goal, g.outdated, g.reached, g.pace.sentAt = goal, false, false, n.Now()
+	g.goal, g.outdated, g.reached = goal, false, false
 	if g.polling = pausing; !pausing {
 		g.pause.Start(n, backOff(g.retryDelay, g.failures+1))
 	}
@@ -231,10 +234,16 @@ func (g *goalLeaf) withMismatch(text string) string {
 
 func (g *goalLeaf) resource() string { return cmp.Or(g.request.Resource, g.request.Action) }
 
-func (g *goalLeaf) stillReached() bool {
+func (g *goalLeaf) usedLast() bool { return g.lastUser[g.resource()] == g }
+
+// stands reports whether the goal has been reached, and has not been asked for anew.
+func (g *goalLeaf) stands() bool {
 	// A guard before it may have failed, and held anew, while no tick came by.
-	return g.reached && g.reachedAt == g.draft.Writes && !g.guards.BeganAfter(g.arrival, g.follows) &&
-		(g.resend == resendIfNew || g.resend == resendIfMoved && g.lastUser[g.resource()] == g)
+	return g.reached && g.reachedAt == g.draft.Writes && !g.guards.BeganAfter(g.arrival, g.follows)
+}
+
+func (g *goalLeaf) stillReached() bool {
+	return (g.resend == resendIfNew || g.resend == resendIfMoved && g.usedLast()) && g.stands()
 }
 
 func (g *goalLeaf) Explain(n *bt.Node) string {

@@ -47,29 +47,34 @@ func (r resend) at(n *bt.Node) resend {
 	return resendAlways
 }
 
-// pace slows a leaf that comes round to a goal that has succeeded within delay of having sent it.
-// It outlives a halt, or a Timeout in a loop would undo it.
+// Of the quick rounds in a row, the first few send their goal, and after those one in so many.
+const quickRoundsSent, quickRoundsPerGoal = 5, 8
+
+// pace slows a leaf that comes round to a goal that it has reached within delay of its last round. The wait is never longer,
+// since a Timeout around the leaf counts it. The pace outlives a halt, or a Timeout in a loop would undo it.
 type pace struct {
 	delay     time.Duration // 0 for no limit
-	sentAt    time.Time
-	succeeded bool // the goal sent then, and the leaf has not come round to it yet
-	rounds    int  // in a row that were so quick
-	until     time.Time
+	timer     bt.Timer      // from the start of the last round
+	succeeded bool          // that round
+	quick     bool          // this run has had to wait
+	rounds    int           // in a row that were quick
 }
 
-// waits reports whether it is too early to send the goal again, and then asks for a tick when it no longer is.
+// waits reports whether it is too early for another round, and then asks for a tick when it no longer is.
 func (p *pace) waits(n *bt.Node) bool {
-	if p.succeeded && n.Now().Sub(p.sentAt) < p.delay {
-		p.rounds++
-		p.until = p.sentAt.Add(backOff(p.delay, p.rounds))
-	} else if p.succeeded {
+	early := p.succeeded && !p.timer.Expired(n)
+	p.quick = p.quick || early
+	return early
+}
+
+// skips begins a round, and reports whether it is to succeed without a goal. It may only if the last goal still stands.
+func (p *pace) skips(n *bt.Node, stands bool) bool {
+	if p.rounds++; !p.quick || !stands {
 		p.rounds = 0
 	}
-	if p.succeeded = false; !n.Now().Before(p.until) {
-		return false
-	}
-	n.WakeAt(p.until)
-	return true
+	p.timer.Start(n, p.delay)
+	p.quick, p.succeeded = false, p.rounds > quickRoundsSent && (p.rounds-quickRoundsSent)%quickRoundsPerGoal != 0
+	return p.succeeded
 }
 
 func isSequence(n *bt.Node) bool { return n.Element().Spec.Sequence }

@@ -17,7 +17,8 @@ func TestAGoalThatSucceedsAtOnceIsNeverHammered(t *testing.T) {
 	const (
 		other = `<NavigateToGoal goal="2;0;0"/>`
 		once  = 1
-		paced = 10 // at 0, 1, 3, 7 and 15 s, and then every 8
+		paced = 12 // each second up to 5 s, and then every 8
+		each  = 60 // the robot has been moved, or the goal given anew
 	)
 	for around, want := range map[string]int{
 		`%s`:                                once,
@@ -41,14 +42,14 @@ func TestAGoalThatSucceedsAtOnceIsNeverHammered(t *testing.T) {
 		`<RateController hz="100">%s</RateController>`:                                         paced,
 		`<RecoveryNode>%s<AlwaysSuccess/></RecoveryNode>`:                                      paced,
 		`<Sequence>%s<Sleep msec="100"/></Sequence>`:                                           paced,
-		`<Sequence>%s` + other + `</Sequence>`:                                                 paced,
-		`<Sequence>` + other + `%s</Sequence>`:                                                 paced,
+		`<Sequence>%s` + other + `</Sequence>`:                                                 each,
+		`<Sequence>` + other + `%s</Sequence>`:                                                 each,
 		`<ReactiveSequence>%s<Sleep msec="5000"/></ReactiveSequence>`:                          paced,
-		`<Parallel>%s` + other + `</Parallel>`:                                                 paced,
-		`<Fallback><ForceFailure>%s</ForceFailure>` + other + `</Fallback>`:                    paced,
+		`<Parallel>%s` + other + `</Parallel>`:                                                 each,
+		`<Fallback><ForceFailure>%s</ForceFailure>` + other + `</Fallback>`:                    each,
 		`<Repeat num_cycles="-1"><Timeout msec="300">%s</Timeout></Repeat>`:                    paced,
-		`<Parallel>%s<SetBlackboard output_key="goal" value="1;0;0"/></Parallel>`:              paced,
-		`<Sequence><Script code="goal := '1;0;0'"/>%s</Sequence>`:                              paced,
+		`<Parallel>%s<SetBlackboard output_key="goal" value="1;0;0"/></Parallel>`:              each,
+		`<Sequence><Script code="goal := '1;0;0'"/>%s</Sequence>`:                              each,
 		`<Fallback><Sequence><Script code="n := 1"/>%s</Sequence><Sleep msec="1"/></Fallback>`: paced,
 	} {
 		t.Run(around, func(t *testing.T) {
@@ -57,7 +58,7 @@ func TestAGoalThatSucceedsAtOnceIsNeverHammered(t *testing.T) {
 			r.Set("goal", "1;0;0")
 			r.KeepRunning(`<root BTCPP_format="4"><BehaviorTree ID="Main">` + fmt.Sprintf(around, `<NavigateToGoal/>`) + `</BehaviorTree></root>`)
 			r.Run(time.Minute)
-			assert.Equal(t, want, len(slices.DeleteFunc(nav.Xs(), func(x float64) bool { return x != 1 })))
+			assert.InDelta(t, want, len(slices.DeleteFunc(nav.Xs(), func(x float64) bool { return x != 1 })), float64(want/each))
 		})
 	}
 }
@@ -123,6 +124,14 @@ func TestOnlyARoundThatTakesNoTimeIsSlowed(t *testing.T) {
 	}
 }
 
+func TestThePaceDoesNotTripATimeout(t *testing.T) {
+	r := leaftest.New(t)
+	nav := r.Navigator().Ending(ros.GoalSucceeded, 300*time.Millisecond, nil)
+	r.KeepRunning(`<KeepRunningUntilFailure><Fallback><Timeout msec="1400">` + drive + `</Timeout><ReturnToBase base="0;0;0"/></Fallback></KeepRunningUntilFailure>`)
+	r.Run(time.Minute)
+	assert.Equal(t, slices.Repeat([]float64{1}, 12), nav.Xs())
+}
+
 func TestThePauseEndsWithTheHammering(t *testing.T) {
 	r := leaftest.New(t)
 	nav := r.Navigator().Ending(ros.GoalSucceeded, leaftest.Moment, nil)
@@ -130,8 +139,8 @@ func TestThePauseEndsWithTheHammering(t *testing.T) {
 	r.KeepRunning(`<Repeat num_cycles="-1"><NavigateToGoal/></Repeat>`)
 	r.Run(16 * time.Second)
 	nav.Ending(ros.GoalSucceeded, 2*time.Second, nil).Goals = nil
-	r.Run(14 * time.Second)
-	assert.Len(t, nav.Goals, 4, "at 23 s, and then as each ends")
+	r.Run(12 * time.Second)
+	assert.Len(t, nav.Goals, 4, "at 21 s, and then as each ends")
 
 	nav.Ending(ros.GoalSucceeded, leaftest.Moment, nil)
 	r.Run(20 * time.Second)
