@@ -2,6 +2,9 @@ package ros
 
 import "time"
 
+// readerLag is how long after one reader another may still bring older messages: more than DDS's lease, for which it repairs them.
+const readerLag = 30 * time.Second
+
 // stream is one publisher's messages. Its clock need not be ours, so only the gaps between its stamps are used.
 type stream struct {
 	stamp     int64   // of the last message
@@ -9,6 +12,18 @@ type stream struct {
 	arrivedAt time.Time
 	delay     time.Duration
 	reliable  *reader // a reliable one that has heard this publisher, if any has
+	held      []heldCopy
+}
+
+// heldCopy is a best-effort copy that waits for a reliable one.
+type heldCopy struct {
+	Sample
+	reader *reader
+}
+
+// setBack reports whether a stamp shows that the clock was set back. One reader alone never brings messages out of order.
+func (s *stream) setBack(reader *reader, stamp int64) bool {
+	return reader == s.reader && stamp < s.stamp
 }
 
 // take returns a message's delay, unless another reader has brought it already.
@@ -16,12 +31,12 @@ func (s *stream) take(now time.Time, reader *reader, stamp int64) (delay time.Du
 	sent, arrived := time.Duration(stamp-s.stamp), now.Sub(s.arrivedAt)
 	switch {
 	case stamp == 0 || s.stamp == 0: // not every RMW stamps its samples
-	case sent <= 0 && reader != s.reader && -sent <= arrived+readerOverlap:
+	case sent <= 0 && reader != s.reader && (arrived <= readerLag || -sent <= arrived+readerOverlap):
 		return 0, false
 	case sent > 0: // or else its clock was set back
 		// A backlog comes in a burst. A delay that lasts while messages come at their own pace is the clocks' doing, and fades.
 		delay = max(0, s.delay+arrived-sent-min(sent, arrived)/10)
 	}
-	*s = stream{stamp, reader, now, delay, s.reliable}
+	s.stamp, s.reader, s.arrivedAt, s.delay = stamp, reader, now, delay
 	return delay, true
 }
