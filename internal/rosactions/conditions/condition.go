@@ -115,8 +115,8 @@ func (s *Set) constructor(sense func(*condition, *bind.Loader)) func(*bt.Config)
 		bind.Keep(l, &s.all, c)
 		bind.Keep(l, &c.in.Watchers, inputs.Watcher(c))
 		for _, old := range s.all {
-			if old.in == c.in && !l.Builds(old.node) && old.earlier == nil {
-				c.earlier = append(c.earlier, old)
+			if old.in == c.in && !l.Builds(old.node) {
+				c.follow(old)
 			}
 		}
 		_ = c.update(s.inputs.Clock.Now()) // a key may yet be written; if not, the first tick reports it

@@ -1,6 +1,9 @@
 package conditions
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // This file carries verdicts over to a new tree: a reloaded one, or an order's. Names and places play no part. A verdict follows
 // from the messages and the criteria, so a condition takes one over only if its own criteria would have led to it.
@@ -18,6 +21,16 @@ func limitless(subject any) criteria { return criteria{subject, math.Inf(1), mat
 
 // stateful is a sensor that remembers earlier messages. old has the same subject.
 type stateful interface{ inherit(old sensor) }
+
+// follow notes an earlier condition or, if that has yet to take over itself, those that it follows.
+func (c *condition) follow(old *condition) {
+	for _, older := range old.earlier {
+		c.follow(older)
+	}
+	if old.earlier == nil && !slices.Contains(c.earlier, old) {
+		c.earlier = append(c.earlier, old)
+	}
+}
 
 // takeOver continues one of the earlier conditions: the one with the same criteria, or else one that holds as this would, or else one that does not hold.
 func (c *condition) takeOver() {

@@ -158,3 +158,17 @@ func TestWhatOneConditionExcusesAnotherDoesNot(t *testing.T) {
 	r.Load(each(`<CheckObstacle/>`, `<CheckObstacle name="Patient" patience="1"/>`))
 	assert.Equal(t, "SF", verdicts(r))
 }
+
+func TestAVerdictOutlivesReloadsWithNoTickBetween(t *testing.T) {
+	r := leaftest.New(t)
+	r.Load(`<Sequence><Script code="low := 0.2"/><CheckBattery threshold="{low}" resume="0.9"/></Sequence>`)
+	r.Battery(0.1)
+	r.Battery(0.3)
+	r.Call("pause")
+	for range 3 {
+		r.Call("reload")
+	}
+	r.Call("resume")
+	r.Run(time.Second)
+	assert.Equal(t, "S", verdicts(r))
+}
