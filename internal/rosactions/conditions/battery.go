@@ -138,7 +138,7 @@ func (s *lowSensor) limits() (threshold, resume float64) {
 func (s *lowSensor) criteria() criteria {
 	threshold, resume := s.limits()
 	on := math.Nextafter(threshold, math.Inf(1)) // the threshold itself is low
-	return criteria{[...]any{s.chargeSensor, s.volts}, on, max(on, resume)}
+	return criteria{subject: [...]any{s.chargeSensor, s.volts}, on: on, off: max(on, resume)}
 }
 
 func (s *lowSensor) judge(in *inputs.Input, held bool) reading {
@@ -181,7 +181,7 @@ type chargingSensor struct {
 }
 
 func (s *chargingSensor) criteria() criteria {
-	return criteria{s.chargeSensor, math.Inf(1), float64(float32(s.until))}
+	return criteria{subject: s.chargeSensor, on: math.Inf(1), off: float64(float32(s.until))}
 }
 
 func (s *chargingSensor) inherit(old sensor) { s.recharge = old.(*chargingSensor).recharge }

@@ -56,9 +56,10 @@ type scanSensor struct {
 	body      *body
 	odometry  *odometry // nil if a sector is watched
 
-	rule       corridor.Rule // whose Clear is 0 if it is left out
-	patience   time.Duration
-	departures uint64 // the course's count, at the last judgment
+	rule         corridor.Rule // whose Clear is 0 if it is left out
+	patience     time.Duration
+	patienceText string // as written, since a key may get its value only as the tree runs
+	departures   uint64 // the course's count, at the last judgment
 
 	scan corridor.Scan
 	view corridor.View
@@ -77,8 +78,8 @@ func (s *Set) senseScans(c *condition, l *bind.Loader) {
 	if _, sector := l.Binding("field_of_view"); !sector {
 		scan.odometry = s.readOdometry(l)
 	}
-	if _, patient := l.Binding("patience"); patient {
-		scan.patience = defaultPatience
+	if b, patient := l.Binding("patience"); patient {
+		scan.patience, scan.patienceText = defaultPatience, b.Text
 	}
 	c.in, c.sensor, c.settings = s.inputs.Open(l, "topic", scanType), scan, []setting{scan.departed}
 	follow(c, l, "distance", &scan.rule.Distance)
@@ -101,14 +102,19 @@ func (s *scanSensor) fullRule() corridor.Rule {
 	return rule
 }
 
-// Patience is part of the subject, since it decides what is excused.
 func (s *scanSensor) criteria() criteria {
 	rule := s.fullRule()
-	subject := [...]any{s.body.given, s.odometry, rule.FieldOfView, s.patience}
-	return criteria{subject, float64(float32(rule.Distance)), float64(float32(max(rule.Distance, rule.Clear)))}
+	subject := [...]any{s.body.given, s.odometry, rule.FieldOfView}
+	return criteria{subject, float64(float32(rule.Distance)), float64(float32(max(rule.Distance, rule.Clear))), s.patienceText}
 }
 
-func (s *scanSensor) inherit(old sensor) { s.scanMemory = old.(*scanSensor).scanMemory }
+func (s *scanSensor) inherit(old sensor) {
+	was := old.(*scanSensor)
+	if s.scanMemory = was.scanMemory; s.patienceText != was.patienceText {
+		s.watch.ForgetTries()
+		s.impatient = false
+	}
+}
 
 // remarkBehind is added to a distance. Any other remark on a scan stands in place of one.
 const remarkBehind = " behind"

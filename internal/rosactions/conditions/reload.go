@@ -14,10 +14,14 @@ type criteria struct {
 	subject any
 	// A value under on makes the condition true, and one under off keeps it so.
 	on, off float64
+	// detail tells apart two that judge alike but remember differently.
+	detail string
 }
 
 // limitless returns the criteria of a sensor that has no limits.
-func limitless(subject any) criteria { return criteria{subject, math.Inf(1), math.Inf(1)} }
+func limitless(subject any) criteria {
+	return criteria{subject: subject, on: math.Inf(1), off: math.Inf(1)}
+}
 
 // stateful is a sensor that remembers earlier messages. old has the same subject.
 type stateful interface{ inherit(old sensor) }

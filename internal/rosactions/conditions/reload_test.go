@@ -172,3 +172,28 @@ func TestAVerdictOutlivesReloadsWithNoTickBetween(t *testing.T) {
 	r.Run(time.Second)
 	assert.Equal(t, "S", verdicts(r))
 }
+
+func TestAnObstacleIsKeptWhateverThePatience(t *testing.T) {
+	const tree = `<Sequence><Script code="patience := 100"/><CheckObstacle patience="%s" clear_distance="1"/></Sequence>`
+	for _, after := range []string{"{patience}", "60", "0"} {
+		r := leaftest.New(t)
+		r.Load(fmt.Sprintf(tree, "{patience}"))
+		scan(r, 0.3, 9)
+		scan(r, 0.7, 9)
+		r.Load(fmt.Sprintf(tree, after))
+		scan(r, 0.7, 9)
+		assert.Equal(t, "S", verdicts(r), after)
+	}
+}
+
+func TestAnExcuseIsKeptOnlyWithTheSamePatience(t *testing.T) {
+	const tree = `<Sequence><Script code="patience := 1"/><CheckObstacle patience="%s"/></Sequence>`
+	for after, want := range map[string]string{"{patience}": "F", "60": "S", "0": "S"} {
+		r := leaftest.New(t)
+		surround(r, surroundings{ahead: 0.4, behind: 5})
+		r.Load(fmt.Sprintf(tree, "{patience}"))
+		r.Run(2 * time.Second)
+		r.Load(fmt.Sprintf(tree, after))
+		assert.Equal(t, want, verdicts(r), after)
+	}
+}

@@ -115,6 +115,13 @@ func (w *Watch) Try(backsAway bool) bool {
 	return may
 }
 
+// ForgetTries takes back what Try has excused.
+func (w *Watch) ForgetTries() {
+	if w.tries > 0 {
+		w.excused, w.tries = Sighting{}, 0
+	}
+}
+
 // Release reports, once, that the robot was stopped while not going ahead. Its next goal most likely leads forward.
 func (w *Watch) Release() bool {
 	release := !w.released && !w.course.goesAhead()
