@@ -92,6 +92,9 @@ type streak struct {
 	since       time.Time // when it began to hold
 	lastAt      time.Time // when the last message came, if it was usable
 	least, most float64   // of the values since it began to hold
+	// Leaving hysteresis aside: since when it has been true, if it is, and the longest that it has been in this streak.
+	trueSince time.Time
+	longest   time.Duration
 }
 
 // answer is a result with its grounds.
@@ -146,12 +149,19 @@ func (c *condition) update(now time.Time) error {
 	}
 	// A gap in the data is a break, unless the condition had succeeded and went on doing so through it.
 	held := c.held(now)
-	unbroken := c.holds && !c.lastAt.IsZero() && (c.maxAge == 0 || c.in.At.Sub(c.lastAt) < c.maxAge) || held && c.onNoData != noDataFailure
+	steady := c.holds && !c.lastAt.IsZero() && (c.maxAge == 0 || c.in.At.Sub(c.lastAt) < c.maxAge)
+	unbroken := steady || held && c.onNoData != noDataFailure
 	c.judged, c.lastAt, c.latest = c.in.Count, time.Time{}, c.sensor.judge(c.in, held)
 	if c.latest.usable() {
 		value := c.latest.value
 		if c.holds, c.lastAt = c.latest.holds, c.in.At; !unbroken {
-			c.since, c.least, c.most = now, value, value
+			c.since, c.least, c.most, c.longest = now, value, value, 0
+		}
+		if !steady || c.trueSince.IsZero() {
+			c.trueSince = now
+		}
+		if c.longest = max(c.longest, now.Sub(c.trueSince)); value >= c.criteria.on {
+			c.trueSince = time.Time{}
 		}
 		c.least, c.most = min(c.least, value), max(c.most, value)
 	}

@@ -3,6 +3,7 @@ package conditions
 import (
 	"math"
 	"slices"
+	"time"
 )
 
 // This file carries verdicts over to a new tree: a reloaded one, or an order's. Names and places play no part. A verdict follows
@@ -56,7 +57,9 @@ func (c *condition) takeOver() {
 	if c.earlier = nil; best == nil {
 		return
 	}
-	c.streak = best.streak
+	if c.streak = best.streak; c.criteria.on < best.criteria.on {
+		c.trueSince, c.longest = time.Time{}, 0 // they were measured against a laxer limit
+	}
 	if s, ok := c.sensor.(stateful); ok {
 		s.inherit(best.sensor)
 	}
@@ -65,6 +68,6 @@ func (c *condition) takeOver() {
 // wouldHoldLike reports whether the values of another's streak would have made this condition true, and kept it so.
 func (c *condition) wouldHoldLike(old *condition) bool {
 	on, off := c.criteria.on, c.criteria.off
-	began := old.most < on || old.least < on && c.hold == 0 || old.criteria.on <= on && old.hold >= c.hold
+	began := old.most < on || old.least < on && c.hold == 0 || old.criteria.on <= on && max(old.hold, old.longest) >= c.hold
 	return began && (old.most < off || old.criteria.off <= off)
 }

@@ -52,7 +52,7 @@ func TestAReloadGivesEachConditionItsOwnVerdict(t *testing.T) {
 		"a threshold that it had passed": {[]string{half}, []float64{0.1, 0.4}, []string{deep}, "S"},
 		"a resume that it has not":       {[]string{deep}, []float64{0.1, 0.6}, []string{`<CheckBattery threshold="0.1" resume="0.7"/>`}, "S"},
 		"a resume that it had passed":    {[]string{deep}, []float64{0.1, 0.7, 0.6}, []string{`<CheckBattery threshold="0.1" resume="0.7"/>`}, "F"},
-		"a hold that it had not lasted":  {[]string{deep}, []float64{0.1, 0.6}, []string{`<CheckBattery threshold="0.1" resume="0.9" hold="0.005"/>`}, "F"},
+		"a hold that it had not lasted":  {[]string{deep}, []float64{0.1, 0.6}, []string{`<CheckBattery threshold="0.1" resume="0.9" hold="0.04"/>`}, "F"},
 		"another scale":                  {[]string{`<CheckBattery scale="percent"/>`}, []float64{0.5}, []string{`<CheckBattery resume="0.9"/>`}, "F"},
 		"another kind of the same name": {[]string{`<IsBatteryLow name="A" min_battery="0.5" battery_topic="battery_state"/>`}, []float64{0.4},
 			[]string{`<CheckBattery name="A" resume="0.9"/>`}, "F"},
@@ -195,5 +195,22 @@ func TestAnExcuseIsKeptOnlyWithTheSamePatience(t *testing.T) {
 		r.Run(2 * time.Second)
 		r.Load(fmt.Sprintf(tree, after))
 		assert.Equal(t, want, verdicts(r), after)
+	}
+}
+
+func TestAHoldThatIsAddedCountsTheTimeAlreadyLow(t *testing.T) {
+	for seconds, want := range map[int]string{2: "F", 60: "S"} {
+		r := leaftest.New(t)
+		r.Load(`<CheckBattery resume="0.9"/>`)
+		for range 2 {
+			for range seconds {
+				r.Battery(0.1)
+				r.Run(time.Second)
+			}
+			r.Battery(0.25)
+		}
+		r.Load(`<CheckBattery resume="0.9" hold="3"/>`)
+		r.Run(5 * time.Second)
+		assert.Equal(t, want, verdicts(r), "low for %d s, twice", seconds)
 	}
 }
