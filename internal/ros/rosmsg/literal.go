@@ -114,7 +114,10 @@ func (t *Type) parse(text string) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return t.fromTime(d)
+		if span := Span(d); span.Duration("") == d {
+			return span, nil
+		}
+		return nil, fmt.Errorf("%.40q is out of range for %s", text, t.Name)
 	}
 	v, err := parseYAML(text)
 	if err != nil {

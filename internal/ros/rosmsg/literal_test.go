@@ -120,7 +120,9 @@ func TestParseErrors(t *testing.T) {
 		{"pose.position", "{x: 1, x: 2}", `"x" is given twice`},
 		{"pose.position", "{x}", `"x" has no value`},
 		{"span", "soon", "expected seconds"},
-		{"span", "3000000000", "out of range"},
+		{"span", "3000000000", `"3000000000" is out of range`},
+		{"span", "inf", `"inf" is out of range`},
+		{"span", "-900000h", `"-900000h" is out of range`},
 	} {
 		_, err := field(t, typ, c[0]).Parse(c[1])
 		assert.ErrorContains(t, err, c[2])

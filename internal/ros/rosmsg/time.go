@@ -58,7 +58,7 @@ func (t *Type) fromTime(v any) (Message, error) {
 		return nil, mismatch("seconds or a "+t.Name, v)
 	}
 	if !(seconds >= math.MinInt32 && seconds < math.MaxInt32+1) {
-		return nil, fmt.Errorf("%v seconds is out of range for %s", v, t.Name)
+		return nil, fmt.Errorf("%v seconds is out of range for %s", seconds, t.Name)
 	}
 	if d, exact := v.(time.Duration); exact {
 		return Span(d), nil
