@@ -46,7 +46,8 @@ type Spec struct {
 	// Standard marks a type of BehaviorTree.CPP itself, which Groot2 knows without a palette.
 	Standard bool
 
-	// The traits say what a node means; nothing goes by its name. Without any, nothing is assumed of it.
+	// The traits say what a node means. Without any, nothing is assumed of it. Only the checks that refuse
+	// what BehaviorTree.CPP's parser refuses go by a type's name, as that parser does.
 
 	// Instant marks an action that always finishes in the tick that starts it,
 	// so that validation does not warn of it being restarted.
