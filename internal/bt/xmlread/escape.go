@@ -1,26 +1,23 @@
 package xmlread
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
-const (
-	space = " \t\n"
-	// colon stands for one in a name, such as my::Node, which the parser would take for a namespace.
-	// It is a letter that Unicode has given up for another.
-	colon = "\u1FBE"
-)
+const space = " \t\n\v\f"
 
 var (
 	newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// operators escapes each < and each & that does not start a reference.
-	operators = strings.NewReplacer(
-		"&amp;", "&amp;", "&lt;", "&lt;", "&gt;", "&gt;", "&quot;", "&quot;", "&apos;", "&apos;", "&#", "&#", "&", "&amp;", "<", "&lt;")
+	// operator matches a reference, or else a < or & that stands for itself.
+	operator = regexp.MustCompile(`&(amp|lt|gt|quot|apos|#\d+|#x[[:xdigit:]]+);|[&<]`)
+	escapes  = map[string]string{"&": "&amp;", "<": "&lt;"}
 	// afterValue is what may follow a value's closing quote.
-	afterValue = regexp.MustCompile(`^(\s|/?>)`)
+	afterValue = regexp.MustCompile(`^([[:space:]]|/?>)`)
 )
 
 // aside is something that starts with "<" and is no tag. tinyxml2 takes whatever comes before its end.
@@ -32,20 +29,21 @@ var asides = []aside{
 
 // escaper copies a file's tags, on the lines where they stand, and escapes their values. No tree needs the rest.
 type escaper struct {
-	rest      string
-	line      int // where rest starts
-	out       strings.Builder
-	attrLines []int
-	elements  int
+	rest  string
+	line  int // where rest starts
+	out   strings.Builder
+	names []Attr // of each tag and each attribute
+	items int    // elements and attributes
 }
 
-// escape returns text as strict XML, and the line of each attribute, which encoding/xml does not tell.
-func escape(text string) (strict string, attrLines []int, err error) {
+// escape returns text as strict XML, and its names with their lines. encoding/xml tells no attribute's line, and refuses many letters.
+func escape(text string) (strict string, names []Attr, err error) {
 	e := escaper{rest: newlines.Replace(strings.TrimRight(text, "\x00")), line: 1}
 	if at := strings.IndexByte(e.rest, 0); at >= 0 {
 		return "", nil, errorf(e.lineOf(at), "a NUL byte: the file is binary, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8")
 	}
 	e.out.Grow(len(text))
+	e.names = make([]Attr, 0, min(strings.Count(text, "<")+strings.Count(text, "="), MaxItems))
 	for at := strings.IndexByte(e.rest, '<'); at >= 0; at = strings.IndexByte(e.rest, '<') {
 		e.skip(at)
 		if i := slices.IndexFunc(asides, func(a aside) bool { return strings.HasPrefix(e.rest, a.start) }); i >= 0 {
@@ -59,23 +57,28 @@ func escape(text string) (strict string, attrLines []int, err error) {
 			return "", nil, err
 		}
 	}
-	if stray := strings.TrimSpace(e.rest); stray != "" && e.elements > 0 {
+	if stray := strings.TrimSpace(e.rest); stray != "" && e.items > 0 {
 		return "", nil, errorf(e.lineOf(strings.Index(e.rest, stray)), "stray text %.40q after the last element; remove it, or put it in a comment", stray)
 	}
-	return e.out.String(), e.attrLines, nil
+	return e.out.String(), e.names, nil
 }
 
 // tag copies the tag that rest starts with.
 func (e *escaper) tag() error {
 	tag, line := e.rest, e.line
+	e.skip(len(tag) - len(strings.TrimLeft(tag[1:], space)))
 	e.out.WriteByte('<')
-	if e.rest = strings.TrimLeft(e.rest[1:], " \t"); !strings.HasPrefix(e.rest, "/") {
-		e.elements++
+	name, closing := strings.CutPrefix(e.rest, "/")
+	name = name[:max(0, strings.IndexAny(name, space+"/>"))]
+	if e.names = append(e.names, Attr{Name: name, Line: line}); !closing {
+		e.items++
 	}
-	for e.elements+len(e.attrLines) <= MaxItems {
+	for ; e.items <= MaxItems; e.items++ {
 		switch at := strings.IndexAny(e.rest, "=<>"); {
 		case at < 0 || e.rest[at] == '<':
 			return errorf(line, `the tag that starts %.20q has no closing ">"`, tag)
+		case strings.IndexAny(name, "!?") == 0:
+			return errorf(line, `remove the space after the "<" of %.20q`, tag)
 		case e.rest[at] == '=':
 			if err := e.attribute(at); err != nil {
 				return err
@@ -104,15 +107,26 @@ func (e *escaper) attribute(equals int) error {
 	if !closed || strings.HasSuffix(value, "=") && !afterValue.MatchString(after) { // it ran on to the next value's quote
 		return errorf(line, "the value of %.80q has no closing straight quote", name)
 	}
-	e.attrLines = append(e.attrLines, line)
+	e.names = append(e.names, Attr{Name: name, Line: line})
 	e.copyNames(len(e.rest) - len(quoted) + 1)
-	_, _ = operators.WriteString(&e.out, e.take(len(value)+1)) // a Builder takes every write
+	if value = e.take(len(value) + 1); strings.ContainsAny(value, "&<") {
+		value = operator.ReplaceAllStringFunc(value, func(s string) string { return cmp.Or(escapes[s], s) })
+	}
+	e.out.WriteString(value)
 	return nil
 }
 
-func (e *escaper) copyNames(n int) { e.out.WriteString(strings.ReplaceAll(e.take(n), ":", colon)) }
-
-func withColons(escaped string) string { return strings.ReplaceAll(escaped, colon, ":") }
+// copyNames gives the parser a placeholder for each colon, and for all beyond ASCII but what only passes for a space or a quote.
+func (e *escaper) copyNames(n int) {
+	for _, r := range e.take(n) {
+		if r == '\v' || r == '\f' {
+			r = ' '
+		} else if r == ':' || r >= utf8.RuneSelf && !unicode.IsSpace(r) && !strings.ContainsRune("“”„‘’\u200B\uFEFF", r) {
+			r = '_'
+		}
+		e.out.WriteRune(r)
+	}
+}
 
 // skip leaves out all but the line breaks of the next n bytes.
 func (e *escaper) skip(n int) {

@@ -9,7 +9,6 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,7 +71,7 @@ func Read(data []byte) ([]*Element, error) {
 		return nil, errorf(1, "the file is larger than the limit of %d MiB", MaxSize>>20)
 	}
 	decoder := transform.Transformer(transform.Nop)
-	if label := declaration.FindSubmatch(data[:min(len(data), 1024)]); label != nil && !utf8.Valid(data) {
+	if label := declaration.FindSubmatch(data[:min(len(data), 16<<10)]); label != nil && !utf8.Valid(data) {
 		if declared, err := htmlindex.Get(string(label[1])); err == nil && declared != unicode.UTF8 {
 			decoder = declared.NewDecoder()
 		}
@@ -81,45 +80,46 @@ func Read(data []byte) ([]*Element, error) {
 	if err != nil {
 		return nil, errorf(1, "%v", err)
 	}
-	strict, attrLines, err := escape(string(text))
+	strict, names, err := escape(string(text))
 	if err != nil {
 		return nil, err
 	}
-	return parse(strict, attrLines)
+	return parse(strict, names)
 }
 
-func parse(strict string, attrLines []int) ([]*Element, error) {
+func parse(strict string, names []Attr) ([]*Element, error) {
 	decoder := xml.NewDecoder(strings.NewReader(strict))
 	open := []*Element{{}} // the file, then what is not yet closed
 	var surplus error      // tinyxml2 stops at a tag that closes nothing, which is harmless only if no element follows
 	for {
-		line, _ := decoder.InputPos()
 		start := decoder.InputOffset()
 		token, err := decoder.RawToken()
 		parent := open[len(open)-1]
 		if broken, ok := errors.AsType[*xml.SyntaxError](err); ok {
 			near, _, _ := strings.Cut(strict[max(start, decoder.InputOffset()-40):], "\n")
-			return nil, errorf(broken.Line, "broken XML: %.120s, near %.60q", withColons(broken.Msg), withColons(near))
-		} else if errors.Is(err, io.EOF) {
+			return nil, errorf(broken.Line, "broken XML: %.120s, near %.60q", broken.Msg, near)
+		} else if err != nil { // the end, since a string cannot fail to be read and has no declaration left
 			break
-		} else if err != nil {
-			return nil, errorf(line, "%v", err)
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
-			e := &Element{Tag: withColons(t.Name.Local), Line: line, Attrs: make([]Attr, len(t.Attr))}
+			e := &Element{Tag: names[0].Name, Line: names[0].Line, Attrs: slices.Clip(names[1 : 1+len(t.Attr)])}
 			for i, a := range t.Attr {
-				e.Attrs[i], attrLines = Attr{withColons(a.Name.Local), a.Value, attrLines[0]}, attrLines[1:]
+				e.Attrs[i].Value = a.Value
 			}
-			if len(open) > MaxDepth {
-				return nil, errorf(line, "elements nest more than %d deep, which is the limit", MaxDepth)
+			if names = names[1+len(t.Attr):]; len(open) > MaxDepth {
+				return nil, errorf(e.Line, "elements nest more than %d deep, which is the limit", MaxDepth)
 			}
 			if err := cmp.Or(surplus, e.checkDuplicates()); err != nil {
 				return nil, err
 			}
 			parent.Children, open = append(parent.Children, e), append(open, e)
 		case xml.EndElement:
-			switch name := withColons(t.Name.Local); {
+			name, line := parent.Tag, 0
+			if decoder.InputOffset() > start { // or else it ends an <empty/> tag
+				name, line, names = names[0].Name, names[0].Line, names[1:]
+			}
+			switch {
 			case name == parent.Tag:
 				open = open[:len(open)-1]
 			case len(open) > 1:
