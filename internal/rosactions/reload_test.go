@@ -20,22 +20,23 @@ func TestAReachedGoalGoesToItsOwnLeafOnAReload(t *testing.T) {
 	)
 	named := func(name, leaf string) string { return strings.Replace(leaf, " ", ` name="`+name+`" `, 1) }
 	steps := func(leaves ...string) string { return `<Sequence>` + strings.Join(leaves, "") + `</Sequence>` }
-	// The first goal has been reached when the tree is reloaded.
+	// The first goal has been reached when the tree is reloaded. Where it is in doubt whose that was, it is sent again.
 	for name, c := range map[string]struct {
 		before, after string
 		want          []float64
 	}{
-		"unchanged":                 {a, a, nil},
-		"renamed":                   {named("Here", a), named("There", a), nil},
-		"another pose":              {a, b, []float64{2}},
-		"the same pose twice":       {steps(a, b, a), steps(a, b, a), []float64{2, 1}},
-		"one name twice":            {steps(named("A", a), b, named("A", a)), steps(named("A", a), b, named("A", a)), []float64{2, 1}},
-		"one of the two renamed":    {steps(a, b, a), steps(named("Out", a), b, a), []float64{2, 1}},
-		"reordered":                 {steps(named("Out", a), b, named("Back", a)), steps(named("Back", a), b, named("Out", a)), []float64{1, 2}},
-		"a twin is put after it":    {steps(a, b), steps(a, b, a), []float64{2, 1}},
-		"a twin is put before it":   {steps(`<AlwaysSuccess/>`, a), steps(a, b, `<AlwaysSuccess/>`, a), []float64{1, 2}},
-		"it is gone, its twin left": {steps(a, b, a), steps(b, a), []float64{2, 1}},
-		"branches change places":    {`<Fallback>` + ifLow + ifClear + `</Fallback>`, `<Fallback>` + ifClear + ifLow + `</Fallback>`, []float64{1}},
+		"unchanged":                    {a, a, nil},
+		"renamed":                      {named("Here", a), named("There", a), nil},
+		"another pose":                 {a, b, []float64{2}},
+		"the same pose twice":          {steps(a, b, a), steps(a, b, a), []float64{2, 1}},
+		"one name twice":               {steps(named("A", a), b, named("A", a)), steps(named("A", a), b, named("A", a)), []float64{2, 1}},
+		"one of the two renamed":       {steps(a, b, a), steps(named("Out", a), b, a), []float64{1, 2, 1}},
+		"reordered":                    {steps(named("Out", a), b, named("Back", a)), steps(named("Back", a), b, named("Out", a)), []float64{1, 2}},
+		"a twin is put after it":       {steps(a, b), steps(a, b, a), []float64{1, 2, 1}},
+		"a named twin is put after it": {steps(a, b), steps(a, b, named("Back", a)), []float64{2, 1}},
+		"a twin is put before it":      {steps(`<AlwaysSuccess/>`, a), steps(a, b, `<AlwaysSuccess/>`, a), []float64{1, 2, 1}},
+		"it is gone, its twin left":    {steps(a, b, a), steps(b, a), []float64{2, 1}},
+		"branches change places":       {`<Fallback>` + ifLow + ifClear + `</Fallback>`, `<Fallback>` + ifClear + ifLow + `</Fallback>`, []float64{1}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := leaftest.New(t)
