@@ -24,6 +24,7 @@ type Reader struct {
 	body      []byte // after the header, from where alignment is counted
 	pos       int
 	bigEndian bool
+	swapped   [8]byte
 	err       error
 }
 
@@ -69,49 +70,28 @@ func (r *Reader) take(align, n int) []byte {
 // Raw returns the next n bytes, which share the payload's memory, or nil after an error.
 func (r *Reader) Raw(n int) []byte { return r.take(1, n) }
 
-// Uint8 reads a uint8, byte or char.
-func (r *Reader) Uint8() uint8 {
-	if b := r.take(1, 1); b != nil {
-		return b[0]
+// word returns the bytes of a number of this size, the least significant first. They are zeros after an error.
+func (r *Reader) word(size int) []byte {
+	b := r.take(size, size)
+	if b == nil || r.bigEndian {
+		r.swapped = [8]byte{}
+		slices.Reverse(r.swapped[:copy(r.swapped[:], b)])
+		return r.swapped[:]
 	}
-	return 0
+	return b
 }
+
+// Uint8 reads a uint8, byte or char.
+func (r *Reader) Uint8() uint8 { return r.word(1)[0] }
 
 // Uint16 reads a uint16.
-func (r *Reader) Uint16() uint16 {
-	b := r.take(2, 2)
-	switch {
-	case b == nil:
-		return 0
-	case r.bigEndian:
-		return binary.BigEndian.Uint16(b)
-	}
-	return binary.LittleEndian.Uint16(b)
-}
+func (r *Reader) Uint16() uint16 { return binary.LittleEndian.Uint16(r.word(2)) }
 
 // Uint32 reads a uint32.
-func (r *Reader) Uint32() uint32 {
-	b := r.take(4, 4)
-	switch {
-	case b == nil:
-		return 0
-	case r.bigEndian:
-		return binary.BigEndian.Uint32(b)
-	}
-	return binary.LittleEndian.Uint32(b)
-}
+func (r *Reader) Uint32() uint32 { return binary.LittleEndian.Uint32(r.word(4)) }
 
 // Uint64 reads a uint64.
-func (r *Reader) Uint64() uint64 {
-	b := r.take(8, 8)
-	switch {
-	case b == nil:
-		return 0
-	case r.bigEndian:
-		return binary.BigEndian.Uint64(b)
-	}
-	return binary.LittleEndian.Uint64(b)
-}
+func (r *Reader) Uint64() uint64 { return binary.LittleEndian.Uint64(r.word(8)) }
 
 // Bool reads a bool.
 func (r *Reader) Bool() bool { return r.Uint8() != 0 }
