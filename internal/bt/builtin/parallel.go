@@ -27,7 +27,7 @@ var parallelSpecs = []bt.Spec{
 		Doc:   "Ticks all its children until every one has finished, and halts none.",
 		Ports: []bt.Port{input("max_failures", intType, "1", failuresDoc)},
 		New: func(c *bt.Config) (bt.Behavior, error) {
-			return &parallelAll{newTally(c), bt.Input[int](c, "max_failures")}, nil
+			return &parallelAll{tally{failure: bt.Input[int](c, "max_failures"), finished: make([]bool, len(c.Children))}}, nil
 		},
 	},
 }
@@ -71,13 +71,20 @@ func mustThreshold(n *bt.Node, port *bt.Reader[int]) int {
 
 // tally remembers which children have finished. They keep their status until the node is over.
 type tally struct {
+	success, failure    *bt.Reader[int] // the thresholds
 	finished            []bool
 	successes, failures int
 }
 
-func newTally(c *bt.Config) tally { return tally{finished: make([]bool, len(c.Children))} }
+// tick ticks a child unless it has finished, and returns 1 if it was skipped.
+func (t *tally) tick(i int, child *bt.Node) (skipped int) {
+	if !t.finished[i] && t.count(i, child.Tick()) == bt.Skipped {
+		return 1
+	}
+	return 0
+}
 
-func (t *tally) count(i int, result bt.Status) {
+func (t *tally) count(i int, result bt.Status) bt.Status {
 	t.finished[i] = result.Done()
 	switch result {
 	case bt.Success:
@@ -85,6 +92,7 @@ func (t *tally) count(i int, result bt.Status) {
 	case bt.Failure:
 		t.failures++
 	}
+	return result
 }
 
 func (t *tally) finish(n *bt.Node, result bt.Status) bt.Status {
@@ -104,30 +112,22 @@ func (t *tally) Halt(*bt.Node, string) {
 }
 
 func newParallel(c *bt.Config) (bt.Behavior, error) {
+	finished := make([]bool, len(c.Children))
 	if c.Format == bt.Format3 {
-		return &parallel3{newTally(c), bt.Input[int](c, "success_threshold"), bt.Input[int](c, "failure_threshold")}, nil
+		return &parallel3{tally{success: bt.Input[int](c, "success_threshold"), failure: bt.Input[int](c, "failure_threshold"), finished: finished}}, nil
 	}
-	return &parallel4{newTally(c), bt.Input[int](c, "success_count"), bt.Input[int](c, "failure_count")}, nil
+	return &parallel4{tally{success: bt.Input[int](c, "success_count"), failure: bt.Input[int](c, "failure_count"), finished: finished}}, nil
 }
 
 // parallel4 keeps its totals from tick to tick, and stops as soon as one is met.
-type parallel4 struct {
-	tally
-	success, failure *bt.Reader[int]
-}
+type parallel4 struct{ tally }
 
 func (p *parallel4) Tick(n *bt.Node) bt.Status {
 	needed, fatal := mustThreshold(n, p.success), mustThreshold(n, p.failure)
 	skipsCount := p.success.Must(n) < 0
 	children, skipped := n.Children(), 0
 	for i, child := range children {
-		if !p.finished[i] {
-			result := child.Tick()
-			p.count(i, result)
-			if result == bt.Skipped {
-				skipped++
-			}
-		}
+		skipped += p.tick(i, child)
 		if p.successes >= needed || skipsCount && p.successes+skipped >= needed {
 			return p.finish(n, bt.Success)
 		}
@@ -142,10 +142,7 @@ func (p *parallel4) Tick(n *bt.Node) bt.Status {
 }
 
 // parallel3 counts again from the first child on each tick, so an old result counts only once it is reached.
-type parallel3 struct {
-	tally
-	success, failure *bt.Reader[int]
-}
+type parallel3 struct{ tally }
 
 func (p *parallel3) Tick(n *bt.Node) bt.Status {
 	needed, fatal := mustThreshold(n, p.success), mustThreshold(n, p.failure)
@@ -168,22 +165,13 @@ func (p *parallel3) Tick(n *bt.Node) bt.Status {
 	return bt.Running
 }
 
-type parallelAll struct {
-	tally
-	failure *bt.Reader[int]
-}
+type parallelAll struct{ tally }
 
 func (p *parallelAll) Tick(n *bt.Node) bt.Status {
 	fatal := mustThreshold(n, p.failure)
 	children, skipped := n.Children(), 0
 	for i, child := range children {
-		if !p.finished[i] {
-			result := child.Tick()
-			p.count(i, result)
-			if result == bt.Skipped {
-				skipped++
-			}
-		}
+		skipped += p.tick(i, child)
 	}
 	switch {
 	case skipped == len(children):
