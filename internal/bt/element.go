@@ -16,7 +16,7 @@ type Element struct {
 	Line   int
 	Format Format
 
-	Attrs    []Attr    // as written, in order
+	Attrs              // as written, in order
 	Bindings []Binding // the ports that are given, in order, then those that have a default
 	Guards   *Guards   // nil if there is no pre- or post-condition
 	Children []*Element
@@ -31,7 +31,13 @@ type Element struct {
 }
 
 // Attr is an XML attribute.
-type Attr struct{ Name, Value string }
+type Attr struct {
+	Name, Value string
+	Line        int // 0 if it is from no file
+}
+
+// Attrs are the attributes of one element.
+type Attrs []Attr
 
 // Binding is what a file gives a port: a literal or a blackboard key.
 type Binding struct {
@@ -55,8 +61,8 @@ type Call struct {
 }
 
 // Attr returns an attribute as it was written.
-func (e *Element) Attr(name string) (value string, ok bool) {
-	for _, a := range e.Attrs {
+func (list Attrs) Attr(name string) (value string, ok bool) {
+	for _, a := range list {
 		if a.Name == name {
 			return a.Value, true
 		}

@@ -41,12 +41,12 @@ func (r nodeReader) readCall(id string) {
 			r.problemf(bt.Fault, "%s of %s: %v", flagName, e.Spec.Name, err)
 		}
 	}
-	for i, a := range e.Attrs {
+	for _, a := range e.Attrs {
 		switch {
 		case a.Name == flagName || e.Call.Shared:
 		case slices.Contains(callAttrs, a.Name):
 			if on, _ := script.StringValue(a.Value).AsBool(); on {
-				r.attrProblemf(i, bt.Doubt, "%s has no effect on a %s in format %d; use %s", a.Name, e.Spec.Name, e.Format, flagName)
+				r.attrProblemf(a, bt.Doubt, "%s has no effect on a %s in format %d; use %s", a.Name, e.Spec.Name, e.Format, flagName)
 			}
 		case e.Format == bt.Format4:
 			if isPort(a.Name) {
@@ -57,7 +57,7 @@ func (r nodeReader) readCall(id string) {
 			r.remap(a.Name, a.Value)
 		default:
 			if key, braced := keyOf(a.Name, a.Value, bt.Format4); braced {
-				r.attrProblemf(i, bt.Doubt, "in format 3 a SubTree names its caller's key without braces; write %s=%q", a.Name, key)
+				r.attrProblemf(a, bt.Doubt, "in format 3 a SubTree names its caller's key without braces; write %s=%q", a.Name, key)
 			}
 			e.Call.Remaps[a.Name] = a.Value
 		}

@@ -31,10 +31,7 @@ type nodeReader struct {
 func (l *loader) readNode(t *tree, x *xmlread.Element, depth int) *bt.Element {
 	s := t.source
 	t.own = extent{t.own.nodes + 1, max(t.own.depth, depth)}
-	e := &bt.Element{File: s.path, Line: x.Line, Format: s.format, Attrs: make([]bt.Attr, len(x.Attrs))}
-	for i, a := range x.Attrs {
-		e.Attrs[i] = bt.Attr{Name: a.Name, Value: a.Value}
-	}
+	e := &bt.Element{File: s.path, Line: x.Line, Format: s.format, Attrs: x.Attrs}
 	r := nodeReader{l, s, x, e}
 	callee := r.findSpec(len(x.Children))
 	name, _ := e.Attr("name")
@@ -78,12 +75,10 @@ func (r nodeReader) problemf(g bt.Gravity, format string, args ...any) {
 	r.problem(r.e.Line, g, fmt.Sprintf(format, args...))
 }
 
-// attrProblemf reports on the line of the i-th attribute.
-func (r nodeReader) attrProblemf(i int, g bt.Gravity, format string, args ...any) {
-	r.problem(r.attrLine(i), g, fmt.Sprintf(format, args...))
+// attrProblemf reports on the line of an attribute.
+func (r nodeReader) attrProblemf(a bt.Attr, g bt.Gravity, format string, args ...any) {
+	r.problem(a.Line, g, fmt.Sprintf(format, args...))
 }
-
-func (r nodeReader) attrLine(i int) int { return r.xml.Attrs[i].Line }
 
 // findSpec sets the element's Spec, to a stand-in if need be. For a SubTree it returns the ID of the tree.
 func (r nodeReader) findSpec(children int) (callee string) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"bt_executor/internal/bt"
 )
 
 const space = " \t\n\v\f"
@@ -32,18 +34,18 @@ type escaper struct {
 	rest  string
 	line  int // where rest starts
 	out   strings.Builder
-	names []Attr // of each tag and each attribute
-	items int    // elements and attributes
+	names []bt.Attr // of each tag and each attribute
+	items int       // elements and attributes
 }
 
 // escape returns text as strict XML, and its names with their lines. encoding/xml tells no attribute's line, and refuses many letters.
-func escape(text string) (strict string, names []Attr, err error) {
+func escape(text string) (strict string, names []bt.Attr, err error) {
 	e := escaper{rest: newlines.Replace(strings.TrimRight(text, "\x00")), line: 1}
 	if at := strings.IndexByte(e.rest, 0); at >= 0 {
 		return "", nil, errorf(e.lineOf(at), "a NUL byte: the file is binary, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8")
 	}
 	e.out.Grow(len(text))
-	e.names = make([]Attr, 0, min(strings.Count(text, "<")+strings.Count(text, "="), MaxItems))
+	e.names = make([]bt.Attr, 0, min(strings.Count(text, "<")+strings.Count(text, "="), MaxItems))
 	for at := strings.IndexByte(e.rest, '<'); at >= 0; at = strings.IndexByte(e.rest, '<') {
 		e.skip(at)
 		if i := slices.IndexFunc(asides, func(a aside) bool { return strings.HasPrefix(e.rest, a.start) }); i >= 0 {
@@ -70,7 +72,7 @@ func (e *escaper) tag() error {
 	e.out.WriteByte('<')
 	name, closing := strings.CutPrefix(e.rest, "/")
 	name = name[:max(0, strings.IndexAny(name, space+"/>"))]
-	if e.names = append(e.names, Attr{Name: name, Line: line}); !closing {
+	if e.names = append(e.names, bt.Attr{Name: name, Line: line}); !closing {
 		e.items++
 	}
 	for ; e.items <= MaxItems; e.items++ {
@@ -107,7 +109,7 @@ func (e *escaper) attribute(equals int) error {
 	if !closed || strings.HasSuffix(value, "=") && !afterValue.MatchString(after) { // it ran on to the next value's quote
 		return errorf(line, "the value of %.80q has no closing straight quote", name)
 	}
-	e.names = append(e.names, Attr{Name: name, Line: line})
+	e.names = append(e.names, bt.Attr{Name: name, Line: line})
 	e.copyNames(len(e.rest) - len(quoted) + 1)
 	if value = e.take(len(value) + 1); strings.ContainsAny(value, "&<") {
 		value = operator.ReplaceAllStringFunc(value, func(s string) string { return cmp.Or(escapes[s], s) })

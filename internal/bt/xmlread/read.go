@@ -1,7 +1,7 @@
 // Package xmlread turns the bytes of a tree file into its elements, with their lines.
 //
 // BehaviorTree.CPP reads XML with tinyxml2, which allows things that encoding/xml refuses, and real
-// trees rely on them. So the text is escaped before it is parsed. The package imports nothing of the project.
+// trees rely on them. So the text is escaped before it is parsed. Of the project it imports only bt.
 package xmlread
 
 import (
@@ -17,6 +17,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"bt_executor/internal/bt"
 )
 
 // Limits on one file, far above real use.
@@ -42,26 +44,10 @@ func errorf(line int, format string, args ...any) error {
 
 // Element is an XML element without its text. There are no namespaces: a name keeps its colons.
 type Element struct {
-	Tag      string
-	Line     int
-	Attrs    []Attr
+	Tag  string
+	Line int
+	bt.Attrs
 	Children []*Element
-}
-
-// Attr is an attribute.
-type Attr struct {
-	Name, Value string
-	Line        int
-}
-
-// Attr returns the value of an attribute.
-func (e *Element) Attr(name string) (value string, ok bool) {
-	for _, a := range e.Attrs {
-		if a.Name == name {
-			return a.Value, true
-		}
-	}
-	return "", false
 }
 
 // Read returns the elements at the top of a file, at least one. Its error is an *Error.
@@ -87,7 +73,7 @@ func Read(data []byte) ([]*Element, error) {
 	return parse(strict, names)
 }
 
-func parse(strict string, names []Attr) ([]*Element, error) {
+func parse(strict string, names []bt.Attr) ([]*Element, error) {
 	decoder := xml.NewDecoder(strings.NewReader(strict))
 	open := []*Element{{}} // the file, then what is not yet closed
 	var surplus error      // tinyxml2 stops at a tag that closes nothing, which is harmless only if no element follows
@@ -139,8 +125,8 @@ func parse(strict string, names []Attr) ([]*Element, error) {
 }
 
 func (e *Element) checkDuplicates() error {
-	sorted := append(make([]Attr, 0, 8), e.Attrs...) // on the stack, as a rule
-	slices.SortFunc(sorted, func(a, b Attr) int { return strings.Compare(a.Name, b.Name) })
+	sorted := append(make([]bt.Attr, 0, 8), e.Attrs...) // on the stack, as a rule
+	slices.SortFunc(sorted, func(a, b bt.Attr) int { return strings.Compare(a.Name, b.Name) })
 	for i := 1; i < len(sorted); i++ {
 		if a, b := sorted[i-1], sorted[i]; a.Name == b.Name {
 			return errorf(max(a.Line, b.Line), "duplicate attribute %.80q in <%.80s>; remove one of them", a.Name, e.Tag)
