@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"cmp"
+
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
 )
@@ -35,10 +37,7 @@ func updatedSpec(name string, kind bt.Kind, otherwise bt.Status, doc string) bt.
 
 func entryKey(e *bt.Element) string {
 	b, _ := e.Binding("entry")
-	if b.Key != "" {
-		return b.Key
-	}
-	return b.Text
+	return cmp.Or(b.Key, b.Text)
 }
 
 type watcher struct {

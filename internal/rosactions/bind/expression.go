@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -157,14 +158,10 @@ func (x *Expression) Refuses(m rosmsg.Message) string {
 	if x == nil {
 		return ""
 	}
-	_, err := x.Refresh()
-	holds := false
-	if err == nil {
-		holds, err = x.Test(m)
-	}
-	switch {
-	case err != nil:
-		return err.Error()
+	_, missing := x.Refresh()
+	switch holds, err := x.Test(m); {
+	case missing != nil || err != nil:
+		return cmp.Or(missing, err).Error()
 	case !holds:
 		return x.Explain(m, false)
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -37,7 +38,7 @@ func convert(f *rosmsg.Field, v any, frame string) (any, error) {
 		items = splitPoses(text)
 	} else {
 		if m, ok := v.(rosmsg.Message); ok && m["poses"] != nil { // a Path or a PoseArray
-			v, frame = m["poses"], frameOf(m, frame)
+			v, frame = m["poses"], cmp.Or(m.Text("header.frame_id"), frame)
 		}
 		list, ok := v.([]rosmsg.Message)
 		if !ok {
@@ -63,13 +64,6 @@ func convert(f *rosmsg.Field, v any, frame string) (any, error) {
 // isMessageText tells the YAML form of a message from a pose literal.
 func isMessageText(text string) bool {
 	return strings.Contains(text, ":") && !strings.Contains(text, ";")
-}
-
-func frameOf(m rosmsg.Message, fallback string) string {
-	if frame := m.Text("header.frame_id"); frame != "" {
-		return frame
-	}
-	return fallback
 }
 
 func convertPose(f *rosmsg.Field, v any, frame string) (any, error) {
@@ -99,7 +93,7 @@ func convertPose(f *rosmsg.Field, v any, frame string) (any, error) {
 	if f.Type.Name == poseType {
 		return m, mendPose(m)
 	}
-	m.Set("header.frame_id", frameOf(m, frame))
+	m.Set("header.frame_id", cmp.Or(m.Text("header.frame_id"), frame))
 	return m, mendPose(m.Sub("pose"))
 }
 
