@@ -1,7 +1,6 @@
 package bt
 
 import (
-	"cmp"
 	"fmt"
 
 	"bt_executor/internal/bt/script"
@@ -28,8 +27,15 @@ var GuardNames = [...]string{"_failureIf", "_successIf", "_skipIf", "_while", "_
 // Guards holds an element's script for each Guard, or nil.
 type Guards [len(GuardNames)]*script.Program
 
-// Decide reports whether there is a pre-condition among them, which may keep the node from running. g may be nil.
-func (g *Guards) Decide() bool { return g != nil && cmp.Or(g[:GuardWhile+1]...) != nil }
+// Results returns what the pre-conditions can make a node return without running it. g may be nil.
+func (g *Guards) Results() (results Results) {
+	for which, verdict := range verdicts {
+		if g != nil && g[which] != nil {
+			results |= Only(verdict)
+		}
+	}
+	return results
+}
 
 // guarded wraps the behavior of a node that has guards, so that other nodes pay nothing for them.
 type guarded struct {

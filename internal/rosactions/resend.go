@@ -33,7 +33,7 @@ func (r resend) at(n *bt.Node) resend {
 	if r != resendAuto {
 		return r
 	}
-	for ; !n.Element().Guards.Decide(); n = n.Parent() {
+	for ; n.Element().Guards.Results() == 0; n = n.Parent() {
 		if n.IsRoot() {
 			return resendIfMoved
 		}

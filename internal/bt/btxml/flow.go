@@ -52,7 +52,7 @@ func (f *flowLint) of(e *bt.Element) summary {
 		f.warnUnwatched(e, children)
 		s = summary{resultsOf(e, children), opensWith(e, children), f.joinResources(e, children), checkOf(e, children)}
 	}
-	if added := guardResults(e); added != 0 {
+	if added := e.Guards.Results(); added != 0 {
 		s.results, s.opens = s.results|added, nil
 	}
 	return s

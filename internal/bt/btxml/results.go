@@ -53,15 +53,3 @@ func seriesResults(children []summary, goOn bt.Status) (all bt.Results) {
 	}
 	return all
 }
-
-// guardResults returns what an element's pre-conditions can make it return.
-func guardResults(e *bt.Element) (added bt.Results) {
-	for guard, result := range [...]bt.Status{
-		bt.GuardFailureIf: bt.Failure, bt.GuardSuccessIf: bt.Success, bt.GuardSkipIf: bt.Skipped, bt.GuardWhile: bt.Skipped,
-	} {
-		if e.Guards != nil && e.Guards[guard] != nil {
-			added |= bt.Only(result)
-		}
-	}
-	return added
-}
