@@ -19,10 +19,6 @@ const followDepth = 128
 // readerOverlap is how long a reader stays once it is not wanted: longer than publishers take to discover another.
 const readerOverlap = 3 * time.Second
 
-// repairWait is how long the best-effort copy of one of a reliable publisher's first messages waits for the reliable
-// reader to bring it, and any before it. It is short, since the message may be a stop.
-const repairWait = 500 * time.Millisecond
-
 // Follower reads a topic whatever its publishers' QoS.
 //
 // No single DDS reader can: a reliable one ignores best-effort publishers, and
@@ -100,7 +96,7 @@ func (f *Follower) closeReaders() (err error) {
 func (f *Follower) adapt(publishers []Peer) {
 	f.publishers, f.problem = publishers, nil
 	maps.DeleteFunc(f.streams, func(id GID, s *stream) bool {
-		return !Lists(publishers, id) && len(s.held) == 0 && f.node.Loop.Now().Sub(s.arrivedAt) > readerOverlap
+		return !Lists(publishers, id) && f.node.Loop.Now().Sub(s.arrivedAt) > readerOverlap
 	})
 	var matching, bestEffort, latched, latchedBestEffort bool
 	for _, p := range publishers {
@@ -163,37 +159,13 @@ func (f *Follower) handOn(r *reader, s Sample) {
 		from = &stream{}
 		f.streams[s.Publisher] = from
 	}
-	switch {
-	case !r.qos.BestEffort:
+	// Once a reliable reader has heard the publisher, a best-effort copy could only overtake a message that is being sent again.
+	// Until then it may be the only copy, and a stop, so it does not wait.
+	if !r.qos.BestEffort {
 		from.reliable = r
-		f.release(from, s.Stamp) // those were sent before this reader had matched
-	case from.reliable != nil && from.reliable.closing == nil && !from.setBack(r, s.Stamp):
-		return // this copy could overtake a lost message that is being sent again
-	case len(from.held) > 0 || from.reader == nil && f.repairs(s.Publisher):
-		// So could this one, but it may also be the only one.
-		from.held = append(from.held, heldCopy{s, r})
-		f.node.Loop.After(repairWait, func() { f.release(from, s.Stamp+1) })
+	} else if from.reliable != nil && from.reliable.closing == nil && !from.setBack(r, s.Stamp) {
 		return
 	}
-	f.deliver(from, r, s)
-}
-
-// repairs reports whether the reader that is always there asks a publisher for lost messages, once the two have matched.
-func (f *Follower) repairs(publisher GID) bool {
-	return !f.sensor && slices.ContainsFunc(f.publishers, func(p Peer) bool { return p.ID == publisher && !p.QoS.BestEffort })
-}
-
-// release hands on the held copies that were sent before a time.
-func (f *Follower) release(from *stream, before int64) {
-	for len(from.held) > 0 && from.held[0].Stamp < before && len(f.readers) > 0 {
-		first := from.held[0]
-		from.held = from.held[1:]
-		f.deliver(from, first.reader, first.Sample)
-	}
-}
-
-func (f *Follower) deliver(from *stream, r *reader, s Sample) {
-	from.held = slices.DeleteFunc(from.held, func(c heldCopy) bool { return r != c.reader && c.Stamp == s.Stamp })
 	if delay, fresh := from.take(f.node.Loop.Now(), r, s.Stamp); fresh {
 		f.receive(Received{s, delay})
 	}

@@ -58,17 +58,17 @@ func TestFollowKeepsAReliablePublishersOrderBesideABestEffortOne(t *testing.T) {
 	assert.Equal(t, []string{"first", "lost", "last"}, got)
 }
 
-func TestFollowMergesTheCopiesOfAReliablePublishersFirstMessages(t *testing.T) {
+func TestFollowNeitherDelaysNorReordersAReliablePublishersFirstMessages(t *testing.T) {
 	const ms, never = time.Millisecond, time.Duration(-1)
 	for name, c := range map[string]struct {
 		gap    time.Duration    // from the first message to the second
 		delays [4]time.Duration // of the reliable and the best-effort copy of the first, and then of the second
 		want   []string
 	}{
-		"a repair is overtaken":            {50 * ms, [4]time.Duration{150 * ms, never, 100 * ms, 0}, []string{"1", "2"}},
-		"a late repair is overtaken":       {5000 * ms, [4]time.Duration{5100 * ms, never, 100 * ms, 0}, []string{"1", "2"}},
+		"a repair is overtaken":            {50 * ms, [4]time.Duration{150 * ms, never, 100 * ms, 0}, []string{"2"}},
+		"a late repair is overtaken":       {5000 * ms, [4]time.Duration{5100 * ms, never, 100 * ms, 0}, []string{"2"}},
 		"a repair comes too late":          {5000 * ms, [4]time.Duration{7000 * ms, never, 2000 * ms, 0}, []string{"2"}},
-		"the publisher dies after one":     {50 * ms, [4]time.Duration{150 * ms, never, never, 0}, []string{"1", "2"}},
+		"the publisher dies after one":     {50 * ms, [4]time.Duration{150 * ms, never, never, 0}, []string{"2"}},
 		"the first is sent before a match": {50 * ms, [4]time.Duration{never, 0, 0, 0}, []string{"1", "2"}},
 		"both are sent before a match":     {50 * ms, [4]time.Duration{never, 0, never, 0}, []string{"1", "2"}},
 		"the best-effort copies are first": {50 * ms, [4]time.Duration{100 * ms, 0, 100 * ms, 0}, []string{"1", "2"}},
@@ -90,8 +90,8 @@ func TestFollowMergesTheCopiesOfAReliablePublishersFirstMessages(t *testing.T) {
 			w.say(p, "1")
 			w.RunFor(c.gap)
 			w.say(p, "2")
-			w.RunFor(500 * ms)
-			assert.Equal(t, c.want, got, "the newest message must not wait long")
+			w.RunFor(ms)
+			assert.Equal(t, c.want, got, "the newest message must not wait")
 			w.RunFor(time.Minute)
 			assert.Equal(t, c.want, got)
 		})

@@ -12,13 +12,6 @@ type stream struct {
 	arrivedAt time.Time
 	delay     time.Duration
 	reliable  *reader // a reliable one that has heard this publisher, if any has
-	held      []heldCopy
-}
-
-// heldCopy is a best-effort copy that waits for a reliable one.
-type heldCopy struct {
-	Sample
-	reader *reader
 }
 
 // setBack reports whether a stamp shows that the clock was set back. One reader alone never brings messages out of order.
