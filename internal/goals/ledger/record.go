@@ -36,6 +36,9 @@ const (
 	Awaited                     // likewise, but its sender is already cancelling it. It is only waited for, and not told of
 )
 
+// Origin is 0 for a leaf's goal.
+func (g *Goal) Origin() Origin { return g.origin }
+
 // Record returns the goal's.
 func (g *Goal) Record() Record {
 	at := g.SentAt

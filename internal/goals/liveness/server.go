@@ -22,7 +22,8 @@ type Server struct {
 	Open      bool // so would a goal
 	Silent    bool // it has stopped answering
 
-	FoundAt, LostAt, HeardAt time.Time
+	FoundAt, HeardAt time.Time
+	LostAt           time.Time // or, if it has never been found, since when it has been looked for
 
 	probeAt time.Time
 	probes  int // unanswered

@@ -34,10 +34,11 @@ func mayLeak(g *ledger.Goal) bool {
 }
 
 // awaitsSweep reports whether a goal may have leaked, on an inner action that has been seen to exist.
+// A process that has started only to end the goal may not have discovered that yet.
 func (p *Policy) awaitsSweep(g *ledger.Goal) bool {
 	return mayLeak(g) && slices.ContainsFunc(Of(g).Inner, func(name string) bool {
 		inner := p.Server(name)
-		return !inner.FoundAt.IsZero() || !inner.HeardAt.IsZero()
+		return !inner.FoundAt.IsZero() || !inner.HeardAt.IsZero() || g.Origin() != 0 && g.EndedAt.Sub(inner.LostAt) < liveness.GoneAfter
 	})
 }
 
