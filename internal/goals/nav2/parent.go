@@ -17,34 +17,26 @@ import (
 // acceptWait is how long a navigator waits for an inner goal's accept before it aborts.
 const acceptWait = 20 * time.Millisecond
 
-// parentOf returns the ended goal of ours on s during which an inner goal began, if no one else's goal
-// was accepted in between. It is not sure while the clocks, or the list that dates the end, are awaited.
+// parentOf returns the ended goal of ours on s during which an inner goal began, if no one else's goal was accepted in between.
+// It is not sure while the clocks, or a list that dates an end, are awaited, and then returns the earliest that it may be.
 func (p *Policy) parentOf(s, innerServer *ledger.Server, listed *ledger.Report) (parent *ledger.Goal, sure bool) {
 	for _, g := range slices.Backward(s.Ended) {
 		if !mayLeak(g) || !slices.Contains(Of(g).Inner, innerServer.Name) || listed.SeenAt.Before(g.SentAt) {
 			continue
 		}
-		waiting := !p.Expired(g.EndedAt.Add(ledger.StuckAfter))
-		if !p.readClocks(g) && waiting {
-			return g, false
-		}
+		undated := !p.readClocks(g) || g.Report.State.Over() && g.Report.Over == 0
 		k := skewOf(innerServer, g)
-		inner := k.remove(listed)
-		if inner.Accepted+k.doubt < g.Report.Accepted {
-			continue
+		switch inner := k.remove(listed); {
+		case undated && !p.Expired(g.EndedAt.Add(ledger.StuckAfter)):
+			parent = g
+		case inner.Accepted+k.doubt < g.Report.Accepted || !outlived(g, inner) || turnedAway(g):
+		case p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, inner.Accepted) }):
+			return parent, false
+		default:
+			return g, parent == nil
 		}
-		if g.Report.State.Over() && g.Report.Over == 0 && waiting {
-			return g, false
-		}
-		if !outlived(g, inner) || turnedAway(g) {
-			continue
-		}
-		if p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, inner) }) {
-			return nil, false
-		}
-		return g, true
 	}
-	return nil, false
+	return parent, false
 }
 
 // outlived reports whether g had not ended, but for lateAccept, when a later inner goal began.
@@ -60,12 +52,12 @@ func outlived(g *ledger.Goal, inner *ledger.Report) bool {
 	return inner.SeenAt.Sub(liveness.Latest(g.ProgressAt, g.Report.SeenAt)) <= lateAccept // its server died, some time after this
 }
 
-// hasRival reports whether someone else's goal on an outer server, accepted after g, may have started an inner goal.
-func (p *Policy) hasRival(outer *ledger.Server, g *ledger.Goal, inner *ledger.Report) bool {
+// hasRival reports whether someone else's goal on an outer server, accepted after g, may have started an inner goal that began by a stamp.
+func (p *Policy) hasRival(outer *ledger.Server, g *ledger.Goal, began int64) bool {
 	k := skewOf(outer, g)
 	rival := func(id ros.GoalID, accepted int64) bool {
 		accepted -= k.accepted
-		return accepted >= g.Report.Accepted && accepted <= inner.Accepted && !p.Knows(g.Server, id) && !shutOut(g, outer, id)
+		return accepted >= g.Report.Accepted && accepted <= began && !p.Knows(g.Server, id) && !shutOut(g, outer, id)
 	}
 	return slices.ContainsFunc(outer.Recent, func(r *ledger.Report) bool { return rival(r.ID, r.Accepted) }) ||
 		slices.ContainsFunc(outer.Latest, func(entry ros.GoalStatus) bool { return rival(entry.ID, entry.Stamp) })
