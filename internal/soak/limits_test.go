@@ -75,13 +75,13 @@ func (w *world) foreignCancelLimit(c *client, g *goal) counter {
 	during := func(n *goal) bool {
 		t := c.of(n)
 		early, late := min(c.blur(n.server, g.server), blurAllowed), lateInner
-		if n.server.host.ahead != g.server.host.ahead {
+		if differ(n, g) {
 			early, late = early+c.blur(n.server, g.server), late+c.blur(n.server, g.server)
 		}
 		switch {
 		case n.sender != us || n.state == ros.GoalSucceeded && !t.overList.IsZero() || n.acceptedAt.Sub(g.acceptedAt) > early || t.listedAt.IsZero():
 			return false
-		case g.acceptedAt.Sub(n.acceptedAt) <= late:
+		case n.endedAt.IsZero() || g.acceptedAt.Sub(n.endedAt) <= late:
 			return true
 		case !t.overList.IsZero(): // a partition or a stall keeps only the latest list, which then has to date the end
 			return g.acceptedAt.Sub(t.overList) <= late
@@ -95,6 +95,8 @@ func (w *world) foreignCancelLimit(c *client, g *goal) counter {
 		return directInnerGoal
 	case w.unheardOf(c, g.starter) || w.unheardOf(c, g.parent):
 		return outerListLate
+	case g.starter != nil && differ(g.starter, g) && c.blur(g.starter.server, g.server) > g.acceptedAt.Sub(g.starter.acceptedAt):
+		return clocksUnread
 	case g.starter != nil && g.starter.state.Over() && slices.ContainsFunc(w.nav2.history, func(n *goal) bool {
 		return during(n) && g.starter.acceptedAt.Before(n.acceptedAt)
 	}):
@@ -102,6 +104,9 @@ func (w *world) foreignCancelLimit(c *client, g *goal) counter {
 	}
 	return none
 }
+
+// differ reports whether two goals were stamped by different clocks.
+func differ(a, b *goal) bool { return a.server.host.ahead != b.server.host.ahead }
 
 // blur is how well c can know the difference between two servers' clocks: no better than its round trips to them.
 func (c *client) blur(a, b *server) time.Duration {
@@ -121,7 +126,7 @@ func (w *world) leakLimit(g *goal) counter {
 	if g.parent == nil {
 		return none
 	}
-	if w.ambiguous(g) {
+	if w.ambiguous(g, 0) {
 		return navigationBetween
 	}
 	limit := none
@@ -146,10 +151,12 @@ func (c *client) unaware(g *goal) counter {
 	switch {
 	case nav.overList.IsZero() && n.diedWithServer() && (nav.listedAt.IsZero() || inner.listedAt.Sub(c.lastSignOf(n)) > lateInner):
 		return navigatorDied
-	case n.server.host.ahead != g.server.host.ahead && c.blur(n.server, g.server) > blurAllowed:
+	case differ(n, g) && c.blur(n.server, g.server) > blurAllowed:
 		return clocksUnread
 	case c.w.simTime && n.state == ros.GoalAborted && (nav.feedbackAt.IsZero() || nav.feedbackAt.After(n.endedAt)) && nav.overList.Sub(nav.firstList) < 20*ms:
 		return abortUndated
+	case differ(n, g) && c.w.ambiguous(g, c.blur(n.server, g.server)):
+		return clocksUnread
 	case c.misledByDeadNavigator():
 		return deadNavigatorsList
 	case c.alive:
@@ -177,9 +184,9 @@ func (c *client) misledByDeadNavigator() bool {
 }
 
 // ambiguous reports whether someone else's navigation has had an inner goal of ours, or could have started it.
-func (w *world) ambiguous(g *goal) bool {
+func (w *world) ambiguous(g *goal, blur time.Duration) bool {
 	return slices.ContainsFunc(w.nav2.history, func(n *goal) bool {
 		return n.sender == stranger && !n.acceptedAt.Before(g.starter.acceptedAt) &&
-			(!n.acceptedAt.After(g.acceptedAt) || !n.acceptedAt.After(g.parent.acceptedAt))
+			(!n.acceptedAt.After(g.acceptedAt.Add(blur)) || !n.acceptedAt.After(g.parent.acceptedAt))
 	})
 }

@@ -85,7 +85,7 @@ var counterNames = [counters]string{
 	serverLongGone:     "limit: a goal's server had been unmatched for 4 s",
 	navigatorDied:      "limit: the navigator died, and nothing showed that it had started its inner goal",
 	deadNavigatorsList: "limit: a dead navigator's last list showed it as busy",
-	clocksUnread:       "limit: the servers' clocks differed, and they were slow to tell the time",
+	clocksUnread:       "limit: the servers' clocks differed, and could not be read exactly enough",
 	abortUndated:       "limit: on simulated time, nothing showed that an aborted navigation had run",
 	innerListLate:      "limit: the controller's list was late",
 	outerListLate:      "limit: the navigator's list was late",
@@ -96,8 +96,8 @@ var counterNames = [counters]string{
 
 // caps is how often, in a million runs, each limit may be invoked: about half as much again as it is.
 var caps = [counters]float64{
-	acceptAfterTimeout: 300, serverLongGone: 120, navigatorDied: 300, deadNavigatorsList: 40, clocksUnread: 100, abortUndated: 100,
-	innerListLate: 300, outerListLate: 200, directInnerGoal: 9000, strayInnerGoal: 50, navigationBetween: 250,
+	acceptAfterTimeout: 350, serverLongGone: 240, navigatorDied: 480, deadNavigatorsList: 60, clocksUnread: 130, abortUndated: 20,
+	innerListLate: 180, outerListLate: 90, directInnerGoal: 9000, strayInnerGoal: 40, navigationBetween: 100,
 }
 
 // mostExcused is the cap for a number of runs, with room for chance.

@@ -50,3 +50,11 @@ func (k skew) remove(r *ledger.Report) *ledger.Report {
 	moved.Accepted, moved.First = r.Accepted-k.accepted, r.First-k.listed
 	return &moved
 }
+
+// latest is when an inner goal may have begun, for the sake of someone else's claim to it. Clocks that seem to be the same are taken to be.
+func (k skew) latest(inner *ledger.Report) int64 {
+	if k.accepted == 0 {
+		return inner.Accepted
+	}
+	return inner.Accepted + k.doubt
+}

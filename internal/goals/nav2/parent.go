@@ -30,7 +30,7 @@ func (p *Policy) parentOf(s, innerServer *ledger.Server, listed *ledger.Report) 
 		case undated && !p.Expired(g.EndedAt.Add(ledger.StuckAfter)):
 			parent = g
 		case inner.Accepted+k.doubt < g.Report.Accepted || !outlived(g, inner) || turnedAway(g):
-		case p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, inner.Accepted) }):
+		case p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, k.latest(inner)) }):
 			return parent, false
 		default:
 			return g, parent == nil
