@@ -14,6 +14,7 @@ import (
 
 // This file connects to servers, and tells the ledger what they say unasked.
 
+// retypeGap is the time between tries to give a client a new type.
 const retypeGap = time.Second
 
 // client is one action's endpoints.
@@ -21,10 +22,10 @@ type client struct {
 	*ros.ActionClient
 	server   *ledger.Server
 	users    []*rosmsg.Action           // the type of each Open, oldest first
-	retypeAt time.Time                  // the earliest
+	retypeAt time.Time                  // the next try
 	probes   [liveness.MaxProbes]func() // in flight
 	probed   int
-	askTime  func()                       // likewise
+	askTime  func()                       // in flight
 	whole    bool                         // every one of its services was matched, at the last Link
 	others   map[ros.GoalID]*ledger.Retry // the active goals that have been noticed, with their cancels
 }
@@ -61,7 +62,10 @@ func (d *Dispatcher) Open(action, typeName string, habits nav2.Habits) (Route, e
 // Close undoes an Open. The endpoints stay, since goals outlive trees.
 func (d *Dispatcher) Close(route Route) {
 	c := d.clients[route.Action]
-	i := slices.Index(c.users, route.typ)
+	i := len(c.users) - 1 // the last of that type is the cheapest to take out
+	for c.users[i] != route.typ {
+		i--
+	}
 	d.use(c, slices.Delete(c.users, i, i+1))
 }
 
