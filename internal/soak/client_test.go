@@ -40,6 +40,7 @@ type told struct {
 	listedAt   time.Time // when it first read a list with the goal
 	firstList  time.Time // when that list was published
 	overList   time.Time // likewise for the first that had it as over
+	answeredAt time.Time // when it last read an answer about it, from the server that has it
 	feedbackAt time.Time // when it last read feedback
 }
 
@@ -183,9 +184,14 @@ func (c *caller) Call(request []byte, reply func(ros.Sample)) (func(), error) {
 	}
 	over, askedAt := c.begin(), c.client.Now()
 	forget, err := c.Client.Call(request, func(response ros.Sample) {
-		if over(); c.name == c.server.cancel.Name && c.client.w.goals[idIn(request)] == nil {
-			c.client.Post(func() { c.client.timed(c.server, c.client.w.since(askedAt)) })
-		}
+		over()
+		c.client.Post(func() {
+			if g := c.client.w.goals[idIn(request)]; g == nil {
+				c.client.timed(c.server, c.client.w.since(askedAt))
+			} else if g.endedAt.IsZero() || response.Stamp-int64(c.server.host.ahead) <= g.endedAt.UnixNano() {
+				c.client.of(g).answeredAt = c.client.Now()
+			}
+		})
 		response.Stamp += int64(c.server.host.ahead)
 		reply(response)
 	})

@@ -86,7 +86,7 @@ func (w *world) foreignCancelLimit(c *client, g *goal) counter {
 		case !t.overList.IsZero(): // a partition or a stall keeps only the latest list, which then has to date the end
 			return g.acceptedAt.Sub(t.overList) <= late
 		}
-		return c.of(g).listedAt.Sub(c.lastSignOf(n)) <= lateInner
+		return c.of(g).listedAt.Sub(c.lastSignOf(n)) <= lateInner || c.of(g).listedAt.Sub(t.answeredAt) <= lateInner
 	}
 	switch {
 	case w.nav2 == nil || !slices.ContainsFunc(w.nav2.history, during):
@@ -95,7 +95,7 @@ func (w *world) foreignCancelLimit(c *client, g *goal) counter {
 		return directInnerGoal
 	case w.unheardOf(c, g.starter) || w.unheardOf(c, g.parent):
 		return outerListLate
-	case g.starter != nil && differ(g.starter, g) && c.blur(g.starter.server, g.server) > g.acceptedAt.Sub(g.starter.acceptedAt):
+	case g.starter != nil && differ(g.starter, g) && max(c.blur(g.starter.server, g.server), c.blur(w.nav2.navigator, g.server)) > g.acceptedAt.Sub(g.starter.acceptedAt):
 		return clocksUnread
 	case g.starter != nil && g.starter.state.Over() && slices.ContainsFunc(w.nav2.history, func(n *goal) bool {
 		return during(n) && g.starter.acceptedAt.Before(n.acceptedAt)

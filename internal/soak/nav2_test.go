@@ -10,6 +10,7 @@ import (
 // It keeps those of Nav2's habits that decide whose an inner goal is.
 type nav2 struct {
 	w          *world
+	navigator  *server // the one that we use
 	controller *server
 	current    *goal   // the navigation under way
 	history    []*goal // every navigation
@@ -18,7 +19,7 @@ type nav2 struct {
 func newNav2(w *world) *nav2 {
 	n := &nav2{w: w}
 	navigators := w.newHost("bt_navigator", "nav2")
-	navigators.serve(navigate, n)
+	n.navigator = navigators.serve(navigate, n)
 	if w.weather.strangers > 0 {
 		navigators.serve(through, n)
 	}

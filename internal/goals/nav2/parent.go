@@ -31,7 +31,6 @@ func (p *Policy) parentOf(s, innerServer *ledger.Server, listed *ledger.Report) 
 			parent = g
 		case inner.Accepted+k.doubt < g.Report.Accepted || !outlived(g, inner) || turnedAway(g):
 		case p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, k.latest(inner)) }):
-			return parent, false
 		default:
 			return g, parent == nil
 		}
