@@ -67,6 +67,9 @@ func (r *rig) stays(d time.Duration) {
 }
 
 func TestTheMissionCrossesTheOfficeWithoutAStop(t *testing.T) {
+	if testing.Short() {
+		t.Skip("SKIPPED under -short: it is a long drive")
+	}
 	r := inOffice(t, settings{}, simrobot.Options{Drain: 1e-6})
 	floor, random := simrobot.Office(), rand.New(rand.NewPCG(1, 1))
 	places := []simrobot.Pose{aisle, floor.Base, farRoom}

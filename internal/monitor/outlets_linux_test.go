@@ -81,6 +81,9 @@ func swapDisk(t *testing.T, dir string, disk *os.File) {
 }
 
 func TestAStalledDiskDelaysNoTickNorTheEnd(t *testing.T) {
+	if testing.Short() {
+		t.Skip("SKIPPED under -short: it waits in real time")
+	}
 	dir := t.TempDir()
 	r := liveRig(t, chatty, monitor.Options{RecordDir: dir, OnEntry: unheard})
 	unread, pipe, err := os.Pipe()
@@ -120,6 +123,9 @@ func TestARecordingHoldsWhatWasTold(t *testing.T) {
 }
 
 func TestNothingIsSampledWhileNobodyLooks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("SKIPPED under -short: it waits in real time")
+	}
 	var samples atomic.Int64
 	r := liveRig(t, mission, monitor.Options{PageAddress: anyPort, Inputs: func() []story.Input { samples.Add(1); return nil }})
 	quiet := func() bool {

@@ -108,6 +108,9 @@ func TestARemovedFileComesBack(t *testing.T) {
 }
 
 func TestAStalledDiskBlocksNoCallerAndIsReported(t *testing.T) {
+	if testing.Short() {
+		t.Skip("SKIPPED under -short: it waits in real time")
+	}
 	r := start(t, t.TempDir())
 	// The next file that it writes is a full pipe.
 	require.NoError(t, syscall.Mkfifo(r.Path()+draftSuffix, 0o644))
