@@ -46,8 +46,14 @@ func (p *Policy) awaitsSweep(g *ledger.Goal) bool {
 func (p *Policy) sweep(s *ledger.Server) {
 	delete(p.suspects, s)
 	swept := make([]*ledger.Server, 0, 8)
+	var last []string
 	for _, g := range s.Ended {
-		for _, name := range Of(g).Inner {
+		names := Of(g).Inner
+		if !g.Recorded() && slices.Equal(names, last) {
+			continue // as a rule they all name the same, and this runs before each cancel
+		}
+		last = names
+		for _, name := range names {
 			inner := p.Server(name)
 			if mayLeak(g) && g.Recorded() && inner.ExpectedBack(&p.Clock, &s.Server) { // after a partition its list is yet to come
 				p.suspects[s] = append(p.suspects[s], g)
