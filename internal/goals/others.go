@@ -55,7 +55,6 @@ func (d *Dispatcher) noticeCancels() {
 // noticeGoals tells, once, of each goal of another client.
 func (d *Dispatcher) noticeGoals(c *client) {
 	s := c.server
-	maps.DeleteFunc(c.others, func(id ros.GoalID, _ *ledger.Retry) bool { return !d.Runs(s.Name, id) })
 	for _, active := range s.Active {
 		if c.others[active.ID] != nil {
 			continue
@@ -70,6 +69,9 @@ func (d *Dispatcher) noticeGoals(c *client) {
 			}
 		}
 		d.intervened(intervention)
+	}
+	if len(c.others) > len(s.Active) {
+		maps.DeleteFunc(c.others, func(id ros.GoalID, _ *ledger.Retry) bool { return !d.Runs(s.Name, id) })
 	}
 }
 

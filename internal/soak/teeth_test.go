@@ -21,7 +21,7 @@ var mutants = []struct {
 	{"no stores", "store.go", `	r := g.Record()`, `$old; if mutant() == $name { return }`, "leak"},
 	{"no sweep", "nav2/policy.go", `p.sweep(s)`, `if mutant() != $name { $old }`, "leak"},
 	{"no sweep after a death", "nav2/sweep.go", `!state.Over() ||`, `!state.Over() && mutant() != $name ||`, "leak"},
-	{"any inner goal is ours", "nav2/sweep.go", `	if parent == nil {`, `if mutant() == $name { parent, sure = last, true }; $old`, "foreign cancel"},
+	{"any inner goal is ours", "nav2/sweep.go", `	if parent == nil {`, `if mutant() == $name { parent, sure = s.Ended[len(s.Ended)-1], true }; $old`, "foreign cancel"},
 	{"goals are sent again", "flush.go", `g.request = nil`, `if mutant() == $name { c.SendGoal(g.request, func(bool) {}) }; $old`, "sent twice"},
 	{"calls are never forgotten", "flush.go", `if *slot != nil`, `$old && mutant() != $name`, "calls in flight"},
 }

@@ -20,16 +20,21 @@ const acceptWait = 20 * time.Millisecond
 // parentOf returns the ended goal of ours on s during which an inner goal began, if no one else's goal was accepted in between.
 // It is not sure while the clocks, or a list that dates an end, are awaited, and then returns the earliest that it may be.
 func (p *Policy) parentOf(s, innerServer *ledger.Server, listed *ledger.Report) (parent *ledger.Goal, sure bool) {
+	clocksKnown := false
 	for _, g := range slices.Backward(s.Ended) {
 		if !mayLeak(g) || !slices.Contains(Of(g).Inner, innerServer.Name) || listed.SeenAt.Before(g.SentAt) {
 			continue
 		}
-		undated := !p.readClocks(g) || g.Report.State.Over() && g.Report.Over == 0
+		clocksKnown = clocksKnown || p.readClocks(g)
+		undated := !clocksKnown || g.Report.State.Over() && g.Report.Over == 0
 		k := skewOf(innerServer, g)
 		switch inner := k.remove(listed); {
 		case undated && !p.Expired(g.EndedAt.Add(ledger.StuckAfter)):
 			parent = g
-		case inner.Accepted+k.doubt < g.Report.Accepted || !outlived(g, inner) || turnedAway(g):
+		case inner.Accepted+k.doubt < g.Report.Accepted:
+		case g.Report.Over != 0 && !outlived(g, inner):
+			return parent, false // nor did any that ended before it
+		case !outlived(g, inner) || turnedAway(g):
 		case p.anyOuter(g, func(outer *ledger.Server) bool { return p.hasRival(outer, g, k.latest(inner)) }):
 		default:
 			return g, parent == nil

@@ -33,10 +33,14 @@ type Policy struct {
 	*ledger.Ledger
 	// suspects has, for a server, the ended goals of ours that seem to have leaked but cannot be judged yet.
 	suspects map[*ledger.Server][]*ledger.Goal
+	// inner has the inner servers that any of its ended goals has named.
+	inner map[*ledger.Server][]*ledger.Server
 }
 
 // New returns the policy for a ledger.
-func New(l *ledger.Ledger) *Policy { return &Policy{l, map[*ledger.Server][]*ledger.Goal{}} }
+func New(l *ledger.Ledger) *Policy {
+	return &Policy{l, map[*ledger.Server][]*ledger.Goal{}, map[*ledger.Server][]*ledger.Server{}}
+}
 
 // Blocker implements ledger.Policy.
 func (p *Policy) Blocker(next *ledger.Goal, conflicts []*ledger.Goal) *ledger.Goal {

@@ -45,25 +45,21 @@ func (p *Policy) awaitsSweep(g *ledger.Goal) bool {
 // sweep adopts the inner goals that our ended goals on s left running.
 func (p *Policy) sweep(s *ledger.Server) {
 	delete(p.suspects, s)
-	swept := make([]*ledger.Server, 0, 8)
-	var last []string
 	for _, g := range s.Ended {
-		names := Of(g).Inner
-		if !g.Recorded() && slices.Equal(names, last) {
-			continue // as a rule they all name the same, and this runs before each cancel
+		if !g.Recorded() { // each is, when it has just ended
+			continue
 		}
-		last = names
-		for _, name := range names {
+		for _, name := range Of(g).Inner {
 			inner := p.Server(name)
-			if mayLeak(g) && g.Recorded() && inner.ExpectedBack(&p.Clock, &s.Server) { // after a partition its list is yet to come
+			if mayLeak(g) && inner.ExpectedBack(&p.Clock, &s.Server) { // after a partition its list is yet to come
 				p.suspects[s] = append(p.suspects[s], g)
 			}
-			if !slices.Contains(swept, inner) {
-				swept = append(swept, inner)
+			if !slices.Contains(p.inner[s], inner) {
+				p.inner[s] = append(p.inner[s], inner)
 			}
 		}
 	}
-	for _, inner := range swept {
+	for _, inner := range p.inner[s] {
 		for _, candidate := range inner.Active {
 			if !p.Knows(inner, candidate.ID) {
 				p.judge(s, inner, candidate)
@@ -74,12 +70,11 @@ func (p *Policy) sweep(s *ledger.Server) {
 
 // judge adopts one inner goal, or suspects it, or lets it be.
 func (p *Policy) judge(s, inner *ledger.Server, candidate *ledger.Report) {
-	last := s.Ended[len(s.Ended)-1]
 	parent, sure := p.parentOf(s, inner, candidate)
 	if parent == nil {
 		return
 	}
-	from := ledger.Inherited
+	last, from := s.Ended[len(s.Ended)-1], ledger.Inherited
 	switch {
 	case sure && candidate.State == ros.GoalCanceling:
 		from = ledger.Awaited
