@@ -21,7 +21,7 @@ func (e *Executor) tick() (next time.Time, asked bool) {
 	}
 	tree := e.shown
 	status, err := tree.Tick()
-	e.goals.Flush() // the cancels leave before anything is said about them
+	e.goals.TickEnded() // the cancels leave before anything is said about them
 	e.monitor.TickEnded()
 
 	o, overruled := e.order, e.operator.Overruled()

@@ -87,7 +87,7 @@ func (d *Dispatcher) Start(request Request, goal rosmsg.Message, onFeedback func
 }
 
 // Abandon says that a goal is no longer wanted, and why. A nil or finished goal is left alone.
-// The ledger (ledger/cancel.go) has the next Flush send a cancel, and repeats it until the goal is over.
+// The ledger (ledger/cancel.go) has a cancel sent when the tick ends, and repeats it until the goal is over.
 func (d *Dispatcher) Abandon(g *Goal, why string) {
 	if g != nil && g.Wanted() {
 		d.now().Abandon(g.Goal, why)

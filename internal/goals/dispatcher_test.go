@@ -78,6 +78,17 @@ func TestAnAbandonedGoalIsCancelledUntilItEnds(t *testing.T) {
 	assert.Empty(t, r.interventions, "our own cancel")
 }
 
+func TestACancelLeavesAsTheTickEnds(t *testing.T) {
+	r := newRig(t, goals.Options{})
+	r.Abandon(r.start(nil), "halted")
+	r.TickEnded()
+	assert.Equal(t, []ledger.EventKind{ledger.Sent, ledger.Accepted, ledger.CancelAsked}, r.events)
+
+	next := must(r.Start(goals.Request{Route: r.route}, nil, nil))
+	r.TickEnded()
+	assert.Contains(t, next.Waiting(), "of Leaf on /job to end")
+}
+
 func TestItWakesWhenTheLastGoalHasEnded(t *testing.T) {
 	r := newRig(t, goals.Options{})
 	r.Abandon(r.start(nil), "halted")

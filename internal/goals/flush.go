@@ -1,6 +1,8 @@
 package goals
 
 import (
+	"slices"
+
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
@@ -8,21 +10,25 @@ import (
 
 // This file carries out the ledger's commands.
 
-// Flush does now what the ledger has to do. The tick loop calls it at the end of
-// each tick, to save a cancel the wait for its turn on the loop.
+// TickEnded sends the cancels of a tick's halts, to save them the wait for their turn on the loop.
+// A goal that the tick has started learns at once what it has to wait for.
+func (d *Dispatcher) TickEnded() {
+	if !d.posted {
+		return
+	}
+	d.apply(d.now().PollCancels())
+	if slices.ContainsFunc(d.Goals(), func(g *ledger.Goal) bool { return g.State() == ledger.Queued }) {
+		d.Flush()
+	}
+}
+
+// Flush does now what the ledger has to do.
 func (d *Dispatcher) Flush() {
 	if d.posted = false; d.ledger.Standby {
 		return
 	}
 	batch := d.now().Poll()
-	for _, command := range batch.Commands {
-		d.carryOut(command)
-	}
-	if d.opts.Observe != nil {
-		for _, event := range batch.Events {
-			d.opts.Observe(event)
-		}
-	}
+	d.apply(batch)
 	d.noticeCancels()
 	for _, s := range d.ledger.Servers() {
 		if c := d.clients[s.Name]; c != nil {
@@ -48,6 +54,17 @@ func (d *Dispatcher) flushSoon() {
 	if !d.posted {
 		d.posted = true
 		d.node.Loop.Post(d.flushPosted)
+	}
+}
+
+func (d *Dispatcher) apply(batch ledger.Batch) {
+	for _, command := range batch.Commands {
+		d.carryOut(command)
+	}
+	if d.opts.Observe != nil {
+		for _, event := range batch.Events {
+			d.opts.Observe(event)
+		}
 	}
 }
 

@@ -34,6 +34,16 @@ func (l *Ledger) Abandon(g *Goal, why string) {
 	l.step(g, drop, g.Report.State.String()) // if it is queued, or already over
 }
 
+// PollCancels is the part of Poll that cannot wait. A Poll must follow.
+func (l *Ledger) PollCancels() Batch {
+	for _, s := range l.servers {
+		l.sendCancels(s)
+	}
+	batch := l.batch
+	l.batch = Batch{Commands: batch.Commands[:0], Events: batch.Events[:0], Changed: batch.Changed}
+	return batch
+}
+
 // sendCancels asks a server, again, to cancel its unwanted goals, the longest overdue first.
 func (l *Ledger) sendCancels(s *Server) {
 	if !s.Reachable {
