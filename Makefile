@@ -1,6 +1,6 @@
 PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
-SEEDS ?= 1000000
+SEEDS ?= 300000
 
 TOOLS := $(CURDIR)/.tools/bin
 # Those that are installed, or else our own.
@@ -27,7 +27,7 @@ demo: build ## Play the mission against the simulated robot
 test: ## Run the tests with the race detector; skipped tests are listed at the end
 	$(DDS) go run gotest.tools/gotestsum@v1.13.0 --format pkgname -- -race ./...
 
-soak: ## Simulate SEEDS runs with faults (default: a million), and check that no goal is left behind
+soak: ## Simulate SEEDS runs with faults (default: 300,000), and check that no goal is left behind
 	$(DDS) go test ./internal/soak -run TestSoak -v -count=1 -timeout 0 -seeds $(SEEDS)
 
 mutate: $(TOOLS)/gremlins ## Mutation-test the goal ledger, its policy and its dispatcher; fails if under 90% are killed

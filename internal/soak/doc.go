@@ -6,6 +6,6 @@
 // watches the servers, the wire and the disk, and sees nothing of the ledger.
 //
 //	go test ./internal/soak                              two thousand seeds
-//	make soak                                            a million
+//	make soak                                            300,000
 //	go test ./internal/soak -run TestSoak -v -seed 1234  one, with its transcript
 package soak
