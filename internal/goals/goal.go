@@ -16,6 +16,8 @@ type Route struct {
 	typ *rosmsg.Action // nil unless Open returned it
 }
 
+func routeOf(g *ledger.Goal) Route { return Route{Action: g.Action, Habits: nav2.Of(g)} }
+
 // Request is a leaf's wish for a goal.
 type Request struct {
 	Route

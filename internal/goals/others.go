@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"bt_executor/internal/goals/ledger"
-	"bt_executor/internal/goals/nav2"
 	"bt_executor/internal/ros"
 )
 
@@ -103,7 +102,7 @@ func (d *Dispatcher) Recent(within time.Duration) (recent []Request) {
 	}
 	for _, g := range goals {
 		if g.Live() || d.node.Loop.Now().Sub(g.EndedAt) < within {
-			recent = append(recent, Request{Route: Route{Action: g.Action, Habits: nav2.Of(g)}, Owner: g.Owner, Resource: g.Resource})
+			recent = append(recent, Request{Route: routeOf(g), Owner: g.Owner, Resource: g.Resource})
 		}
 	}
 	return recent

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"bt_executor/internal/goals/ledger"
-	"bt_executor/internal/goals/nav2"
 	"bt_executor/internal/ros"
 )
 
@@ -69,7 +68,7 @@ func (d *Dispatcher) remember(g *ledger.Goal) {
 	}
 	r := g.Record()
 	for _, store := range d.opts.Stores {
-		store.Remember(Record{r.ID, Route{Action: r.Action, Habits: nav2.Of(g)}, r.Owner, r.Resource, r.Time, r.Accepted, r.Limits.Accept, r.Servers}, done)
+		store.Remember(Record{r.ID, routeOf(g), r.Owner, r.Resource, r.Time, r.Accepted, r.Limits.Accept, r.Servers}, done)
 	}
 	done()
 }

@@ -65,6 +65,13 @@ const (
 	NotSent     EventKind = "not_sent"     // a wait ran out; Text says which
 )
 
+// handOut returns the batch, and begins the next in the same memory.
+func (l *Ledger) handOut() Batch {
+	batch := l.batch
+	l.batch = Batch{Commands: batch.Commands[:0], Events: batch.Events[:0]}
+	return batch
+}
+
 func (l *Ledger) command(kind CommandKind, g *Goal) {
 	l.batch.Commands = append(l.batch.Commands, Command{Kind: kind, Goal: g, Action: g.Action})
 }

@@ -39,8 +39,8 @@ func (l *Ledger) PollCancels() Batch {
 	for _, s := range l.servers {
 		l.sendCancels(s)
 	}
-	batch := l.batch
-	l.batch = Batch{Commands: batch.Commands[:0], Events: batch.Events[:0], Changed: batch.Changed}
+	batch := l.handOut()
+	l.batch.Changed = batch.Changed // for that Poll to tell
 	return batch
 }
 

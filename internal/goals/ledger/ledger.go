@@ -76,9 +76,7 @@ func (l *Ledger) Poll() Batch {
 			l.probe(s)
 		}
 	})
-	batch := l.batch
-	l.batch = Batch{Commands: batch.Commands[:0], Events: batch.Events[:0]}
-	return batch
+	return l.handOut()
 }
 
 // each walks a copy of a list, since goals may leave it. A copy of a few stays on the stack.
