@@ -73,6 +73,9 @@ type Spec struct {
 	// Repeats marks a node that is there to run a child again after it has succeeded, as Repeat is.
 	// A retry after a failure is not that, nor is a second look at an earlier child to see whether it still holds.
 	Repeats bool
+	// Steady marks a node that need not be polled: to tick it again changes nothing, until a key is written or it asks for a tick.
+	// Of an action that is not Instant, that is said only while it runs. See [Tree.Rests].
+	Steady bool
 	// Slot marks a leaf that only keeps a place for a [Graft].
 	Slot bool
 

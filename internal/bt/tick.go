@@ -42,6 +42,7 @@ func (n *Node) settle(result Status) {
 		n.status = result
 	}
 	if last != result {
+		n.tree.changes++
 		n.tree.notify(Changes, Transition{Node: n, From: last, To: result})
 	}
 	if status != n.status {

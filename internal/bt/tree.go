@@ -31,6 +31,8 @@ type Tree struct {
 	wakeNow, wakeAsked bool
 	wakeAt             time.Time
 	onWake             func()
+
+	changes, restState uint64 // see Rests
 }
 
 var (

@@ -102,6 +102,8 @@ type timedLoop struct {
 
 func (l *timedLoop) Post(f func()) { l.Loop.Post(l.timed(f)) }
 
+func (l *timedLoop) Deliver(f func()) { l.Loop.Deliver(l.timed(f)) }
+
 func (l *timedLoop) After(d time.Duration, f func()) *loop.Timer { return l.Loop.After(d, l.timed(f)) }
 
 func (l *timedLoop) timed(f func()) func() {

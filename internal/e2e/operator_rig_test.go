@@ -122,7 +122,7 @@ func (o *operator) client(action, typeName string) *caller {
 		if err == nil {
 			c.client, err = o.node.WatchAction(action, ros.ActionEvents{
 				Link: func() {}, Status: func(list []ros.GoalStatus) { c.listed = list },
-				Feedback: func(_ ros.GoalID, data []byte) { c.feedback, _ = ros.DecodeFeedback(c.client.Type, data) },
+				Feedback: func(_ ros.GoalID, s ros.Sample) { c.feedback, _ = ros.DecodeFeedback(c.client.Type, s.Data) },
 			})
 		}
 		if err != nil {

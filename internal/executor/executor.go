@@ -104,7 +104,7 @@ func New(node *ros.Node, opts Options) (_ *Executor, err error) {
 		e.log.Warn(fmt.Sprintf("/clock jumped back by %v; timers go on from where they were", by))
 		e.conditions.RewindTF()
 	}
-	e.ticker = newTicker(node.Loop, e.clock, e.params.Float("tick_rate"), e.tick)
+	e.ticker = newTicker(node.Loop, e.clock, e.params.Float("tick_rate"), e.tick, e.rests)
 	e.goals = goals.NewDispatcher(node, goals.Options{
 		Stores: e.startStores(), Wake: e.ticker.wake, Random: opts.Random,
 		Observe: func(event ledger.Event) { e.monitor.Goal(event) },

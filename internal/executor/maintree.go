@@ -11,7 +11,7 @@ import (
 // This file finds where, in a main tree, work from outside may run.
 
 var ordersSpec = bt.Spec{
-	Name: "Orders", Kind: bt.KindAction, Slot: true, Instant: true,
+	Name: "Orders", Kind: bt.KindAction, Steady: true, Slot: true, Instant: true,
 	Doc: "Marks the place where a `~/execute_tree` goal runs, and fails while there is none. " +
 		"A tree that has no Orders runs them in place of the last child of its reactive root.",
 	New: func(*bt.Config) (bt.Behavior, error) {

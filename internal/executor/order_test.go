@@ -37,7 +37,7 @@ func (r *rig) client(action, typeName string) *caller {
 	require.NoError(r.t, err)
 	c.client, err = r.operator.WatchAction(action, ros.ActionEvents{
 		Link: func() {}, Status: func(list []ros.GoalStatus) { c.listed = list },
-		Feedback: func(_ ros.GoalID, data []byte) { c.feedback, _ = ros.DecodeFeedback(c.client.Type, data) },
+		Feedback: func(_ ros.GoalID, s ros.Sample) { c.feedback, _ = ros.DecodeFeedback(c.client.Type, s.Data) },
 	})
 	require.NoError(r.t, err)
 	require.NoError(r.t, c.client.SetType(typ))

@@ -36,7 +36,7 @@ func newReporter(e *Executor) (*reporter, error) {
 	}
 	r := &reporter{e: e, status: status, diagnostics: diagnostics}
 	r.changed()
-	loop.Every(e.node.Loop, reportPeriod, func() {
+	loop.Roughly(e.node.Loop, reportPeriod, func() {
 		if !r.publish() {
 			r.feedBack() // a caller may have missed the last
 		}

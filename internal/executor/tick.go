@@ -54,6 +54,9 @@ func (e *Executor) tick() (next time.Time, asked bool) {
 	return time.Time{}, false
 }
 
+// rests is false while there is a stop to enforce, which no node does.
+func (e *Executor) rests() bool { return e.ticking && e.state != Faulted && e.shown.Rests() }
+
 func (e *Executor) untilDone() bool { return e.params.Text("until") == untilDone }
 
 func outcome(id string, root *bt.Node) string {

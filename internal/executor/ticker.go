@@ -12,15 +12,19 @@ const (
 	// with no time between them it gets one each burstPace, so as not to take a whole core.
 	maxBurst  = 100
 	burstPace = time.Millisecond
+	// restPeriod is the time between the ticks of a tree that rests. They are only a precaution.
+	restPeriod = time.Second
 )
 
 // ticker decides when to tick: at once after an event, when a node's timer is
-// due, and otherwise each period. Events that arrive together share one tick.
+// due, and otherwise each period, unless the tree rests. Events that arrive together share one tick.
 type ticker struct {
 	loop  loop.Loop
 	clock *simtime.Clock
 	// tick ticks the tree, and returns when on the clock it wants the next one.
 	tick func() (next time.Time, asked bool)
+
+	rests func() bool
 
 	period   time.Duration
 	running  bool
@@ -35,9 +39,9 @@ type ticker struct {
 	lastOverrun time.Time
 }
 
-func newTicker(l loop.Loop, clock *simtime.Clock, rate float64, tick func() (time.Time, bool)) *ticker {
-	t := &ticker{loop: l, clock: clock, tick: tick}
-	t.periodic, t.alarm = loop.NewTimer(l, t.tickNow), clock.NewAlarm(t.tickNow)
+func newTicker(l loop.Loop, clock *simtime.Clock, rate float64, tick func() (time.Time, bool), rests func() bool) *ticker {
+	t := &ticker{loop: l, clock: clock, tick: tick, rests: rests}
+	t.periodic, t.alarm = loop.NewTimer(l, t.onTime), clock.NewAlarm(t.onTime)
 	t.onPost = func() {
 		if t.posted {
 			t.tickNow()
@@ -71,6 +75,14 @@ func (t *ticker) wake() {
 	}
 }
 
+// onTime asks whether the tree rests, which a tick for an event is spared.
+func (t *ticker) onTime() {
+	if t.tickNow(); t.running && t.burst == 0 && t.period < restPeriod && t.rests() {
+		t.periodic.Slack = restPeriod / 2
+		t.periodic.Reset(t.loop.Now().Add(restPeriod))
+	}
+}
+
 func (t *ticker) tickNow() {
 	t.posted = false
 	began := t.loop.Now()
@@ -97,5 +109,6 @@ func (t *ticker) tickNow() {
 	default:
 		wait = burstPace
 	}
+	t.periodic.Slack = 0
 	t.periodic.Reset(now.Add(wait))
 }

@@ -1,7 +1,6 @@
 package goals
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -129,10 +128,10 @@ func (d *Dispatcher) watch(name string) (err error) {
 			d.Flush()
 		},
 		Status: func(list []ros.GoalStatus) {
-			d.now().Status(c.server, list)
+			d.upToDate(c).Status(c.server, list)
 			d.Flush()
 		},
-		Feedback: func(id ros.GoalID, data []byte) { d.onFeedback(c, id, data) },
+		Feedback: func(id ros.GoalID, s ros.Sample) { d.onFeedback(c, id, s) },
 	})
 	if err == nil {
 		d.clients[name] = c
@@ -141,6 +140,7 @@ func (d *Dispatcher) watch(name string) (err error) {
 }
 
 func (d *Dispatcher) onLink(c *client) {
+	c.CollectFeedback()
 	was := c.whole
 	if c.whole = c.CanSend() || c.Type == nil && c.CanCancel(); was && c.whole {
 		d.now().FoundAnew(c.server)
@@ -150,24 +150,4 @@ func (d *Dispatcher) onLink(c *client) {
 		d.opts.Reached(c.Name, c.CanCancel())
 	}
 	d.Flush()
-}
-
-func (d *Dispatcher) onFeedback(c *client, id ros.GoalID, data []byte) {
-	entry, news := d.now().Feedback(c.server, id)
-	if news {
-		d.Flush()
-	}
-	g := d.goals[entry]
-	if g == nil || !g.Wanted() {
-		return
-	}
-	if g.feedback = data; g.onFeedback == nil {
-		return
-	}
-	feedback, err := ros.DecodeFeedback(g.typ, data)
-	if err != nil {
-		d.node.Log.Warn(fmt.Sprintf("dropped feedback from %s that does not fit its definition: %v", c.Name, err))
-		return
-	}
-	g.onFeedback(feedback)
 }

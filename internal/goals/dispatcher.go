@@ -96,15 +96,6 @@ func (d *Dispatcher) Abandon(g *Goal, why string) {
 	}
 }
 
-// Feedback decodes a goal's latest feedback. It is nil if there is none, and for a goal that is nil or over.
-func (d *Dispatcher) Feedback(g *Goal) rosmsg.Message {
-	if g == nil || g.feedback == nil || g.State() == ledger.Closed {
-		return nil
-	}
-	feedback, _ := ros.DecodeFeedback(g.typ, g.feedback)
-	return feedback
-}
-
 // Goals lists the open goals, oldest first. The caller must not change the slice or keep it.
 func (d *Dispatcher) Goals() []*ledger.Goal { return d.ledger.Goals() }
 

@@ -24,18 +24,18 @@ func (d *Dispatcher) TickEnded() {
 
 // Flush does now what the ledger has to do.
 func (d *Dispatcher) Flush() {
+	d.eachClient((*client).CollectFeedback)
 	if d.posted = false; d.ledger.Standby {
 		return
 	}
 	batch := d.now().Poll()
 	d.apply(batch)
 	d.noticeCancels()
-	for _, s := range d.ledger.Servers() {
-		if c := d.clients[s.Name]; c != nil {
-			d.noticeGoals(c)
-			d.retype(c)
-		}
-	}
+	d.eachClient(func(c *client) {
+		d.noticeGoals(c)
+		d.retype(c)
+		d.holdFeedback(c)
+	})
 	if !batch.Next.Equal(d.timerDue) {
 		d.timer.Stop()
 		if d.timerDue = batch.Next; !batch.Next.IsZero() {
@@ -46,6 +46,15 @@ func (d *Dispatcher) Flush() {
 	d.settled = d.ledger.Settled()
 	if d.opts.Wake != nil && (batch.Changed || d.settled && !was) {
 		d.opts.Wake()
+	}
+}
+
+// eachClient goes in the order in which they were made.
+func (d *Dispatcher) eachClient(do func(*client)) {
+	for _, s := range d.ledger.Servers() {
+		if c := d.clients[s.Name]; c != nil {
+			do(c)
+		}
 	}
 }
 
@@ -98,13 +107,14 @@ func (d *Dispatcher) call(kind ledger.CommandKind, g *Goal, c *client) {
 	switch kind {
 	case ledger.Cancel:
 		replace(&g.cancel, c.Cancel(g.ID, func(answer ros.CancelAnswer) {
-			d.now().CancelAnswered(g.Goal, answer)
+			d.upToDate(c).CancelAnswered(g.Goal, answer)
 			d.Flush()
 		}))
 	case ledger.Send:
 		g.send = c.SendGoal(g.request, func(accepted bool) {
+			l := d.upToDate(c)
 			g.Rejected = !accepted && g.State() == ledger.Offered
-			d.now().GoalAnswered(g.Goal, accepted)
+			l.GoalAnswered(g.Goal, accepted)
 			d.Flush()
 		})
 		g.request = nil
@@ -113,7 +123,7 @@ func (d *Dispatcher) call(kind ledger.CommandKind, g *Goal, c *client) {
 			if state.Over() {
 				g.Result = result
 			}
-			d.now().ResultAnswered(g.Goal, state)
+			d.upToDate(c).ResultAnswered(g.Goal, state)
 			d.Flush()
 		}))
 	case ledger.Release:

@@ -99,7 +99,7 @@ func (r *rig) start(onFeedback func(rosmsg.Message)) *goals.Goal {
 // stranger returns another client of the server.
 func (r *rig) stranger() *ros.ActionClient {
 	c := must(r.node(r.Virtual, "stranger").WatchAction("/job", ros.ActionEvents{
-		Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, []byte) {},
+		Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, ros.Sample) {},
 	}))
 	require.NoError(r, c.SetType(must(r.types.Action(job))))
 	r.RunFor(10 * ms)

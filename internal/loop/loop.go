@@ -17,12 +17,21 @@ type Loop interface {
 	// Post runs f soon, after everything posted before it.
 	// It never blocks and may be called from any goroutine.
 	Post(f func())
+	// Deliver is Post, except that an idle loop may run f at once, on the caller's goroutine,
+	// which saves waking a thread. The caller must hold no lock that a callback could want.
+	Deliver(f func())
 	// After runs f once, d from now. Call it on the loop.
 	After(d time.Duration, f func()) *Timer
+	// Aside runs work away from the loop, and then done on it. On virtual time work runs in line.
+	Aside(work, done func())
 }
 
 // Timer is a callback that is waiting for its time.
 type Timer struct {
+	// Slack is how much earlier it may run, on real time, when another timer has woken the process anyway.
+	// It must be less than the time for which the timer is set.
+	Slack time.Duration
+
 	due     time.Time
 	order   uint64 // breaks ties, first come first served
 	run     func()
@@ -72,6 +81,21 @@ func Every(l Loop, period time.Duration, f func()) (stop func()) {
 	return timer.Stop
 }
 
+// Roughly runs f once for each period, but up to half a second early, so as to share a waking
+// of the process with another timer. That costs more than most chores do. Call it on the loop.
+func Roughly(l Loop, period time.Duration, f func()) {
+	var timer *Timer
+	timer = l.After(period, func() {
+		from := l.Now()
+		if timer.due.After(from) {
+			from = timer.due
+		}
+		timer.Reset(from.Add(period))
+		f()
+	})
+	timer.Slack = min(period*9/10, time.Second/2)
+}
+
 // timerQueue is a heap of timers, the earliest first.
 type timerQueue struct {
 	timers []*Timer
@@ -90,6 +114,16 @@ func (q *timerQueue) takeDue(now time.Time) *Timer {
 		return nil
 	}
 	return heap.Pop(q).(*Timer)
+}
+
+// takeEarly removes and returns a timer whose Slack lets it run now.
+func (q *timerQueue) takeEarly(now time.Time) *Timer {
+	for i, t := range q.timers {
+		if t.Slack > 0 && t.due.Sub(now) <= t.Slack {
+			return heap.Remove(q, i).(*Timer)
+		}
+	}
+	return nil
 }
 
 func (q *timerQueue) Len() int { return len(q.timers) }

@@ -5,15 +5,18 @@ import (
 	"time"
 )
 
-// Real is a Loop on the machine's clock. The goroutine that calls Run owns it;
+// Real is a Loop on the machine's clock. The goroutine that calls Run owns it, and lends it out while it is idle;
 // before Run, the goroutine that made it counts as being on the loop.
 type Real struct {
 	mu     sync.Mutex
 	posted []func()
-	wake   chan struct{}
+	idle   bool          // whoever clears it has the loop, and passes it on through rest or wake
+	wake   chan struct{} // gives the loop to Run
 
-	timers  timerQueue
-	stopped bool
+	timers   timerQueue
+	alarm    *alarm
+	alarmDue time.Time
+	stopped  bool
 }
 
 // NewReal returns a loop that does nothing until Run is called.
@@ -25,21 +28,41 @@ func (r *Real) Now() time.Time { return time.Now() }
 // Post implements Loop.
 func (r *Real) Post(f func()) {
 	r.mu.Lock()
-	r.posted = append(r.posted, f)
+	idle := r.idle
+	r.posted, r.idle = append(r.posted, f), false
 	r.mu.Unlock()
-	r.rouse()
+	if idle {
+		r.wake <- struct{}{}
+	}
 }
 
-func (r *Real) rouse() {
-	select {
-	case r.wake <- struct{}{}:
-	default:
+// Deliver implements Loop. What f posts is left to Run, so the caller is kept for no longer than f takes.
+func (r *Real) Deliver(f func()) {
+	r.mu.Lock()
+	idle := r.idle
+	if r.idle = false; !idle {
+		r.posted = append(r.posted, f)
+	}
+	r.mu.Unlock()
+	if !idle {
+		return
+	}
+	if f(); !r.rest() {
+		r.wake <- struct{}{}
 	}
 }
 
 // After implements Loop.
 func (r *Real) After(d time.Duration, f func()) *Timer {
 	return r.timers.add(time.Now().Add(d), f)
+}
+
+// Aside implements Loop.
+func (r *Real) Aside(work, done func()) {
+	go func() {
+		work()
+		r.Deliver(done)
+	}()
 }
 
 // Stop makes Run return once what was posted before has run. Any goroutine may call it.
@@ -57,9 +80,13 @@ func (r *Real) Do(f func()) {
 
 // Run runs callbacks until Stop.
 func (r *Real) Run() {
-	alarm := newAlarm(r.rouse)
-	defer alarm.close()
-	var alarmDue time.Time
+	ring := func() {
+		if !r.stopped {
+			r.runTimers()
+		}
+	}
+	r.alarm, r.alarmDue = newAlarm(func() { r.Deliver(ring) }), time.Time{}
+	defer r.alarm.close()
 	var batch []func()
 	for r.stopped = false; ; {
 		r.mu.Lock()
@@ -72,14 +99,44 @@ func (r *Real) Run() {
 		if r.stopped {
 			return
 		}
-		now := time.Now()
-		for t := r.timers.takeDue(now); t != nil; t = r.timers.takeDue(now) {
+		if r.runTimers(); r.rest() {
+			<-r.wake
+		}
+	}
+}
+
+// runTimers runs those that are due and then, unless there is other work, those that may as well run now.
+func (r *Real) runTimers() {
+	now, woken := time.Now(), false
+	for t := r.timers.takeDue(now); t != nil; t = r.timers.takeDue(now) {
+		woken = true
+		t.run()
+	}
+	for woken && !r.busy() {
+		t := r.timers.takeEarly(now)
+		if woken = t != nil; woken {
 			t.run()
 		}
-		if r.timers.Len() > 0 && !r.timers.timers[0].due.Equal(alarmDue) {
-			alarmDue = r.timers.timers[0].due
-			alarm.set(time.Until(alarmDue))
-		}
-		<-r.wake
 	}
+}
+
+func (r *Real) busy() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.posted) > 0
+}
+
+// rest leaves the loop idle, unless something has been posted.
+func (r *Real) rest() (idle bool) {
+	if r.busy() {
+		return false
+	}
+	if r.timers.Len() > 0 && !r.timers.timers[0].due.Equal(r.alarmDue) {
+		r.alarmDue = r.timers.timers[0].due
+		r.alarm.set(time.Until(r.alarmDue))
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.idle = len(r.posted) == 0
+	return r.idle
 }

@@ -20,6 +20,15 @@ func (v *Virtual) Now() time.Time { return v.now }
 // Post implements Loop.
 func (v *Virtual) Post(f func()) { v.After(0, f) }
 
+// Deliver implements Loop.
+func (v *Virtual) Deliver(f func()) { v.Post(f) }
+
+// Aside implements Loop.
+func (v *Virtual) Aside(work, done func()) {
+	work()
+	v.Post(done)
+}
+
 // After implements Loop.
 func (v *Virtual) After(d time.Duration, f func()) *Timer {
 	return v.timers.add(v.now.Add(max(d, 0)), f)
@@ -62,6 +71,12 @@ func (p *Process) Now() time.Time { return p.parent.Now() }
 
 // Post implements Loop.
 func (p *Process) Post(f func()) { p.parent.Post(func() { p.run(f) }) }
+
+// Deliver implements Loop.
+func (p *Process) Deliver(f func()) { p.Post(f) }
+
+// Aside implements Loop.
+func (p *Process) Aside(work, done func()) { p.parent.Aside(work, func() { p.run(done) }) }
 
 // After implements Loop.
 func (p *Process) After(d time.Duration, f func()) *Timer {

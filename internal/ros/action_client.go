@@ -18,7 +18,7 @@ type ActionEvents struct {
 	// Status gets the server's whole list of goals.
 	Status func([]GoalStatus)
 	// Feedback gets the undecoded feedback message for any client's goal.
-	Feedback func(id GoalID, data []byte)
+	Feedback func(id GoalID, s Sample)
 }
 
 // ActionClient speaks the action protocol and remembers nothing about goals:
@@ -31,6 +31,7 @@ type ActionClient struct {
 	node                 *Node
 	events               ActionEvents
 	cancel, send, result *ServiceClient
+	feedback             *Subscription
 	servers              []Peer
 	owned, typed         endpoints
 }
@@ -76,7 +77,7 @@ func (c *ActionClient) Mismatch() error {
 // other type it no longer can, even if this fails, since a middleware has one type for a topic.
 func (c *ActionClient) SetType(typ *rosmsg.Action) error {
 	err := c.typed.Close()
-	if c.Type, c.typed = nil, nil; err != nil {
+	if c.Type, c.typed, c.feedback = nil, nil, nil; err != nil {
 		return err
 	}
 	send, err := c.node.connect(c.Name+sendGoalSuffix, typ.SendGoal, c.onLink)
@@ -92,9 +93,23 @@ func (c *ActionClient) SetType(typ *rosmsg.Action) error {
 	if err != nil {
 		return errors.Join(err, send.Close(), result.Close())
 	}
-	c.Type, c.send, c.result = typ, send, result
+	c.Type, c.send, c.result, c.feedback = typ, send, result, feedback
 	c.typed = endpoints{send, result, feedback}
 	return nil
+}
+
+// HoldFeedback is Subscription.Hold for the feedback.
+func (c *ActionClient) HoldFeedback(on bool) {
+	if c.feedback != nil {
+		c.feedback.Hold(on)
+	}
+}
+
+// CollectFeedback is Subscription.Collect for the feedback.
+func (c *ActionClient) CollectFeedback() {
+	if c.feedback != nil {
+		c.feedback.Collect()
+	}
 }
 
 // CanCancel reports whether a cancel would reach the server.
@@ -184,22 +199,18 @@ func cancelRequest(id GoalID) []byte {
 
 func (c *ActionClient) call(service *ServiceClient, request []byte, reply func(rosmsg.Message)) (forget func()) {
 	send := func(answer func(Sample)) (func(), error) { return service.send(request, answer) }
-	return service.await(send, func(answer Sample, err error) {
-		if errors.Is(err, errRefused) && service == c.send {
+	return service.ask(send, func(response rosmsg.Message, err error) {
+		switch _, unreadable := errors.AsType[unreadableError](err); {
+		case err == nil:
+			reply(response)
+		case unreadable:
+			c.node.dropped("response", service.Name, err)
+		case errors.Is(err, errRefused) && service == c.send:
 			c.node.Log.Error(fmt.Sprintf("a goal for %s was %v", c.Name, err))
 			reply(rosmsg.Message{"accepted": false})
-			return
-		}
-		if err != nil {
+		default:
 			c.node.Log.Debug(fmt.Sprintf("call %s: %v", service.Name, err))
-			return
 		}
-		response, err := service.Type.Response.Decode(answer.Data)
-		if err != nil {
-			c.node.dropped("response", service.Name, err)
-			return
-		}
-		reply(response)
 	})
 }
 
@@ -230,5 +241,5 @@ func (c *ActionClient) onFeedback(s Sample) {
 		c.node.dropped("message", c.Name+feedbackSuffix, err)
 		return
 	}
-	c.events.Feedback(id, s.Data)
+	c.events.Feedback(id, s)
 }

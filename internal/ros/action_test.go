@@ -25,7 +25,7 @@ func TestActionProtocol(t *testing.T) {
 	client := must(node.WatchAction("/spin", ros.ActionEvents{
 		Link:     func() {},
 		Status:   func(list []ros.GoalStatus) { status = list },
-		Feedback: func(_ ros.GoalID, data []byte) { feedback = data },
+		Feedback: func(_ ros.GoalID, s ros.Sample) { feedback = s.Data },
 	}))
 	require.NoError(t, client.SetType(must(node.Types.Action(spin))))
 	w.settle()

@@ -43,6 +43,8 @@ type Follower struct {
 
 	sensor  bool
 	readers []*reader
+	inbox   *inbox[brought] // one for all of them
+	lost    uint64          // by the transport
 	streams map[GID]*stream
 }
 
@@ -57,6 +59,12 @@ type reader struct {
 	Endpoint
 	qos     QoS
 	closing *loop.Timer // nil while it is wanted
+	closed  bool
+}
+
+type brought struct {
+	Sample
+	by *reader
 }
 
 // Follow calls receive with each message on a topic.
@@ -66,6 +74,11 @@ func (n *Node) Follow(name, typeName string, receive func(Received)) (*Follower,
 		return nil, err
 	}
 	f := &Follower{Name: topic.Name, Type: typ, node: n, receive: receive, streams: map[GID]*stream{}}
+	f.inbox = newInbox(n.Loop, 2*followDepth, func(b brought) { // two readers may bring each message
+		if f.lost += uint64(b.Lost); !b.by.closed {
+			f.handOn(b.by, b.Sample)
+		}
+	})
 	f.sensor = strings.HasPrefix(typ.Name, "sensor_msgs/")
 	// The reliable reader comes first, so that a publisher finds it first.
 	if err = errors.Join(f.want(QoS{}, !f.sensor), f.want(QoS{BestEffort: true}, true)); err == nil {
@@ -83,8 +96,16 @@ func (f *Follower) Publishers() []Peer { return f.publishers }
 // Problem says why a publisher's messages cannot arrive, or is nil.
 func (f *Follower) Problem() error { return errors.Join(f.problem, f.node.conflictOn(f.Name)) }
 
+// Dropped counts the messages that came, but were dropped because too many were waiting.
+func (f *Follower) Dropped() uint64 { return f.lost + f.inbox.lost() }
+
+// Aside is Loop.Aside for the message that is being received: later ones wait until done has run.
+func (f *Follower) Aside(work, done func()) { f.inbox.aside(work, done) }
+
 // Close stops following.
-func (f *Follower) Close() error { return errors.Join(f.watch.Close(), f.closeReaders()) }
+func (f *Follower) Close() error {
+	return errors.Join(f.inbox.feeding(f.watch).Close(), f.closeReaders())
+}
 
 func (f *Follower) closeReaders() (err error) {
 	for len(f.readers) > 0 {
@@ -130,7 +151,8 @@ func (f *Follower) want(qos QoS, wanted bool) (err error) {
 		}
 	} else if wanted {
 		r := &reader{qos: qos}
-		if r.Endpoint, err = f.node.subscribe(Topic{Name: f.Name, Type: f.Type.Name, QoS: qos}, func(s Sample) { f.handOn(r, s) }); err == nil {
+		put := func(s Sample) { f.inbox.put(brought{s, r}, len(s.Data)) }
+		if r.Endpoint, err = asEndpoint(f.node.subscribeOffLoop(Topic{Name: f.Name, Type: f.Type.Name, QoS: qos}, put)); err == nil {
 			f.readers = append(f.readers, r)
 		}
 	}
@@ -148,6 +170,7 @@ func (f *Follower) close(r *reader) error {
 	if r.closing != nil {
 		r.closing.Stop()
 	}
+	r.closed = true
 	f.readers = slices.DeleteFunc(f.readers, func(other *reader) bool { return other == r })
 	return r.Close()
 }

@@ -12,7 +12,7 @@ const announcementBacklog = 256
 // Watch calls changed with everyone who has a role under a resolved name, as Transport.Watch does.
 func (n *Node) Watch(role Role, name string, changed func([]Peer)) (Endpoint, error) {
 	in := newInbox(n.Loop, 1, changed)
-	source, err := n.transport.Watch(role, name, in.put)
+	source, err := n.transport.Watch(role, name, func(peers []Peer) { in.put(peers, 0) })
 	if err != nil {
 		return nil, fmt.Errorf("watch %s: %w", name, err)
 	}
@@ -37,7 +37,7 @@ func (a Announcement) Drops(publisher GID) (dropped, speaks bool) {
 // Announcements calls receive with every node's announcements.
 func (n *Node) Announcements(receive func(Announcement)) (Endpoint, error) {
 	in := newInbox(n.Loop, announcementBacklog, func(s Sample) { receive(Announcement(s)) })
-	source, err := n.transport.Announcements(in.put)
+	source, err := n.transport.Announcements(func(s Sample) { in.put(s, len(s.Data)) })
 	if err != nil {
 		return nil, fmt.Errorf("follow the ROS graph: %w", err)
 	}

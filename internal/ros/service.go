@@ -109,31 +109,64 @@ func (c *ServiceClient) Call(request rosmsg.Message, reply func(rosmsg.Message, 
 		}
 		return c.send(data, answer)
 	}
-	return c.await(send, func(response Sample, err error) {
-		var message rosmsg.Message
-		if err == nil {
-			message, err = c.Type.Response.Decode(response.Data)
-		}
+	return c.ask(send, func(response rosmsg.Message, err error) {
 		if err != nil {
 			err = fmt.Errorf("call %s: %w", c.Name, err)
 		}
-		reply(message, err)
+		reply(response, err)
 	})
+}
+
+// unreadableError marks a response that came, but does not fit its definition.
+type unreadableError struct{ error }
+
+func (e unreadableError) Unwrap() error { return e.error }
+
+// ask is await for a response that is to be decoded. A big one is, away from the loop.
+func (c *ServiceClient) ask(send func(answer func(Sample)) (func(), error), reply func(rosmsg.Message, error)) (forget func()) {
+	forgotten := false
+	release := c.await(send, func(response Sample, err error) {
+		if err != nil {
+			reply(nil, err)
+			return
+		}
+		var message rosmsg.Message
+		decode := func() {
+			if message, err = c.Type.Response.Decode(response.Data); err != nil {
+				err = unreadableError{err}
+			}
+		}
+		answer := func() {
+			if !forgotten && !c.closed {
+				reply(message, err)
+			}
+		}
+		if response.Big() {
+			c.node.Loop.Aside(decode, answer)
+			return
+		}
+		decode()
+		answer()
+	})
+	return func() {
+		forgotten = true
+		release()
+	}
 }
 
 // await brings the outcome of send to the loop, unless it is forgotten first.
 func (c *ServiceClient) await(send func(answer func(Sample)) (func(), error), reply func(Sample, error)) (forget func()) {
 	forgotten := false
-	post := func(response Sample, err error) {
-		c.node.Loop.Post(func() {
+	outcome := func(response Sample, err error) func() {
+		return func() {
 			if !forgotten && !c.closed {
 				reply(response, err)
 			}
-		})
+		}
 	}
-	release, err := send(func(response Sample) { post(response, nil) })
+	release, err := send(func(response Sample) { c.node.Loop.Deliver(outcome(response, nil)) })
 	if err != nil {
-		post(Sample{}, err)
+		c.node.Loop.Post(outcome(Sample{}, err))
 	}
 	return func() {
 		if !forgotten && release != nil {
@@ -194,7 +227,7 @@ func (n *Node) serve(name string, typ *rosmsg.Service, handle ServiceHandler) (E
 					return
 				}
 				reply(response)
-			}})
+			}}, len(request))
 		})
 	}
 	if err := source.start(); err != nil {

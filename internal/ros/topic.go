@@ -74,63 +74,6 @@ func (w *TopicWriter) Write(message rosmsg.Message) error {
 	return nil
 }
 
-// Subscribe calls receive with each message. One that cannot be decoded is logged and dropped.
-// To read a topic whose publisher's QoS is not known, use Follow.
-func (n *Node) Subscribe(name, typeName string, qos QoS, receive func(rosmsg.Message)) (Endpoint, error) {
-	topic, typ, err := n.topic(name, typeName, qos)
-	if err != nil {
-		return nil, err
-	}
-	return n.subscribe(topic, func(s Sample) {
-		message, err := typ.Decode(s.Data)
-		if err != nil {
-			n.dropped("message", topic.Name, err)
-			return
-		}
-		receive(message)
-	})
-}
-
-// SubscribeOffLoop calls receive with each message's bytes, on a goroutine of the transport.
-// It must not block, and may still be called just after Close.
-func (n *Node) SubscribeOffLoop(name, typeName string, qos QoS, receive func(data []byte)) (Endpoint, error) {
-	topic, _, err := n.topic(name, typeName, qos)
-	if err != nil {
-		return nil, err
-	}
-	return n.subscribeOffLoop(topic, func(s Sample) { receive(s.Data) })
-}
-
-func (n *Node) subscribeOffLoop(topic Topic, receive func(Sample)) (Endpoint, error) {
-	typ, err := n.Types.Message(topic.Type)
-	if err != nil {
-		return nil, err
-	}
-	source := &fitting[Endpoint]{node: n, name: topic.Name, typ: typ.Name, parts: []*rosmsg.Type{typ}}
-	source.open = func(f *fit[Endpoint]) (Endpoint, error) {
-		topic.Hashes = &f.hashes
-		return n.transport.Subscribe(topic, func(s Sample) {
-			if !f.refuses((*f.peers.Load())[s.Publisher]) {
-				s.Data = f.received(typ, s.Data)
-				receive(s)
-			}
-		})
-	}
-	if err := source.start(); err != nil {
-		return nil, fmt.Errorf("subscribe to %s: %w", topic.Name, err)
-	}
-	return source, nil
-}
-
-func (n *Node) subscribe(topic Topic, receive func(Sample)) (Endpoint, error) {
-	in := newInbox(n.Loop, topic.QoS.Depth, receive)
-	source, err := n.subscribeOffLoop(topic, in.put)
-	if err != nil {
-		return nil, err
-	}
-	return in.feeding(source), nil
-}
-
 func (n *Node) topic(name, typeName string, qos QoS) (Topic, *rosmsg.Type, error) {
 	full, err := n.Resolve(name)
 	if err != nil {

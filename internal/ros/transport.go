@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
+	"time"
 
 	"bt_executor/internal/ros/network"
 )
@@ -17,7 +18,7 @@ import (
 // to the transport are never changed by either side afterwards.
 //
 // Methods may be called from any goroutine, callbacks included. Callbacks come on
-// any goroutine, in order for one endpoint, and must not block. A callback may
+// any goroutine, in order for one endpoint, with no lock of the transport's held, and must not block. A callback may
 // still arrive just after its endpoint was closed. Publish, Call, Probe and reply
 // never wait for the network.
 type Transport interface {
@@ -136,6 +137,22 @@ type Sample struct {
 	// Every subscription that receives the message sees the same value.
 	Stamp     int64
 	Publisher GID
+	// Lost counts the messages just before it that came, but that the transport had no room for.
+	Lost int
+	// Held is how long, at least, it waited for Holder.Collect.
+	Held time.Duration
+}
+
+// Big reports whether decoding the message could keep the loop for more than a tenth of a millisecond or so.
+func (s Sample) Big() bool { return len(s.Data) > 8<<10 }
+
+// Holder is what Subscribe returns if the transport can keep messages back, so that they wake no thread of ours.
+type Holder interface {
+	Endpoint
+	// Hold keeps the newest QoS.Depth messages back from now on or, with false, lets them through again.
+	Hold(on bool)
+	// Collect hands on what is being kept back, on the caller's goroutine.
+	Collect()
 }
 
 // GID names an endpoint, alike on every node. Its first 12 bytes name its own node's participant.

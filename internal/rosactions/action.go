@@ -98,7 +98,7 @@ func serverProblem(kind, typeName string, available bool, mismatch error) (p inp
 // RosAction declares the generic leaf. veto may be nil.
 func (s *Senders) RosAction(types *rosmsg.Registry, veto Veto) bt.Spec {
 	return bt.Spec{
-		Name: "RosAction", Kind: bt.KindAction,
+		Name: "RosAction", Kind: bt.KindAction, Steady: true,
 		Doc: "Sends a goal to any action server, and runs until it ends. A halt cancels the goal. " +
 			"It fails, with a reason, if the goal is rejected, aborted or cancelled by someone else, or the server is missing or dies.",
 		Ports: slices.Concat(goalPorts, []bt.Port{

@@ -146,7 +146,7 @@ func TestFeedback(t *testing.T) {
 func TestAnInnerGoalThatIsLeftRunningIsCancelled(t *testing.T) {
 	r := leaftest.New(t)
 	nav, controller := r.Navigator(), r.Serve("follow_path", "nav2_msgs/FollowPath")
-	inner, err := r.Robot.WatchAction(controller.Name, ros.ActionEvents{Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, []byte) {}})
+	inner, err := r.Robot.WatchAction(controller.Name, ros.ActionEvents{Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, ros.Sample) {}})
 	require.NoError(t, err)
 	require.NoError(t, inner.SetType(controller.Type))
 	request, err := ros.EncodeGoal(inner.Type, ros.GoalID{1}, msg{})

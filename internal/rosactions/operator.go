@@ -33,7 +33,7 @@ func (o *Operator) LeftTo() string { return o.leftTo }
 // CheckOperator declares the guard that holds during an operator's turn.
 func (o *Operator) CheckOperator() bt.Spec {
 	return bt.Spec{
-		Name: "CheckOperator", Kind: bt.KindCondition, Guard: true,
+		Name: "CheckOperator", Kind: bt.KindCondition, Steady: true, Guard: true,
 		Doc: "Succeeds once someone else has cancelled a goal that moves the robot, or has sent one of their own to Nav2. " +
 			"It holds until `{goal}` is given again or `~/resume` is called.",
 		New: bind.Leaf(func(l *bind.Loader) bt.Behavior {

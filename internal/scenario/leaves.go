@@ -86,6 +86,7 @@ func (r *run) equip(registry *bt.Registry) error {
 
 func (r *run) equipped(spec bt.Spec) bt.Spec {
 	construct := spec.New
+	spec.Steady = false // a script goes by ticks, and so may an expectation
 	spec.New = func(c *bt.Config) (bt.Behavior, error) {
 		script := cmp.Or(r.scripts[c.Name], r.scripts[c.Spec.Name])
 		if script == nil || !c.Spec.Kind.IsLeaf() {

@@ -46,7 +46,7 @@ func (n *navigator) open(r *Robot) error {
 		return err
 	}
 	n.client, err = r.node.WatchAction(r.controller.action.Name, ros.ActionEvents{
-		Link: func() {}, Status: n.onPathStatus, Feedback: func(ros.GoalID, []byte) {},
+		Link: func() {}, Status: n.onPathStatus, Feedback: func(ros.GoalID, ros.Sample) {},
 	})
 	if err != nil {
 		return err

@@ -49,7 +49,7 @@ func newRig(t *testing.T, opts Options) *rig {
 					r.states[entry.ID] = entry.State
 				}
 			},
-			Feedback: func(id ros.GoalID, _ []byte) { r.feedbacks[id]++ },
+			Feedback: func(id ros.GoalID, _ ros.Sample) { r.feedbacks[id]++ },
 		})
 		require.NoError(t, err)
 		typ, err := r.node.Types.Action("nav2_msgs/action/" + action[1])

@@ -12,18 +12,19 @@ import (
 type guardianProcess struct {
 	*client
 	guardian *guardian.Guardian
+	pulse    guardian.Pulse
 	ended    func(error)
 	open     map[ros.GoalID]bool // as its orders have it
 }
 
 func (e *executorProcess) launchGuardian(replied func(guardian.Reply), ended func(error)) guardian.Link {
 	w := e.w
-	g := &guardianProcess{client: w.newClient("guardian"), ended: ended, open: map[ros.GoalID]bool{}}
+	g := &guardianProcess{client: w.newClient("guardian"), pulse: guardian.NewPulse(w.loop.Now()), ended: ended, open: map[ros.GoalID]bool{}}
 	g.standby, e.guardian, w.guardians = true, g, append(w.guardians, g)
 	g.Freeze()
 	w.loop.After(w.upTo(100*ms), g.Thaw)
 	g.Post(func() {
-		g.guardian = guardian.New(g.join("_bt_executor_guardian"), func(reply guardian.Reply) {
+		g.guardian = guardian.New(g.join("_bt_executor_guardian"), g.pulse, func(reply guardian.Reply) {
 			if reply.TookOver {
 				g.standby = false
 				w.tally[takenOverByGuardian] += len(g.open)
@@ -53,6 +54,8 @@ func (g *guardianProcess) Send(order guardian.Order, sent func()) {
 	})
 	sent()
 }
+
+func (g *guardianProcess) Pulse() guardian.Pulse { return g.pulse }
 
 func (g *guardianProcess) Release() { g.Post(func() { g.guardian.Orphaned() }) }
 

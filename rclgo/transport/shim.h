@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <time.h>
 
 #include <rcl/error_handling.h>
 #include <rcl/graph.h>
@@ -46,11 +47,24 @@ static inline rmw_ret_t bt_publish(const rmw_publisher_t *publisher, uint8_t *da
   return rmw_publish_serialized_message(publisher, &bytes, NULL);
 }
 
-static inline void bt_ring(const void *fd, size_t messages) { eventfd_write((intptr_t)fd, 1); }
+// Go reads and writes the last two with atomic operations.
+typedef struct {
+  int fd;          // an eventfd
+  int32_t muted;   // whether that is left alone
+  int64_t rung_at; // on CLOCK_MONOTONIC
+} bt_bell;
 
-// Has the RMW's own thread write to an eventfd when a message has come.
-static inline rmw_ret_t bt_listen(rmw_subscription_t *subscription, int fd) {
-  return rmw_subscription_set_on_new_message_callback(subscription, bt_ring, (const void *)(intptr_t)fd);
+static inline void bt_ring(const void *data, size_t messages) {
+  bt_bell *bell = (bt_bell *)data;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  __atomic_store_n(&bell->rung_at, now.tv_sec * INT64_C(1000000000) + now.tv_nsec, __ATOMIC_SEQ_CST);
+  if (!__atomic_load_n(&bell->muted, __ATOMIC_SEQ_CST)) eventfd_write(bell->fd, 1);
+}
+
+// Has the RMW's own thread ring a bell when a message has come.
+static inline rmw_ret_t bt_listen(rmw_subscription_t *subscription, bt_bell *bell) {
+  return rmw_subscription_set_on_new_message_callback(subscription, bt_ring, bell);
 }
 
 // Iron brought the type hashes and the discovery range.

@@ -5,7 +5,7 @@ import "C"
 
 import (
 	"fmt"
-	"os"
+	"sync"
 	"time"
 
 	"github.com/tiiuae/rclgo/pkg/rclgo"
@@ -112,7 +112,10 @@ type subscription struct {
 	rcl          *C.rcl_subscription_t
 	rmw          *C.rmw_subscription_t
 	receive      func(ros.Sample)
-	bell         *os.File // nil if it is in the wait set
+	bell         *bell // nil if it is in the wait set
+
+	taking sync.Mutex // after the transport's lock, if with it
+	deaf   bool       // it is being freed
 }
 
 // Subscribe implements ros.Transport.
@@ -148,20 +151,18 @@ func (s *subscription) free() {
 }
 
 func (s *subscription) take() {
-	if sample, ok := s.sample(); ok {
-		s.emit(func() { s.receive(sample) })
+	if data, info, taken := takeBytes(s.rmw); taken {
+		if sample, ok := s.sample(data, &info); ok {
+			s.emit(func() { s.receive(sample) })
+		}
 	}
 }
 
-// sample takes the next message, if there is one.
-func (s *subscription) sample() (ros.Sample, bool) {
-	for {
-		data, info, ok := takeBytes(s.rmw)
-		if !ok {
-			return ros.Sample{}, false
-		}
-		if from := s.t.publisherOf(s.rmw, &info); s.hashes.accepts(from) {
-			return ros.Sample{Data: data, Stamp: int64(info.source_timestamp), Publisher: from.id}, true
-		}
+// sample describes a message that has been taken, and reports whether it is to be handed on.
+func (s *subscription) sample(data []byte, info *C.rmw_message_info_t) (ros.Sample, bool) {
+	if !s.open() {
+		return ros.Sample{}, false
 	}
+	from := s.t.publisherOf(s.rmw, info)
+	return ros.Sample{Data: data, Stamp: int64(info.source_timestamp), Publisher: from.id}, s.hashes.accepts(from)
 }

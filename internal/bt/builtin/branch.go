@@ -6,13 +6,13 @@ const twoOrThree = "2 or 3 children (a condition, a branch for SUCCESS, and perh
 
 var branchSpecs = []bt.Spec{
 	{
-		Name: "IfThenElse", Kind: bt.KindControl, Branches: []bt.Status{bt.Success, bt.Failure},
+		Name: "IfThenElse", Kind: bt.KindControl, Steady: true, Branches: []bt.Status{bt.Success, bt.Failure},
 		Doc:   "Ticks its first child once, then runs the second if that succeeded and the third if it failed. With no third child it fails.",
 		Check: func(c *bt.Check) { wantChildren(c, 2, 3, twoOrThree) },
 		New:   func(*bt.Config) (bt.Behavior, error) { return &ifThenElse{}, nil },
 	},
 	{
-		Name: "WhileDoElse", Kind: bt.KindControl, Rechecks: true, Branches: []bt.Status{bt.Success, bt.Failure}, New: stateless(whileDoElse),
+		Name: "WhileDoElse", Kind: bt.KindControl, Steady: true, Rechecks: true, Branches: []bt.Status{bt.Success, bt.Failure}, New: stateless(whileDoElse),
 		Doc: "An IfThenElse that ticks its first child on every tick, and halts the running branch when the answer changes. Format 3 needs all three children.",
 		Check: func(c *bt.Check) {
 			if c.Format == bt.Format3 {

@@ -4,11 +4,11 @@ import "bt_executor/internal/bt"
 
 var reactiveSpecs = []bt.Spec{
 	{
-		Name: "ReactiveFallback", Kind: bt.KindControl, Reactive: true, Fallback: true, New: newReactive(bt.Failure),
+		Name: "ReactiveFallback", Kind: bt.KindControl, Steady: true, Reactive: true, Fallback: true, New: newReactive(bt.Failure),
 		Doc: "A priority list. Every tick starts at the first child. The first that succeeds or runs decides, and any other that was running is halted.",
 	},
 	{
-		Name: "ReactiveSequence", Kind: bt.KindControl, Sequence: true, Reactive: true, New: newReactive(bt.Success), Check: checkOneAsyncChild,
+		Name: "ReactiveSequence", Kind: bt.KindControl, Steady: true, Sequence: true, Reactive: true, New: newReactive(bt.Success), Check: checkOneAsyncChild,
 		Doc: "A sequence that checks its earlier children again on every tick. The first that fails or runs decides, and any other that was running is halted.",
 	},
 }

@@ -4,11 +4,11 @@ import "bt_executor/internal/bt"
 
 var resultSpecs = []bt.Spec{
 	{
-		Name: "AlwaysSuccess", Kind: bt.KindAction, Instant: true, Returns: always(bt.Success), Doc: "Succeeds.",
+		Name: "AlwaysSuccess", Kind: bt.KindAction, Steady: true, Instant: true, Returns: always(bt.Success), Doc: "Succeeds.",
 		New: stateless(func(*bt.Node) bt.Status { return bt.Success }),
 	},
 	{
-		Name: "AlwaysFailure", Kind: bt.KindAction, Instant: true, Returns: always(bt.Failure), Doc: "Fails.",
+		Name: "AlwaysFailure", Kind: bt.KindAction, Steady: true, Instant: true, Returns: always(bt.Failure), Doc: "Fails.",
 		New: stateless(func(*bt.Node) bt.Status { return bt.Failure }),
 	},
 	replacer("Inverter", bt.Failure, bt.Success, "Fails if its child succeeds, and succeeds if it fails."),
@@ -25,7 +25,7 @@ var resultSpecs = []bt.Spec{
 
 func replacer(name string, forSuccess, forFailure bt.Status, doc string) bt.Spec {
 	return bt.Spec{
-		Name: name, Kind: bt.KindDecorator, PassesThrough: true, Doc: doc,
+		Name: name, Kind: bt.KindDecorator, Steady: true, PassesThrough: true, Doc: doc,
 		Returns: func(_ *bt.Element, child bt.Results) bt.Results { return child.Replace(forSuccess, forFailure) },
 		New: stateless(func(n *bt.Node) bt.Status {
 			switch result := runChild(n); result {

@@ -15,13 +15,13 @@ var scriptSpecs = []bt.Spec{
 		New:   func(c *bt.Config) (bt.Behavior, error) { return &scriptAction{newCode(c, "code")}, nil },
 	},
 	{
-		Name: "ScriptCondition", Kind: bt.KindCondition, Only: bt.Format4, Returns: constantResult, Check: checkScript("code"),
+		Name: "ScriptCondition", Kind: bt.KindCondition, Steady: true, Only: bt.Format4, Returns: constantResult, Check: checkScript("code"),
 		Doc:   "Succeeds if a script is true.",
 		Ports: []bt.Port{{Name: "code", Type: scriptType, Required: true, Doc: "The script."}},
 		New:   func(c *bt.Config) (bt.Behavior, error) { return &scriptCondition{newCode(c, "code")}, nil },
 	},
 	{
-		Name: "Precondition", Kind: bt.KindDecorator, Only: bt.Format4, Check: checkScript("if"),
+		Name: "Precondition", Kind: bt.KindDecorator, Steady: true, Only: bt.Format4, Check: checkScript("if"),
 		Doc: "Starts its child only if a script is true. It does not look again while the child runs.",
 		Ports: []bt.Port{
 			{Name: "if", Type: scriptType, Required: true, Doc: "The script."},

@@ -4,11 +4,11 @@ import "bt_executor/internal/bt"
 
 var sequenceSpecs = []bt.Spec{
 	{
-		Name: "Sequence", Kind: bt.KindControl, Sequence: true, New: newSeries(bt.Success, false),
+		Name: "Sequence", Kind: bt.KindControl, Steady: true, Sequence: true, New: newSeries(bt.Success, false),
 		Doc: "Ticks its children in order until one fails. It goes on from a running child without ticking the earlier ones again.",
 	},
 	{
-		Name: "Fallback", Kind: bt.KindControl, Fallback: true, New: newSeries(bt.Failure, false),
+		Name: "Fallback", Kind: bt.KindControl, Steady: true, Fallback: true, New: newSeries(bt.Failure, false),
 		Doc: "Ticks its children in order until one succeeds. It goes on from a running child without ticking the earlier ones again.",
 	},
 	{

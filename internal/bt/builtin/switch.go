@@ -16,7 +16,7 @@ func switchSpecs() []bt.Spec {
 			ports = append(ports, bt.Port{Name: fmt.Sprint("case_", i), Type: bt.String, FixesKey: true, Doc: fmt.Sprintf("The value that selects child %d.", i)})
 		}
 		specs = append(specs, bt.Spec{
-			Name: fmt.Sprint("Switch", cases), Kind: bt.KindControl, Ports: ports, Check: checkCases, New: newSwitch,
+			Name: fmt.Sprint("Switch", cases), Kind: bt.KindControl, Steady: true, Ports: ports, Check: checkCases, New: newSwitch,
 			Doc: fmt.Sprintf("Runs the child of the first of %d cases that equals the variable, or else the last child. "+
 				"It looks again on every tick. In format 4, equal numbers match however they are written.", cases),
 		})

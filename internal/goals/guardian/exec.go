@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+	"time"
 
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosargs"
@@ -27,9 +28,14 @@ func Exec(node *rosargs.Args, journal string) Launcher {
 	setup := Setup{Executor: node.Identity, Journal: journal, LogLevel: node.LogLevel, NoConsole: node.NoConsole, NoRosout: node.NoRosout}
 	// The flag comes first so that a test binary refuses it, rather than run its tests again.
 	args := []string{"--for=" + node.Identity.FullName(), "guardian"}
+	// One serves them all: a guardian that has been replaced looks at it no more.
+	pulseFile, pulse, unshared := sharePulse()
+	if unshared != nil {
+		pulse = NewPulse(time.Now())
+	}
 	return func(replied func(Reply), ended func(error)) Link {
 		ctx, kill := context.WithCancel(context.Background())
-		p := &process{kill: kill, wake: make(chan struct{}, 1)}
+		p := &process{pulse: pulse, kill: kill, wake: make(chan struct{}, 1)}
 		// Not the file's name, which a rebuild or an upgrade may have given to another program.
 		cmd := exec.CommandContext(ctx, "/proc/self/exe", args...)
 		cmd.Args[0], cmd.Stderr = os.Args[0], os.Stderr
@@ -37,16 +43,21 @@ func Exec(node *rosargs.Args, journal string) Launcher {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		go func() {
 			defer kill()
-			ended(p.run(cmd, setup, replied))
+			if unshared != nil {
+				ended(unshared)
+				return
+			}
+			ended(p.run(cmd, pulseFile, setup, replied))
 		}()
 		return p
 	}
 }
 
-// process is a Link to a child that reads orders on its stdin, and replies on descriptor 3.
+// process is a Link to a child that reads orders on its stdin, replies on descriptor 3, and has its Pulse on 4.
 type process struct {
-	kill func()
-	wake chan struct{}
+	pulse Pulse
+	kill  func()
+	wake  chan struct{}
 
 	mu       sync.Mutex
 	queue    []parcel
@@ -61,6 +72,8 @@ type parcel struct {
 func (p *process) Send(order Order, sent func()) {
 	p.change(func() { p.queue = append(p.queue, parcel{order, sent}) })
 }
+
+func (p *process) Pulse() Pulse { return p.pulse }
 
 func (p *process) Release() { p.change(func() { p.released = true }) }
 
@@ -77,13 +90,13 @@ func (p *process) change(f func()) {
 }
 
 // run lasts as long as the child.
-func (p *process) run(cmd *exec.Cmd, setup Setup, replied func(Reply)) error {
+func (p *process) run(cmd *exec.Cmd, pulse *os.File, setup Setup, replied func(Reply)) error {
 	replies, theirs, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer replies.Close()
-	cmd.ExtraFiles = []*os.File{theirs}
+	cmd.ExtraFiles = []*os.File{theirs, pulse}
 	orders, err := cmd.StdinPipe()
 	if err == nil {
 		keepDescriptors()

@@ -19,18 +19,20 @@ const lastChance = 200 * time.Millisecond
 type Guardian struct {
 	node     *ros.Node
 	goals    *goals.Dispatcher
+	pulse    Pulse
 	reply    func(Reply)
 	finished func(error)
 
 	open           map[ros.GoalID]bool
 	timer          *loop.Timer
+	heardAt        time.Time // of the last order or heartbeat
 	tookOver, over bool
 }
 
 // New puts a guardian on standby on a node of its own. It calls finished once,
 // when the process should exit: with an error if a goal may still be running.
-func New(node *ros.Node, reply func(Reply), finished func(error)) *Guardian {
-	g := &Guardian{node: node, reply: reply, finished: finished, open: map[ros.GoalID]bool{}}
+func New(node *ros.Node, pulse Pulse, reply func(Reply), finished func(error)) *Guardian {
+	g := &Guardian{node: node, pulse: pulse, reply: reply, finished: finished, open: map[ros.GoalID]bool{}}
 	g.goals = goals.NewDispatcher(node, goals.Options{
 		Standby: true, Wake: func() { node.Loop.Post(g.checkSettled) }, Observe: g.tell,
 		Reached: func(action string, is bool) { reply(Reply{Action: action, Reaches: is}) },
@@ -63,11 +65,24 @@ func (g *Guardian) Take(order Order) {
 	if err != nil {
 		g.node.Log.Error("cannot guard a server's goals: " + err.Error())
 	}
+	g.heardAt = g.node.Loop.Now()
+	g.look(false)
+}
+
+// look reads the pulse, and again when the executor would have been silent for too long.
+func (g *Guardian) look(last bool) {
 	g.timer.Stop()
-	if len(g.open) > 0 {
-		g.timer = g.node.Loop.After(hangLimit-lastChance, func() {
-			g.timer = g.node.Loop.After(lastChance, func() { g.takeOver(fmt.Sprintf("has been silent for %v", hangLimit)) })
-		})
+	if beat := g.pulse.look(); beat.After(g.heardAt) {
+		g.heardAt = beat
+	}
+	switch left := g.heardAt.Add(hangLimit - lastChance).Sub(g.node.Loop.Now()); {
+	case len(g.open) == 0:
+	case left > 0:
+		g.timer = g.node.Loop.After(left, func() { g.look(false) })
+	case last:
+		g.takeOver(fmt.Sprintf("has been silent for %v", hangLimit))
+	default:
+		g.timer = g.node.Loop.After(lastChance, func() { g.look(true) })
 	}
 }
 

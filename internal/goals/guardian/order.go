@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// beatGap is the time between heartbeats. There are none while no goal is open.
+	// beatGap is the most time between heartbeats. There are none while no goal is open.
 	beatGap = 500 * time.Millisecond
 	// hangLimit is how long an executor with an open goal may be silent.
 	hangLimit = 2 * time.Second
@@ -16,7 +16,7 @@ const (
 	Patience = 15 * time.Second
 )
 
-// Order is a message to the guardian. At most one field is set; with none it is a heartbeat.
+// Order is a message to the guardian. At most one field is set; with none it asks for a Reply.
 // Both ends are the same executable, so the form needs no version.
 type Order struct {
 	Expect   *goals.Route  `json:"expect,omitempty"`
@@ -25,7 +25,7 @@ type Order struct {
 	Dismiss  bool          `json:"dismiss,omitempty"`
 }
 
-// Reply is a message from the guardian. The zero Reply answers a heartbeat.
+// Reply is a message from the guardian. The zero Reply answers the zero Order.
 type Reply struct {
 	TookOver bool `json:"took_over,omitempty"` // it takes no more orders
 	// Whether it could now cancel a goal on an action.
@@ -37,6 +37,8 @@ type Reply struct {
 type Link interface {
 	// Send queues an order. If it gets as far as to outlive this process, sent is called, on any goroutine.
 	Send(order Order, sent func())
+	// Pulse is the one that the guardian looks at.
+	Pulse() Pulse
 	// Release ends the orders, after those queued.
 	Release()
 	// Kill ends the guardian.

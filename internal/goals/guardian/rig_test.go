@@ -115,6 +115,7 @@ type simulated struct {
 	process *loop.Process
 	watch   *Guardian
 	conn    *membus.Conn
+	pulse   Pulse
 	ended   func(error)
 
 	orders  int
@@ -123,7 +124,7 @@ type simulated struct {
 }
 
 func (r *rig) launch(replied func(Reply), ended func(error)) Link {
-	c := &simulated{process: loop.NewProcess(r.Virtual), ended: ended}
+	c := &simulated{process: loop.NewProcess(r.Virtual), ended: ended, pulse: NewPulse(r.Now())}
 	r.children = append(r.children, c)
 	if r.launchFails {
 		c.exit(errors.New("no more processes"))
@@ -132,7 +133,7 @@ func (r *rig) launch(replied func(Reply), ended func(error)) Link {
 	c.process.Freeze()
 	r.After(startUp, c.process.Thaw)
 	c.process.Post(func() {
-		c.watch = New(r.node(c.process, "guardian"), replied, c.exit)
+		c.watch = New(r.node(c.process, "guardian"), c.pulse, replied, c.exit)
 		c.conn = r.bus.Conn("/guardian")
 	})
 	return c
@@ -145,6 +146,8 @@ func (c *simulated) Send(order Order, sent func()) {
 		sent()
 	}
 }
+
+func (c *simulated) Pulse() Pulse { return c.pulse }
 
 func (c *simulated) Release() { c.process.Post(func() { c.watch.Orphaned() }) }
 

@@ -19,6 +19,7 @@ import (
 
 const (
 	repliesDescriptor = 3
+	pulseDescriptor   = 4
 	// exitWait is how long the way out may take, should the console or the middleware be stuck.
 	exitWait = 2 * time.Second
 )
@@ -34,6 +35,10 @@ func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
 	var stat syscall.Stat_t
 	if syscall.Fstat(repliesDescriptor, &stat) != nil || stat.Mode&syscall.S_IFMT != syscall.S_IFIFO {
 		return false, errors.New("the guardian is started by the executor, not by hand")
+	}
+	pulse, err := mapPulse(os.NewFile(pulseDescriptor, "pulse"))
+	if err != nil {
+		return false, err
 	}
 	// Waiting in Go's poller costs a fraction of the CPU that a blocking read does.
 	_ = syscall.SetNonblock(syscall.Stdin, true)
@@ -82,7 +87,7 @@ func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
 			}
 		}
 		var failure error
-		g = New(node, reply, func(err error) {
+		g = New(node, pulse, reply, func(err error) {
 			failure = err
 			l.Stop()
 		})

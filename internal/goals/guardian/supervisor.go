@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// maxUnanswered heartbeats in a row, and the guardian is replaced. It has to start up in that time.
-	maxUnanswered = 20
+	// maxSilence is how long a guardian may go without a look at the pulse before it is replaced. It has to start up in that time.
+	maxSilence = 10 * time.Second
 	// A guardian that is lost before steadyAfter is replaced after a growing pause.
 	steadyAfter  = 10 * time.Second
 	firstPause   = 25 * time.Millisecond
@@ -50,10 +50,11 @@ type openGoal struct {
 
 type child struct {
 	Link
-	since      time.Time
-	unanswered int
-	reaches    map[string]bool // by action
-	gone       chan struct{}
+	since   time.Time
+	looks   uint64          // as of the last heartbeat
+	silence time.Duration   // since that changed, less our own stalls
+	reaches map[string]bool // by action
+	gone    chan struct{}
 }
 
 // Supervise starts a guardian.
@@ -101,7 +102,7 @@ func (s *Supervisor) Forget(id ros.GoalID) {
 
 // Trouble says why no guardian is known to be watching, or is nil.
 func (s *Supervisor) Trouble() error {
-	if s.trouble == nil && s.child != nil && time.Duration(s.child.unanswered)*beatGap > hangLimit {
+	if s.trouble == nil && s.child != nil && s.child.silence > hangLimit {
 		return errors.New("the guardian does not answer")
 	}
 	return s.trouble
@@ -165,14 +166,15 @@ func (s *Supervisor) start() {
 		close(g.gone)
 		ifCurrent(func() { s.replace(fmt.Errorf("the guardian has ended: %w", cmp.Or(err, errors.New("exit status 0")))) })
 	})
-	s.child = g
+	s.child, g.looks = g, g.Pulse().looks.Load()
 	for _, c := range s.open {
 		s.send(Order{Remember: &c.record}, c.told)
 	}
 	for _, route := range s.routes {
 		s.send(Order{Expect: &route}, func() {})
 	}
-	s.beat()
+	s.send(Order{}, func() {})
+	s.keepBeating()
 }
 
 func (s *Supervisor) hear(reply Reply) {
@@ -189,7 +191,7 @@ func (s *Supervisor) hear(reply Reply) {
 	if s.trouble != nil {
 		s.log.Info("a new guardian is watching")
 	}
-	s.child.unanswered, s.trouble = 0, nil
+	s.child.silence, s.trouble = 0, nil
 }
 
 // replace gives up on the current guardian.
@@ -214,24 +216,24 @@ func (s *Supervisor) replace(why error) {
 	s.relaunch = s.loop.After(min(firstPause<<min(s.losses-2, 16), longestPause), s.start)
 }
 
-func (s *Supervisor) beat() {
-	s.child.unanswered++
-	s.send(Order{}, func() {})
-	s.keepBeating()
-}
-
 func (s *Supervisor) keepBeating() {
 	if s.heartbeat != nil || s.child == nil {
 		return
 	}
+	g, since := s.child, s.loop.Now()
+	g.Pulse().beatAt(since)
 	s.heartbeat = s.loop.After(beatGap, func() {
 		s.heartbeat = nil
-		switch g := s.child; {
-		case g.unanswered >= maxUnanswered:
+		if g.silence += min(s.loop.Now().Sub(since), beatGap); g.Pulse().looks.Load() != g.looks {
+			g.silence, g.looks = 0, g.Pulse().looks.Load()
+		}
+		switch {
+		case g.silence >= maxSilence:
 			g.Kill()
-			s.replace(fmt.Errorf("the guardian has not answered for %v", maxUnanswered*beatGap))
-		case g.unanswered > 0 || len(s.open) > 0:
-			s.beat()
+			s.replace(fmt.Errorf("the guardian has not answered for %v", maxSilence))
+		case g.silence > 0 || len(s.open) > 0:
+			s.keepBeating()
 		}
 	})
+	s.heartbeat.Slack = beatGap / 2
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"bt_executor/internal/goals/liveness"
@@ -65,22 +66,29 @@ func (l *Ledger) ResultAnswered(g *Goal, state ros.GoalState) {
 	}
 }
 
-// Feedback notes a feedback message for any client's goal, and returns the goal if it is an
-// open one of ours. Unless news is true, nothing has changed that needs a Poll.
-func (l *Ledger) Feedback(s *Server, id ros.GoalID) (g *Goal, news bool) {
+// Feedback notes a feedback message for any client's goal, which came some time ago, and returns the goal
+// if it is an open one of ours. Unless news is true, nothing has changed that needs a Poll.
+func (l *Ledger) Feedback(s *Server, id ros.GoalID, ago time.Duration) (g *Goal, news bool) {
+	at := l.Now.Add(-ago)
 	news = s.Doubted()
-	l.Heard(s)
+	l.heard(s, at)
 	if g = find(l.open, id); g != nil && g.Live() {
 		news = news || g.state == Offered
 		l.seenRunning(g)
-		g.ProgressAt, g.FedBack = l.Now, true
+		g.ProgressAt, g.FedBack = liveness.Latest(g.ProgressAt, at), true
 	}
 	if late := find(s.Ended, id); late != nil && late.state == Missing { // a goodbye has overtaken it
-		late.ProgressAt, news = l.Now, true
+		late.ProgressAt, news = liveness.Latest(late.ProgressAt, at), true
 	} else if late == nil && g == nil {
-		s.noteFeedback(l.Now, id)
+		s.noteFeedback(at, id)
 	}
 	return g, news
+}
+
+// AwaitsFeedback reports whether a server's feedback could be news. If not, it may wait until something else is to be told, or for the next Poll.
+func (l *Ledger) AwaitsFeedback(s *Server) bool {
+	return s.Doubted() || slices.ContainsFunc(l.open, func(g *Goal) bool { return g.Server == s && g.state == Offered }) ||
+		slices.ContainsFunc(s.Ended, func(g *Goal) bool { return g.state == Missing })
 }
 
 // Status takes a server's list of goals. The ledger keeps the slice.

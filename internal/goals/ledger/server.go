@@ -3,6 +3,7 @@ package ledger
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"bt_executor/internal/goals/liveness"
 	"bt_executor/internal/ros"
@@ -79,11 +80,13 @@ func (l *Ledger) Link(s *Server, reachable, open bool) {
 }
 
 // Heard takes the answer to a Probe, or any other sign of life.
-func (l *Ledger) Heard(s *Server) {
+func (l *Ledger) Heard(s *Server) { l.heard(s, l.Now) }
+
+func (l *Ledger) heard(s *Server, at time.Time) {
 	if s.Doubted() {
 		l.askAgain(s)
 	}
-	s.Heard(&l.Clock)
+	s.Heard(at)
 }
 
 // askAgain repeats every request at once, since the server may be a new one or have dropped us.

@@ -62,12 +62,12 @@ func (s *Server) Link(c *Clock, reachable, open bool) Loss {
 	return Lease
 }
 
-// Heard takes any sign of life.
-func (s *Server) Heard(c *Clock) {
+// Heard takes any sign of life, with the time when it came.
+func (s *Server) Heard(at time.Time) {
 	if s.Silent {
-		s.FoundAt = c.Now
+		s.FoundAt = at
 	}
-	s.HeardAt, s.probeAt, s.probes, s.Silent = c.Now, c.Now.Add(probeGap), 0, false
+	s.HeardAt, s.probeAt, s.probes, s.Silent = Latest(s.HeardAt, at), Latest(s.probeAt, at.Add(probeGap)), 0, false
 }
 
 // Asked notes a request, whose answer will do for a probe's.

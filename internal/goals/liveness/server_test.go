@@ -22,7 +22,7 @@ func pass(c *Clock, d time.Duration) bool { return c.Advance(c.Now.Add(d)) }
 
 func TestAServerFallsSilentAfterFourProbes(t *testing.T) {
 	c, s := found()
-	s.Heard(c)
+	s.Heard(c.Now)
 	var probes, doubted []time.Duration
 	for silent := false; !silent; {
 		next := c.Round(func() {
@@ -43,7 +43,7 @@ func TestAServerFallsSilentAfterFourProbes(t *testing.T) {
 	assert.Equal(t, SilenceLimit, c.Now.Sub(start))
 	assert.False(t, s.Answers() || s.FallsSilent(c), "it is told once")
 
-	s.Heard(c)
+	s.Heard(c.Now)
 	assert.True(t, s.Answers())
 	assert.Equal(t, c.Now, s.FoundAt)
 }
@@ -72,7 +72,7 @@ func TestAGoodbyeIsToldFromALease(t *testing.T) {
 		clock.Round(func() { clock.Due(start.Add(ms)) })
 		require.True(t, pass(clock, time.Minute))
 		pass(clock, c.sinceStall)
-		s.Heard(clock)
+		s.Heard(clock.Now)
 		pass(clock, c.quiet)
 		assert.Equal(t, NotLost, s.Link(clock, true, false))
 		assert.Equal(t, c.want, s.Link(clock, false, false), "%+v", c)

@@ -3,7 +3,6 @@
 package fastdds
 
 import (
-	"bytes"
 	"math/rand/v2"
 	"time"
 
@@ -174,7 +173,7 @@ func (c *client) receive(e event) {
 		if e.related.guid != c.requests.raw.guid {
 			return
 		}
-		seq, response = e.related.seq, bytes.Clone(e.data)
+		seq, response = e.related.seq, e.data
 	}
 	if seq == c.lastSeq {
 		c.lastSeq = 0

@@ -25,9 +25,7 @@ func (t *transport) dispatch() {
 			t.mu.Unlock()
 			return true
 		}
-		for e := range t.queue.drain() {
-			t.route(e)
-		}
+		t.queue.drain(t.route)
 		_ = t.wake.SetReadDeadline(t.runChores()) // an eventfd supports deadlines
 		callbacks, t.callbacks = t.callbacks, callbacks[:0]
 		t.mu.Unlock()

@@ -139,7 +139,7 @@ bool bt_all_acked(bt_writer *self) { return self->qos.best_effort || self->write
 void bt_writer_free(bt_writer *self) { delete self; }
 
 struct bt_reader final : rtps::ReaderListener {
-  explicit bt_reader(bt_queue &queue) : queue(queue) {}
+  explicit bt_reader(bt_queue &queue) : queue(queue), mailbox(queue) {}
   ~bt_reader() override {
     if (reader) rtps::RTPSDomain::removeRTPSReader(reader);
   }
@@ -159,12 +159,13 @@ struct bt_reader final : rtps::ReaderListener {
       event.from = to_id(change->writerGUID, change->sequenceNumber);
       event.related = to_id(related.writer_guid(), related.sequence_number());
       event.stamp = change->sourceTimestamp.to_ns();
-      queue.push(event, change->serializedPayload.data, change->serializedPayload.length);
+      mailbox.put(event, change->serializedPayload.data, change->serializedPayload.length);
     }
     history.remove_change(const_cast<rtps::CacheChange_t *>(change));
   }
 
   bt_queue &queue;
+  Mailbox mailbox;
   rtps::ReaderHistory history{unbounded};
   rtps::RTPSReader *reader = nullptr;
 };
@@ -188,6 +189,11 @@ bt_reader *bt_reader_new(bt_participant *owner, bt_topic topic, bool watched, bt
   return self.release();
 } catch (const std::exception &) {
   return nullptr;
+}
+
+bt_event **bt_reader_hold(bt_reader *self, uint32_t depth) {
+  self->mailbox.hold(depth);
+  return &self->mailbox.held;
 }
 
 void bt_reader_free(bt_reader *self) { delete self; }

@@ -3,7 +3,6 @@
 package fastdds
 
 import (
-	"bytes"
 	"time"
 
 	"bt_executor/internal/ros"
@@ -69,7 +68,7 @@ func (s *server) receive(e event) {
 		if e.related.guid != (guid{}) {
 			id.guid = e.related.guid
 		}
-		request = bytes.Clone(e.data)
+		request = e.data
 		send = func(response []byte) error { return s.replies.write(response, toNotCyclone, id) }
 	}
 	s.t.emit(func() {

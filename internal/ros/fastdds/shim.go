@@ -8,7 +8,6 @@ import "C"
 
 import (
 	"fmt"
-	"iter"
 	"net/netip"
 	"unsafe"
 
@@ -50,15 +49,6 @@ const (
 	urgentWriter    writerKind = C.BT_URGENT
 )
 
-type event struct {
-	kind          int
-	local         guid
-	from, related sampleID
-	stamp         int64
-	qos           ros.QoS
-	data          []byte // valid until the next drain
-}
-
 func goGUID(g C.bt_guid) guid { return *(*guid)(unsafe.Pointer(&g)) }
 func cGUID(g guid) C.bt_guid  { return *(*C.bt_guid)(unsafe.Pointer(&g)) }
 
@@ -71,35 +61,6 @@ func cTopic(t ddsTopic) (topic C.bt_topic, free func()) {
 	return topic, func() {
 		for _, text := range []*C.char{topic.name, topic._type, topic.user_data} {
 			C.free(unsafe.Pointer(text))
-		}
-	}
-}
-
-type queue struct{ c *C.bt_queue }
-
-func newQueue(wake int) queue { return queue{C.bt_queue_new(C.int(wake))} }
-func (q queue) free()         { C.bt_queue_free(q.c) }
-
-// drain yields the events queued so far.
-func (q queue) drain() iter.Seq[event] {
-	return func(yield func(event) bool) {
-		var size C.size_t
-		start := C.bt_queue_drain(q.c, &size)
-		for rest := unsafe.Slice((*byte)(start), size); len(rest) > 0; {
-			e := (*C.bt_event)(unsafe.Pointer(&rest[0]))
-			end := C.sizeof_bt_event + int(e.size)
-			if !yield(event{
-				kind:    int(e.kind),
-				local:   goGUID(e.local),
-				from:    sampleID{goGUID(e.from.guid), int64(e.from.seq)},
-				related: sampleID{goGUID(e.related.guid), int64(e.related.seq)},
-				stamp:   int64(e.stamp),
-				qos:     ros.QoS{BestEffort: bool(e.qos.best_effort), Latched: bool(e.qos.latched)},
-				data:    rest[C.sizeof_bt_event:end],
-			}) {
-				return
-			}
-			rest = rest[(end+7)&^7:]
 		}
 	}
 }
@@ -185,6 +146,11 @@ func (p participant) newReader(topic ddsTopic, watched bool) (rawReader, error) 
 		return rawReader{}, fmt.Errorf("%s: Fast DDS could not create a reader", topic.name)
 	}
 	return rawReader{c, goGUID(g)}, nil
+}
+
+// hold returns where the samples are held.
+func (r rawReader) hold(depth int) eventList {
+	return eventList{C.bt_reader_hold(r.c, C.uint32_t(depth))}
 }
 
 func (r rawReader) free() { C.bt_reader_free(r.c) }

@@ -1,5 +1,4 @@
-// The C face of the C++ side. Calls on one participant must not overlap, except
-// that the queue may be drained at any time.
+// The C face of the C++ side. Calls on one participant must not overlap.
 #pragma once
 
 #include <stdbool.h>
@@ -43,16 +42,27 @@ typedef struct {
   bool latched;
 } bt_qos;
 
-// In the queue, size bytes follow each event, padded to a multiple of 8.
-typedef struct {
+// size bytes follow each event.
+typedef struct bt_event {
+  struct bt_event *next; // the one before it in its list
   bt_event_kind kind;
   uint32_t size;
+  uintptr_t kept;  // a handle on the payload in Go's memory, if that does not follow
+  uint32_t lost;   // how many of the reader's samples were dropped just before
+  int64_t arrived; // on CLOCK_MONOTONIC, if it was held
   bt_guid local;
   bt_sample_id from;
   bt_sample_id related;
   int64_t stamp;
   bt_qos qos;
 } bt_event;
+
+// Go takes and gives whole lists with atomic operations alone. A call into C
+// would wake the runtime's monitor thread, which costs more than a message does.
+typedef struct {
+  bt_event *waiting, *spent;
+  uint64_t drains;
+} bt_lists;
 
 typedef struct {
   char *name, *type, *user_data;
@@ -83,9 +93,7 @@ typedef struct {
 } bt_network;
 
 // The queue signals the eventfd wake when it stops being empty.
-bt_queue *bt_queue_new(int wake);
-// The bytes stay valid until the next drain.
-const uint8_t *bt_queue_drain(bt_queue *, size_t *size);
+bt_queue *bt_queue_new(int wake, bt_lists **lists);
 void bt_queue_free(bt_queue *);
 
 // Loads an XML file for the whole process, before its first participant.
@@ -108,6 +116,8 @@ void bt_writer_free(bt_writer *);
 
 // A watched reader is so before anyone can learn of it.
 bt_reader *bt_reader_new(bt_participant *, bt_topic, bool watched, bt_guid *guid);
+// Keeps the reader's newest samples out of the queue, in the list that it returns; or with depth 0 queues them again.
+bt_event **bt_reader_hold(bt_reader *, uint32_t depth);
 void bt_reader_free(bt_reader *);
 
 #ifdef __cplusplus

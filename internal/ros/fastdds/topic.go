@@ -3,8 +3,6 @@
 package fastdds
 
 import (
-	"bytes"
-
 	"bt_executor/internal/ros"
 )
 
@@ -54,17 +52,55 @@ func (t *transport) Announcements(receive func(ros.Sample)) (ros.Endpoint, error
 	return t.subscribe(announcements, nil, receive)
 }
 
+type subscription struct {
+	endpoint
+	reader  *reader
+	depth   int
+	receive func(ros.Sample)
+	held    eventList // zero until Hold
+}
+
 func (t *transport) subscribe(dds ddsTopic, hashes *ros.Hashes, receive func(ros.Sample)) (ros.Endpoint, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r, err := t.newReader(dds, false, func(e event) {
 		if e.kind == eventSample {
-			sample := ros.Sample{Data: bytes.Clone(e.data), Stamp: e.stamp, Publisher: ros.GID(e.from.guid)}
+			sample := sampleOf(e)
 			t.emit(func() { receive(sample) })
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return new(t.watchHashes(hashes, ddsTopic{}, dds, r.close)), nil
+	return &subscription{endpoint: t.watchHashes(hashes, ddsTopic{}, dds, r.close), reader: r, depth: max(dds.qos.Depth, 1), receive: receive}, nil
+}
+
+func sampleOf(e event) ros.Sample {
+	return ros.Sample{Data: e.data, Stamp: e.stamp, Publisher: ros.GID(e.from.guid), Lost: e.lost, Held: max(e.held, 0)}
+}
+
+// Hold implements ros.Holder.
+func (s *subscription) Hold(on bool) {
+	s.t.mu.Lock()
+	defer s.t.mu.Unlock()
+	switch {
+	case s.reader.closed:
+	case on:
+		s.held = s.reader.raw.hold(s.depth)
+	default:
+		s.reader.raw.hold(0)
+	}
+}
+
+// Collect implements ros.Holder.
+func (s *subscription) Collect() {
+	var samples []ros.Sample
+	s.t.mu.Lock()
+	if !s.reader.closed && s.held != (eventList{}) {
+		s.t.queue.take(s.held, func(e event) { samples = append(samples, sampleOf(e)) })
+	}
+	s.t.mu.Unlock()
+	for _, sample := range samples {
+		s.receive(sample)
+	}
 }

@@ -105,7 +105,12 @@ func (c *Conn) Advertise(topic ros.Topic) (ros.Publisher, error) {
 
 // Subscribe implements ros.Transport.
 func (c *Conn) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.Endpoint, error) {
-	return c.add(&endpoint{role: subscribing, name: topic.Name, typ: topic.Type, qos: topic.QoS, receive: receive})
+	s := &subscription{handOn: receive}
+	s.endpoint = &endpoint{role: subscribing, name: topic.Name, typ: topic.Type, qos: topic.QoS, receive: s.arrive}
+	if _, err := c.add(s.endpoint); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 // Watch implements ros.Transport.

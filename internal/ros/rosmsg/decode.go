@@ -52,16 +52,9 @@ func (f *Field) decode(r *Reader) (any, error) {
 }
 
 func (f *Field) decodeArray(r *Reader) (any, error) {
-	size, _ := f.elem.cost()
-	n := f.Len
-	if f.Shape == Sequence {
-		n = r.Count(int(size))
-	}
-	if !r.holds(uint64(n), int(size)) {
+	n := f.count(r)
+	if r.Err() != nil {
 		return nil, r.Err()
-	}
-	if err := f.checkLen(n); err != nil {
-		return nil, err
 	}
 	if f.Kind != KindMessage {
 		v := primitives[f.Kind].readSlice(r, n)

@@ -67,6 +67,9 @@ type Type struct {
 
 	hashOnce sync.Once
 	hash     string
+
+	extentOnce sync.Once
+	extent     *extent
 }
 
 // Constant is a named value in a definition.

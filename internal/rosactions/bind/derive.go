@@ -37,7 +37,7 @@ var hiddenPorts = []string{"type", "expression", "valid_if", "success_if", "goal
 
 // Spec declares the leaf.
 func (d *Derived) Spec() bt.Spec {
-	s := bt.Spec{Name: d.Name, Kind: d.Base.Kind, Doc: d.Doc, Instant: d.Base.Instant, Guard: d.Guard || d.Base.Guard}
+	s := bt.Spec{Name: d.Name, Kind: d.Base.Kind, Doc: d.Doc, Instant: d.Base.Instant, Steady: d.Base.Steady, Guard: d.Guard || d.Base.Guard}
 	for _, p := range d.Ports {
 		s.Ports = append(s.Ports, d.declare(p))
 	}

@@ -131,8 +131,19 @@ func (x *Expression) String() string {
 	return text
 }
 
+// AppendPaths adds the fields that it reads. A nil expression reads none.
+func (x *Expression) AppendPaths(paths []string) []string {
+	if x == nil {
+		return paths
+	}
+	for _, f := range x.fields {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
+
 // Test evaluates the expression for a message.
-func (x *Expression) Test(m rosmsg.Message) (bool, error) {
+func (x *Expression) Test(m rosmsg.Values) (bool, error) {
 	for _, f := range x.fields {
 		f.cell.Store(f.value(m))
 	}
@@ -140,7 +151,7 @@ func (x *Expression) Test(m rosmsg.Message) (bool, error) {
 }
 
 // Show lists the fields that the expression reads, as m has them.
-func (x *Expression) Show(m rosmsg.Message) string {
+func (x *Expression) Show(m rosmsg.Values) string {
 	shown := make([]string, len(x.fields))
 	for i, f := range x.fields {
 		shown[i] = f.path + " = " + Clip(f.value(m).String())
@@ -149,12 +160,12 @@ func (x *Expression) Show(m rosmsg.Message) string {
 }
 
 // Explain says what the expression came to, and with which fields.
-func (x *Expression) Explain(m rosmsg.Message, holds bool) string {
+func (x *Expression) Explain(m rosmsg.Values, holds bool) string {
 	return fmt.Sprintf("%s is %v with %s", x.text, holds, x.Show(m))
 }
 
 // Refuses returns why a server's answer does not satisfy the expression, or "". A nil expression refuses nothing.
-func (x *Expression) Refuses(m rosmsg.Message) string {
+func (x *Expression) Refuses(m rosmsg.Values) string {
 	if x == nil {
 		return ""
 	}

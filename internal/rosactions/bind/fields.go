@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -257,17 +258,39 @@ type Outputs []boundField
 // Outputs binds the output ports of a part.
 func (l *Loader) Outputs(part string, typ *rosmsg.Type) Outputs { return l.fields(part, typ) }
 
-// Differ reports whether writing m would change a key.
-func (list Outputs) Differ(m rosmsg.Message) bool {
+// Paths lists the fields. It is never nil.
+func (list Outputs) Paths() []string {
+	paths := make([]string, len(list))
+	for i := range list {
+		paths[i] = list[i].path
+	}
+	return paths
+}
+
+// Differ reports whether writing m may change a key. A long array is taken to differ, since comparing it would hold up the loop.
+func (list Outputs) Differ(m rosmsg.Values) bool {
 	return slices.ContainsFunc(list, func(o boundField) bool {
 		v := o.value(m)
-		return (!o.later || !v.IsNone()) && !Same(o.cell.Get().Any(), v.Any())
+		return (!o.later || !v.IsNone()) && (long(v.Any()) || !Same(o.cell.Get().Any(), v.Any()))
 	})
+}
+
+func long(v any) bool {
+	const longest = 200
+	if m, ok := v.(rosmsg.Message); ok {
+		return slices.ContainsFunc(slices.Collect(maps.Values(m)), long)
+	}
+	list := reflect.ValueOf(v)
+	if list.Kind() != reflect.Slice {
+		return false
+	}
+	nested, _ := v.([]rosmsg.Message)
+	return list.Len() > longest || slices.ContainsFunc(nested, func(m rosmsg.Message) bool { return long(m) })
 }
 
 // Write copies the fields of m. The key of an array element that m lacks is unset;
 // that of a field which the sender's ROS release lacks is left alone.
-func (list Outputs) Write(m rosmsg.Message) error {
+func (list Outputs) Write(m rosmsg.Values) error {
 	for _, o := range list {
 		if v := o.value(m); v.IsNone() {
 			if !o.later {
@@ -300,15 +323,15 @@ func (s source) isDuration() bool {
 
 // value returns the field as a blackboard holds it. A float32 becomes the double that prints
 // the same, so that a reading of 0.2 is not greater than the 0.2 in a script.
-func (s source) value(m rosmsg.Message) bt.Value {
+func (s source) value(m rosmsg.Values) bt.Value {
 	v, _ := m.Get(s.path)
 	if f, ok := v.(float32); ok {
 		var text [32]byte
 		widened, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], float64(f), 'g', -1, 32)), 64)
 		return script.DoubleValue(widened)
 	}
-	if v != nil && s.isDuration() {
-		return script.DoubleValue(m.Duration(s.path).Seconds())
+	if span, ok := v.(rosmsg.Message); ok && s.isDuration() {
+		return script.DoubleValue(span.Duration("").Seconds())
 	}
 	return script.ValueOf(v)
 }

@@ -2,6 +2,7 @@ package conditions
 
 import (
 	"slices"
+	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/rosactions/bind"
@@ -13,9 +14,12 @@ import (
 // BackAwayDistance is how far the robot backs away by default, in metres.
 const BackAwayDistance = "0.3"
 
+// behindPoll is how often the room behind is looked at, once the robot is impatient.
+const behindPoll = 100 * time.Millisecond
+
 func (s *Set) shouldBackAway() bt.Spec {
 	return bt.Spec{
-		Name: "ShouldBackAway", Kind: bt.KindCondition, Guard: true,
+		Name: "ShouldBackAway", Kind: bt.KindCondition, Steady: true, Guard: true,
 		Doc: "Succeeds once when an obstacle condition's patience has run out, a later leaf wants to drive, and the lidar shows that there is room behind. " +
 			"That leaf's goal waits for it. Follow it with AvoidObstacle, so that Nav2 has room to plan round.",
 		Ports: []bt.Port{{Name: "distance", Type: metres, Default: BackAwayDistance, Doc: "Metres that must be free behind the robot."}},
@@ -43,6 +47,7 @@ func (b *backAway) Tick(n *bt.Node) bt.Status {
 	if !slices.ContainsFunc(b.set.scans, impatient) {
 		return n.Fail("nothing has outlasted the robot's patience")
 	}
+	n.WakeAt(n.Now().Add(behindPoll))
 	switch blocked, seen := b.set.behind(b.distance.Must(n)); {
 	case blocked:
 		return n.Fail("something is behind the robot")

@@ -26,7 +26,7 @@ var (
 func (s *Set) batteryConditions() []bt.Spec {
 	// The first port names the topic.
 	spec := func(name, doc string, ports []bt.Port, sense func(*condition, *bind.Loader, chargeSensor) sensor) bt.Spec {
-		return bt.Spec{Name: name, Kind: bt.KindCondition, Guard: true, Doc: doc, Ports: ports, New: s.constructor(func(c *condition, l *bind.Loader) {
+		return bt.Spec{Name: name, Kind: bt.KindCondition, Steady: true, Guard: true, Doc: doc, Ports: ports, New: s.constructor(func(c *condition, l *bind.Loader) {
 			c.in = s.inputs.Open(l, ports[0].Name, batteryType)
 			c.sensor = sense(c, l, chargeSensor{set: s, scale: bind.Load[battery.Scale](l, scalePort.Name)})
 		})}

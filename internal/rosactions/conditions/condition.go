@@ -38,7 +38,7 @@ type reading struct {
 	unusable     string // why the message counts as no data, or ""
 	value, limit float64
 	remark       string // for the sensor's own use
-	message      rosmsg.Message
+	message      rosmsg.Excerpt
 	undecodable  error
 }
 
@@ -262,6 +262,13 @@ func (c *condition) Summary() string {
 		return "no usable reading"
 	}
 	return c.sensor.summary(c.latest)
+}
+
+func (c *condition) Paths() []string {
+	if r, ok := c.sensor.(inputs.Reader); ok {
+		return r.Paths()
+	}
+	return nil
 }
 
 func (c *condition) Awaiting() bool {

@@ -20,7 +20,7 @@ const emergencyType = "std_msgs/msg/Bool"
 
 func (s *Set) emergencyCondition(name string) bt.Spec {
 	return bt.Spec{
-		Name: name, Kind: bt.KindCondition, Guard: true,
+		Name: name, Kind: bt.KindCondition, Steady: true, Guard: true,
 		Doc: "Succeeds while an emergency stop is set. A true holds until its own publisher says false or, once that has gone, a later one does. " +
 			"It also succeeds while a publisher that repeated itself is silent, or one has vanished without a goodbye. A pulse between two ticks is not lost.",
 		Ports: append([]bt.Port{

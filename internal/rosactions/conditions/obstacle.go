@@ -25,7 +25,7 @@ const (
 
 func (s *Set) obstacleCondition(name string) bt.Spec {
 	return bt.Spec{
-		Name: name, Kind: bt.KindCondition, Guard: true,
+		Name: name, Kind: bt.KindCondition, Steady: true, Guard: true,
 		Doc: "Succeeds while a laser scan shows something in the robot's way. " +
 			"It watches a corridor as wide as the robot, in the direction of travel, and no further than the goal. " +
 			"By default a lidar that is silent, stale, dead or blind counts as an obstacle.",

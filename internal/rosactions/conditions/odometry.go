@@ -2,7 +2,6 @@ package conditions
 
 import (
 	"math"
-	"sync/atomic"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r2"
@@ -17,14 +16,12 @@ import (
 // odometryLife is how long a velocity counts.
 const odometryLife = time.Second
 
-// odometry is the last message of a nav_msgs/Odometry topic. It is read only when a scan comes, so it never wakes the loop.
+// odometry is the last message of a nav_msgs/Odometry topic. It is read only when a scan comes, so it is held until then.
 type odometry struct {
-	ros.Endpoint
+	*ros.Subscription
 	clock  bt.Clock
 	name   string
-	latest atomic.Pointer[[]byte]
-
-	seen   *[]byte
+	seen   []byte
 	seenAt time.Time // on the trees' clock; at first, when the topic was opened
 }
 
@@ -32,7 +29,12 @@ func (s *Set) readOdometry(l *bind.Loader) *odometry {
 	node, topic := s.inputs.Node, bind.Load[string](l, "odom_topic")
 	return s.odometries.Take(l, node, topic, "", func(name string) (o *odometry, err error) {
 		o = &odometry{clock: s.inputs.Clock, name: name, seenAt: s.inputs.Clock.Now()}
-		o.Endpoint, err = node.SubscribeOffLoop(topic, "nav_msgs/msg/Odometry", ros.QoS{BestEffort: true, Depth: 1}, func(data []byte) { o.latest.Store(&data) })
+		o.Subscription, err = node.SubscribeRaw(topic, "nav_msgs/msg/Odometry", ros.QoS{BestEffort: true, Depth: 1}, func(m ros.Sample) {
+			o.seen, o.seenAt = m.Data, o.clock.Now()
+		})
+		if err == nil {
+			o.Hold(true)
+		}
 		return o, err
 	})
 }
@@ -42,7 +44,7 @@ func (o *odometry) twist() (velocity r2.Vec, turn float64) {
 	if o == nil || o.silence() > odometryLife || o.seen == nil {
 		return velocity, 0
 	}
-	r := rosmsg.NewReader(*o.seen)
+	r := rosmsg.NewReader(o.seen)
 	r.Header()
 	r.Frame()
 	for range 7 + 36 { // the pose and its covariance
@@ -57,11 +59,8 @@ func (o *odometry) twist() (velocity r2.Vec, turn float64) {
 
 // silence is how long ago a new message was last found.
 func (o *odometry) silence() time.Duration {
-	now := o.clock.Now()
-	if latest := o.latest.Load(); latest != o.seen {
-		o.seen, o.seenAt = latest, now
-	}
-	return now.Sub(o.seenAt)
+	o.Collect()
+	return o.clock.Now().Sub(o.seenAt)
 }
 
 func (o *odometry) caveat() string {

@@ -11,7 +11,7 @@ import (
 
 func (s *Set) rosCondition(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
-		Name: "RosCondition", Kind: bt.KindCondition,
+		Name: "RosCondition", Kind: bt.KindCondition, Steady: true,
 		Doc: "Succeeds while an expression over the fields of a topic's last message is true. " +
 			"Every message is judged, so one that makes it true between two ticks is not lost. Comparing NaN counts as no data.",
 		Ports: slices.Concat([]bt.Port{
@@ -56,7 +56,11 @@ func (s *expressionSensor) judge(in *inputs.Input, _ bool) reading {
 	if err != nil {
 		return reading{unusable: err.Error()}
 	}
-	return reading{holds: holds, message: m}
+	return reading{holds: holds, message: m.Read}
+}
+
+func (s *expressionSensor) Paths() []string {
+	return s.validIf.AppendPaths(s.condition.AppendPaths([]string{}))
 }
 
 func (s *expressionSensor) criteria() criteria {

@@ -1,9 +1,11 @@
 package conditions
 
 import (
+	"fmt"
 	"time"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/rosactions/inputs"
@@ -11,7 +13,7 @@ import (
 
 func (s *Set) rosSubscribe(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
-		Name: "RosSubscribe", Kind: bt.KindAction, Instant: true,
+		Name: "RosSubscribe", Kind: bt.KindAction, Steady: true, Instant: true,
 		Doc: "Copies a topic's last message to the blackboard, and fails if there is none. " +
 			"It listens from the moment that the tree is loaded, and writes each message once.",
 		Ports: append([]bt.Port{
@@ -121,8 +123,13 @@ func (s *subscriber) Problem(now time.Time) inputs.Problem {
 
 func (*subscriber) Awaiting() bool { return false }
 
+func (s *subscriber) Paths() []string { return s.outputs.Paths() }
+
 func (s *subscriber) Summary() string {
-	m, err := s.in.Message()
+	if (ros.Sample{Data: s.in.Data}).Big() {
+		return fmt.Sprintf("a message of %d bytes", len(s.in.Data))
+	}
+	m, err := s.in.Type.Decode(s.in.Data)
 	if err != nil {
 		return ""
 	}

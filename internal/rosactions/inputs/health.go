@@ -14,6 +14,8 @@ const (
 	reviewPeriod = 500 * time.Millisecond
 	// DiscoveryGrace is how long a topic may lack its other end before that is logged.
 	DiscoveryGrace = 2 * time.Second
+	// dropMemory is how long dropped messages stay a warning.
+	dropMemory = 10 * time.Second
 )
 
 // Level says how bad an input's problem is. The numbers are diagnostic_msgs'.
@@ -71,6 +73,7 @@ const (
 	Unusable
 	mismatched
 	orphaned
+	flooded
 	Guessed
 )
 
@@ -120,6 +123,9 @@ func (in *Input) problem(now time.Time) (worst Problem) {
 			worst = p
 		}
 	}
+	if worst.Level == OK && in.dropped > 0 && in.set.Node.Loop.Now().Sub(in.droppedAt) < dropMemory {
+		return Problem{flooded, Warn, fmt.Sprintf("%s comes faster than it can be read: %d messages were dropped unread", in.Name, in.dropped)}
+	}
 	if worst.Level == OK && len(in.Publishers()) == 0 && now.Sub(in.At) > DiscoveryGrace {
 		return Problem{orphaned, Warn, in.Name + " has lost its publisher; its last message still counts"}
 	}
@@ -136,6 +142,9 @@ func (s *Set) review() {
 // review logs a change of problem.
 func (in *Input) review() {
 	node := in.set.Node
+	if dropped := in.Dropped(); dropped != in.dropped {
+		in.dropped, in.droppedAt = dropped, node.Loop.Now()
+	}
 	p := in.problem(in.set.Clock.Now())
 	if p.Kind == in.logged || (p.Kind == Silent || p.Kind == Guessed) && node.Loop.Now().Sub(in.openedAt) < DiscoveryGrace {
 		return

@@ -29,7 +29,7 @@ type Set struct {
 // New returns a Set that logs its inputs' problems from now on.
 func New(node *ros.Node, clock bt.Clock, wake func()) *Set {
 	s := &Set{Node: node, Clock: clock, Wake: wake}
-	loop.Every(node.Loop, reviewPeriod, s.review)
+	loop.Roughly(node.Loop, reviewPeriod, s.review)
 	return s
 }
 
@@ -50,13 +50,16 @@ type Input struct {
 	Taken uint64 // the count for the last one that a leaf wanted only once
 
 	decodedCount uint64
-	decoded      rosmsg.Message
+	decoded      *rosmsg.View
 	decodeErr    error
 
 	set      *Set
 	lasting  bool
 	openedAt time.Time // on the loop's clock
 	logged   Trouble
+
+	dropped   uint64    // as of the last review
+	droppedAt time.Time // on the loop's clock
 }
 
 // Watcher is a leaf's interest in an input.
@@ -68,6 +71,12 @@ type Watcher interface {
 	Summary() string
 	// Awaiting reports whether the leaf has had a message, but cannot judge it yet.
 	Awaiting() bool
+}
+
+// Reader is a Watcher that may call Message.
+type Reader interface {
+	// Paths are the fields that it gets, or nil if it never calls that. They do not change, and any goroutine may ask.
+	Paths() []string
 }
 
 // Open returns the input for the topic that a port names.
@@ -103,12 +112,7 @@ func (s *Set) Follow(topic, typeName string, first func(ros.Received)) (_ *Input
 		if first != nil {
 			first(m)
 		}
-		// Of two publishers, the one that was held up must not make the other's word look old.
-		if at := s.Clock.Now().Add(-m.Delay); at.After(in.At) {
-			in.At = at
-		}
-		in.Data = m.Data
-		in.Revise()
+		in.receive(m)
 	})
 	if err != nil {
 		return nil, err
@@ -129,13 +133,4 @@ func (in *Input) Revise() {
 	if in.Count == 1 {
 		in.set.Wake()
 	}
-}
-
-// Message decodes the last message, once for all watchers. They must not change it.
-func (in *Input) Message() (rosmsg.Message, error) {
-	if in.decodedCount != in.Count {
-		in.decodedCount = in.Count
-		in.decoded, in.decodeErr = in.Type.Decode(in.Data)
-	}
-	return in.decoded, in.decodeErr
 }

@@ -169,11 +169,11 @@ func (s *stage) do(words []string) {
 	case "result":
 		l.ResultAnswered(g, stateNamed(words[2]))
 	case "feedback":
-		if _, news := l.Feedback(g.Server, g.ID); news && s.shown["changes"] {
+		if _, news := l.Feedback(g.Server, g.ID, 0); news && s.shown["changes"] {
 			s.out = append(s.out, "  news")
 		}
 	case "foreign-feedback": // foreign-feedback GOAL ACTION
-		l.Feedback(l.Server(words[2]), idOf(arg))
+		l.Feedback(l.Server(words[2]), idOf(arg), 0)
 	case "status": // status ACTION GOAL=STATE...; a goal is stamped when it is first listed
 		var list []ros.GoalStatus
 		published := s.now.Add(s.ahead[arg])

@@ -1,0 +1,65 @@
+package inputs
+
+import (
+	"time"
+
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+// This file decodes what the watchers read of a message, and no more.
+
+// Message returns the last message, whose fields are decoded once for all watchers. To keep them, keep its Read.
+func (in *Input) Message() (*rosmsg.View, error) {
+	if in.decodedCount != in.Count {
+		in.decodedCount = in.Count
+		in.decoded, in.decodeErr = in.Type.View(in.Data)
+	}
+	return in.decoded, in.decodeErr
+}
+
+// receive has a big message decoded away from the loop before the watchers hear of it.
+func (in *Input) receive(m ros.Received) {
+	at := in.set.Clock.Now().Add(-m.Delay)
+	var readers []Reader
+	if m.Big() {
+		readers = in.readers()
+	}
+	if len(readers) == 0 {
+		in.take(m.Data, at)
+		return
+	}
+	var view *rosmsg.View
+	var err error
+	in.Aside(func() {
+		if view, err = in.Type.View(m.Data); err != nil {
+			return
+		}
+		for _, r := range readers {
+			for _, path := range r.Paths() {
+				view.Get(path)
+			}
+		}
+	}, func() {
+		in.decoded, in.decodeErr, in.decodedCount = view, err, in.Count+1
+		in.take(m.Data, at)
+	})
+}
+
+func (in *Input) readers() (readers []Reader) {
+	for _, w := range in.Watchers {
+		if r, ok := w.(Reader); ok && r.Paths() != nil {
+			readers = append(readers, r)
+		}
+	}
+	return readers
+}
+
+func (in *Input) take(data []byte, at time.Time) {
+	// Of two publishers, the one that was held up must not make the other's word look old.
+	if at.After(in.At) {
+		in.At = at
+	}
+	in.Data = data
+	in.Revise()
+}
