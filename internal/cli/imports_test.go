@@ -21,7 +21,7 @@ var layers = strings.Fields(`
 	goals/guardian goals/journal goals goals/ledger/ledgertest goals/nav2 goals/ledger goals/liveness
 	ros/transporttest ros/fastdds ros/membus ros/lifecycle ros/rosargs ros/params ros/rosout ros/simtime ros/tf ros ros/network ros/rosmsg
 	bt/catalog bt/btxml bt/builtin bt/xmlread bt bt/script
-	loop yamlfile spelling
+	heap loop yamlfile spelling
 `)
 
 // apart names, for a package, one after it that it does not import either.
@@ -38,6 +38,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		place := slices.Index(layers, name)
 		require.NotEqual(t, -1, place, "%s has no place in the order", name)
 		for _, path := range paths[1:] {
+			assert.NotContains(t, path, "/template", "%s: with templates the linker keeps every method, which adds 4 MiB of resident memory", name)
 			if imported, ours := strings.CutPrefix(path, prefix); ours {
 				assert.True(t, slices.Contains(layers[place:], imported) && imported != apart[name], "%s imports %s", name, imported)
 			}

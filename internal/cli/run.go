@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bt_executor/internal/executor"
+	"bt_executor/internal/heap"
 	"bt_executor/internal/ros/rosargs"
 	"bt_executor/internal/ros/rosout"
 )
@@ -80,6 +81,7 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 		return exitError{err, exitCannotStart}
 	}
 	defer h.leave()
+	heap.Trim(h.loop)
 	defer executor.Safeguard(&opts, args, h.node.Log)()
 
 	var e *executor.Executor

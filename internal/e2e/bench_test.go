@@ -54,14 +54,25 @@ func (s *stopwatch) loadedExecutor() *process {
 }
 
 // transformingExecutor also reads a 10 Hz scanner whose place comes from TF, and a moving frame at a rate.
-func (s *stopwatch) transformingExecutor(period time.Duration) *process {
+func (s *stopwatch) transformingExecutor(period time.Duration, conditions string) *process {
 	floor := simrobot.Office()
 	floor.Walls = nil
 	s.stream(time.Second/10, "scan", "sensor_msgs/msg/LaserScan", ros.SensorData, floor.Scan(time.Now(), floor.Base))
 	s.stream(time.Second, "tf_static", "tf2_msgs/msg/TFMessage", ros.Latched, floor.StaticFrames(time.Now()))
 	s.streamAnew(period, "tf", "tf2_msgs/msg/TFMessage", ros.Reliable, func() rosmsg.Message { return simrobot.MovingFrames(time.Now(), floor.Base) })
-	s.write("drive.xml", fmt.Sprintf(guardedDrive, "<CheckObstacle/>"))
+	s.write("drive.xml", fmt.Sprintf(guardedDrive, conditions+"<CheckObstacle/>"))
 	return s.executor("-p", "tree:=drive.xml")
+}
+
+// heavyExecutor has conditions on a path of 10,000 poses at 50 Hz and a 4 MB point cloud at 10 Hz, beside TF at 1 kHz.
+func (s *stopwatch) heavyExecutor() *process {
+	header := rosmsg.Message{"frame_id": "map"}
+	poses := slices.Repeat([]rosmsg.Message{{"header": header}}, 10_000)
+	s.beside("planner").stream(time.Second/50, "plan", "nav_msgs/msg/Path", ros.Reliable, rosmsg.Message{"header": header, "poses": poses})
+	s.beside("camera").stream(time.Second/10, "points", "sensor_msgs/msg/PointCloud2", ros.SensorData, rosmsg.Message{"is_dense": true, "data": make([]byte, 4<<20)})
+	return s.beside("base").transformingExecutor(time.Millisecond,
+		`<RosCondition topic="plan" type="nav_msgs/msg/Path" expression="poses[9999].pose.position.x > 1"/>`+
+			`<RosCondition topic="points" type="sensor_msgs/msg/PointCloud2" expression="!is_dense"/>`)
 }
 
 func (s *stopwatch) floor() *process {
@@ -82,8 +93,9 @@ var (
 	floorCase  = clientCase{"floor", time.Second / 10, (*stopwatch).floor}
 	quietCase  = clientCase{"quiet", time.Second / 10, (*stopwatch).quietExecutor}
 	loadedCase = clientCase{"loaded", time.Second / 100, (*stopwatch).loadedExecutor}
-	slowTFCase = clientCase{"tf-10Hz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Second / 10) }}
-	fastTFCase = clientCase{"tf-1kHz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Millisecond) }}
+	slowTFCase = clientCase{"tf-10Hz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Second/10, "") }}
+	fastTFCase = clientCase{"tf-1kHz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Millisecond, "") }}
+	heavyCase  = clientCase{"heavy", time.Second / 10, (*stopwatch).heavyExecutor}
 )
 
 // settle starts the client, and returns it once it has sent and cancelled one goal.
@@ -97,21 +109,24 @@ func (c clientCase) settle(b *testing.B) (*stopwatch, *process) {
 
 // BenchmarkReaction times a low-battery message from its publisher until the server has the cancel.
 func BenchmarkReaction(b *testing.B) {
-	for _, c := range []clientCase{floorCase, quietCase, loadedCase, slowTFCase, fastTFCase} {
+	for _, c := range []clientCase{floorCase, quietCase, loadedCase, slowTFCase, fastTFCase, heavyCase} {
 		b.Run(c.name, func(b *testing.B) {
-			s, _ := c.settle(b)
+			s, client := c.settle(b)
+			before := usageOf(b, client.cmd.Process.Pid)
 			var took []time.Duration
 			for b.Loop() {
 				took = append(took, s.react())
 			}
 			reportSpread(b, took)
+			b.ReportMetric(float64(before.RSSKiB)/1024, "MiB-before")
+			b.ReportMetric(float64(usageOf(b, client.cmd.Process.Pid).RSSKiB)/1024, "MiB-after")
 		})
 	}
 }
 
 // BenchmarkDriving reports what the executor and its guardian use while a goal runs. An op is a second.
 func BenchmarkDriving(b *testing.B) {
-	for _, c := range []clientCase{quietCase, loadedCase} {
+	for _, c := range []clientCase{quietCase, loadedCase, heavyCase} {
 		b.Run(c.name, func(b *testing.B) {
 			s, client := c.settle(b)
 			s.drive()

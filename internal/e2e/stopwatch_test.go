@@ -59,6 +59,13 @@ func (w *world) stopwatch(feedbackPeriod time.Duration) *stopwatch {
 	return s
 }
 
+// beside returns another node to stream from, so that its writing does not hold up the battery's.
+func (s *stopwatch) beside(name string) *stopwatch {
+	other := &stopwatch{world: s.world}
+	other.ros, other.loop = s.node(name)
+	return other
+}
+
 func (s *stopwatch) advertise(name, typeName string, qos ros.QoS) (writer *ros.TopicWriter) {
 	var err error
 	s.loop.Do(func() { writer, err = s.ros.Advertise(name, typeName, qos) })

@@ -106,6 +106,19 @@ func (in *inbox[T]) takeTurn() {
 	}
 }
 
+// drain delivers at once what fill puts in, and so saves the loop a turn. Call it on the loop.
+func (in *inbox[T]) drain(fill func()) {
+	in.mu.Lock()
+	due := in.due
+	in.due = true
+	in.mu.Unlock()
+	for fill(); in.next(); {
+	}
+	if !due {
+		in.takeTurn()
+	}
+}
+
 // aside is Loop.Aside for the value that is being delivered: the later ones wait until done has run.
 func (in *inbox[T]) aside(work, done func()) {
 	in.paused = true

@@ -67,8 +67,7 @@ func (s *Subscription) Collect() {
 		return
 	}
 	s.Hold(true) // the endpoint may be a new one
-	for holder.Collect(); s.inbox.next(); {
-	}
+	s.inbox.drain(holder.Collect)
 }
 
 // Close ends the subscription.

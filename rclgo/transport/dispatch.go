@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// recheckGraph is how often the graph is read unasked: rmw_fastrtps can lose a
-// graph event that comes as a wait is ending.
+// recheckGraph is how soon after a wait the graph is read unasked: rmw_fastrtps can lose a
+// graph event that comes as a wait is ending. A wait that follows a reading needs no limit.
 const recheckGraph = 2 * time.Second
 
 // dispatch serves the endpoints and runs their callbacks, until all are closed and freed.
@@ -22,7 +22,10 @@ func (t *transport) dispatch() {
 		if graph {
 			t.graphStale, graphRead = false, now
 		}
-		next := graphRead.Add(recheckGraph)
+		var next time.Time
+		if !graph {
+			next = graphRead.Add(recheckGraph)
+		}
 		for _, e := range t.endpoints {
 			if graph {
 				e.state().hashes.refresh()
@@ -47,7 +50,7 @@ func (t *transport) dispatch() {
 		}
 		t.waits.fill(t.endpoints)
 		t.mu.Unlock()
-		t.waits.wait(time.Until(next))
+		t.waits.wait(next)
 		t.mu.Lock()
 		t.graphStale = t.waits.serve() || t.graphStale
 	}

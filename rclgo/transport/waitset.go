@@ -73,8 +73,13 @@ func (w *waitSet) fill(endpoints []endpoint) {
 	}
 }
 
-func (w *waitSet) wait(limit time.Duration) {
-	w.ready = try(func() C.int { return C.rcl_wait(w.set, C.int64_t(max(limit, 0))) }) == nil
+// wait takes the zero time for no limit.
+func (w *waitSet) wait(until time.Time) {
+	limit := max(time.Until(until), 0)
+	if until.IsZero() {
+		limit = -1
+	}
+	w.ready = try(func() C.int { return C.rcl_wait(w.set, C.int64_t(limit)) }) == nil
 }
 
 // serve has each ready endpoint take what it received, and reports whether the graph changed.

@@ -4,5 +4,5 @@
 // a Supervisor tells it of each goal before the goal is sent, and gives heartbeats from the
 // loop. In that process a Guardian keeps a ledger on standby, and lets it loose when the
 // orders end or the heartbeats stop. Supervisor and Guardian do no I/O, and so also run on virtual
-// time; Exec and Run join them with pipes and a page of memory. The package may import goals, journal, ros and loop.
+// time; Exec and Run join them with pipes and a page of memory. The package may import goals, journal, ros, heap and loop.
 package guardian

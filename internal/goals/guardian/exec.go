@@ -23,6 +23,10 @@ type Setup struct {
 	NoConsole, NoRosout bool
 }
 
+// frugal keeps a guardian small. It has one thing to do at a time, and Go and glibc keep memory for each thread that might work.
+// GOGC lets 1 MiB of garbage gather, rather than 4.
+var frugal = []string{"GOMAXPROCS=1", "GOGC=25", "MALLOC_ARENA_MAX=1"}
+
 // Exec launches guardians for a node by running this executable, whose command "guardian" must lead to Run.
 func Exec(node *rosargs.Args, journal string) Launcher {
 	setup := Setup{Executor: node.Identity, Journal: journal, LogLevel: node.LogLevel, NoConsole: node.NoConsole, NoRosout: node.NoRosout}
@@ -39,6 +43,7 @@ func Exec(node *rosargs.Args, journal string) Launcher {
 		// Not the file's name, which a rebuild or an upgrade may have given to another program.
 		cmd := exec.CommandContext(ctx, "/proc/self/exe", args...)
 		cmd.Args[0], cmd.Stderr = os.Args[0], os.Stderr
+		cmd.Env = append(os.Environ(), frugal...)
 		// In its own session it gets nothing that is sent to our group or by our terminal.
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		go func() {

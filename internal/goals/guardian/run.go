@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bt_executor/internal/goals/journal"
+	"bt_executor/internal/heap"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosout"
@@ -58,6 +59,7 @@ func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
 	log := slog.New(logs)
 
 	l := loop.NewReal()
+	heap.Trim(l)
 	outcome := make(chan error, 2)
 	var g *Guardian
 	go func() {

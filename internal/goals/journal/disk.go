@@ -18,10 +18,10 @@ import (
 const (
 	// maxGrowth is how much is appended to a file before it is written anew.
 	maxGrowth = 128 << 10
-	// retryGap is how often a disk that has failed is tried, when no goal prompts it.
+	// retryGap is how often, when nothing prompts it, a disk that has failed is tried, and a file that lists a goal is looked for.
 	retryGap = 5 * time.Second
-	// checkGap is how often a file that lists a goal is looked for, in case someone has deleted it.
-	checkGap = 500 * time.Millisecond
+	// returnDelay is how soon a deleted file is written again. At once would keep its folder from being removed.
+	returnDelay = 500 * time.Millisecond
 	// syncDelay is how long a line may be exposed to a power cut. It outlives the process at once.
 	syncDelay = 500 * time.Millisecond
 )
@@ -29,6 +29,7 @@ const (
 // disk is what only the writing goroutine touches.
 type disk struct {
 	file      *os.File // locked; nil until one could be made
+	unwatch   func()
 	grown     int
 	inherited []*os.File // dead runs' files, locked, which hold the only copy of their goals
 	syncDue   atomic.Bool
@@ -38,10 +39,8 @@ func (j *Journal) write() {
 	defer close(j.stopped)
 	for closing := false; !closing; {
 		var retry <-chan time.Time
-		if j.Trouble() != nil {
+		if j.Trouble() != nil || j.hasOpenGoals() {
 			retry = time.After(retryGap)
-		} else if j.hasOpenGoals() {
-			retry = time.After(checkGap)
 		}
 		select {
 		case <-j.wake:
@@ -118,9 +117,10 @@ func (j *Journal) rewrite(open []goals.Record) error {
 		return err
 	}
 	if j.file != nil {
+		j.unwatch()
 		j.file.Close()
 	}
-	j.file, j.grown = draft, 0
+	j.file, j.grown, j.unwatch = draft, 0, watchRemoval(j.path, func() { time.AfterFunc(returnDelay, j.nudge) })
 	j.dropInherited()
 	return nil
 }
@@ -153,6 +153,9 @@ func (j *Journal) hasOpenGoals() bool {
 
 // release lets go of the files, and removes them if no goal is open.
 func (j *Journal) release() {
+	if j.file != nil {
+		j.unwatch()
+	}
 	if !j.hasOpenGoals() {
 		_ = os.Remove(j.path) // there may be none
 		j.dropInherited()

@@ -1,13 +1,13 @@
 package network
 
 import (
-	"strings"
-	"text/template"
+	"fmt"
 )
 
 // ownProfile turns shared memory off: killed processes leave it in a state that cuts off the living,
 // and it does not reach another user or container. It has a lost packet resent soon, not after 3 s.
-var ownProfile = template.Must(template.New("").Parse(`<?xml version="1.0" encoding="UTF-8"?>
+// It is no text/template, which would have the linker keep every method of every package: 4 MiB of resident memory.
+const ownProfile = `<?xml version="1.0" encoding="UTF-8"?>
 <dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <library_settings><intraprocess_delivery>OFF</intraprocess_delivery></library_settings>
   <profiles>
@@ -18,8 +18,8 @@ var ownProfile = template.Must(template.New("").Parse(`<?xml version="1.0" encod
         <sendBufferSize>1048576</sendBufferSize>
         <receiveBufferSize>2097152</receiveBufferSize>
         <non_blocking_send>true</non_blocking_send>
-        <maxInitialPeersRange>{{.Ports}}</maxInitialPeersRange>
-        {{if .Loopback}}<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>{{end}}
+        <maxInitialPeersRange>%[1]d</maxInitialPeersRange>
+        %[2]s
       </transport_descriptor>
     </transport_descriptors>
     <participant profile_name="bt_executor" is_default_profile="true">
@@ -28,36 +28,46 @@ var ownProfile = template.Must(template.New("").Parse(`<?xml version="1.0" encod
         <useBuiltinTransports>false</useBuiltinTransports>
         <builtin>
           <discovery_config>
-            {{if .Alone}}<ignoreParticipantFlags>FILTER_DIFFERENT_HOST|FILTER_DIFFERENT_PROCESS</ignoreParticipantFlags>{{end}}
+            %[3]s
           </discovery_config>
-          {{if not .Multicast}}<metatrafficUnicastLocatorList><locator><udpv4/></locator></metatrafficUnicastLocatorList>{{end}}
-          {{if .Peers}}<initialPeersList>
-            {{if .Multicast}}<locator><udpv4><address>239.255.0.1</address></udpv4></locator>{{end}}
-            {{range .Peers}}<locator><udpv4><address>{{.}}</address></udpv4></locator>{{end}}
-          </initialPeersList>{{end}}
+          %[4]s
         </builtin>
       </rtps>
     </participant>
     <data_writer profile_name="bt_executor_writer" is_default_profile="true">
       <times>
-        <{{.Heartbeat}}><sec>0</sec><nanosec>50000000</nanosec></{{.Heartbeat}}>
-        <{{.Nack}}><sec>0</sec><nanosec>1000000</nanosec></{{.Nack}}>
+        <%[5]s><sec>0</sec><nanosec>50000000</nanosec></%[5]s>
+        <%[6]s><sec>0</sec><nanosec>1000000</nanosec></%[6]s>
       </times>
     </data_writer>
   </profiles>
 </dds>
-`))
+`
 
 func (r Reach) profile(fastDDS3 bool) string {
-	values := struct {
-		Reach
-		Ports           int
-		Heartbeat, Nack string
-	}{r, PortsPerHost, "heartbeatPeriod", "nackResponseDelay"}
-	if fastDDS3 {
-		values.Heartbeat, values.Nack = "heartbeat_period", "nack_response_delay"
+	var interfaces, ignored, locators string
+	if r.Loopback {
+		interfaces = "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>"
 	}
-	var text strings.Builder
-	_ = ownProfile.Execute(&text, values) // which has every field that it names
-	return text.String()
+	if r.Alone {
+		ignored = "<ignoreParticipantFlags>FILTER_DIFFERENT_HOST|FILTER_DIFFERENT_PROCESS</ignoreParticipantFlags>"
+	}
+	if !r.Multicast {
+		locators = "<metatrafficUnicastLocatorList><locator><udpv4/></locator></metatrafficUnicastLocatorList>"
+	}
+	if len(r.Peers) > 0 {
+		const peer = "<locator><udpv4><address>%v</address></udpv4></locator>"
+		if locators += "<initialPeersList>"; r.Multicast {
+			locators += fmt.Sprintf(peer, "239.255.0.1")
+		}
+		for _, address := range r.Peers {
+			locators += fmt.Sprintf(peer, address)
+		}
+		locators += "</initialPeersList>"
+	}
+	heartbeat, nack := "heartbeatPeriod", "nackResponseDelay"
+	if fastDDS3 {
+		heartbeat, nack = "heartbeat_period", "nack_response_delay"
+	}
+	return fmt.Sprintf(ownProfile, PortsPerHost, interfaces, ignored, locators, heartbeat, nack)
 }
