@@ -108,3 +108,16 @@ func TestAPulseInsideABurstStillCancels(t *testing.T) {
 	c.loop.RunFor(time.Second / 2)
 	assert.Equal(t, simrobot.Counts{Accepted: 2, Cancelled: 1, Running: 2}, c.robot.Counts())
 }
+
+func TestATreeThatOnlyWaitsIsNotPolled(t *testing.T) {
+	c := newCounted(t)
+	require.NoError(t, c.params.Put("tick_rate", 100.0))
+	c.loop.RunFor(time.Second)
+	c.ticks = 0
+	c.loop.RunFor(10 * time.Second)
+	assert.Less(t, c.ticks, 30, "only the scan's max_age asks for any")
+
+	c.publish(t, true)
+	c.loop.RunFor(time.Second / 4)
+	assert.Equal(t, 1, c.robot.Counts().Cancelled)
+}

@@ -100,6 +100,42 @@ var topicCases = []testCase{
 		assert.True(f, large == textOf(in.next()))
 	}},
 
+	{"held_messages_wait_until_they_are_collected_or_let_through", func(f *fixture) {
+		p := f.advertise(f.node(), reliable)
+		tr := f.node()
+		in, subscription := f.subscribe(tr, ros.QoS{Depth: 3})
+		unheld, _ := f.subscribe(tr, reliable)
+		f.awaitSubscribers(p, 2)
+		publish := func(texts ...string) {
+			for _, s := range texts {
+				f.publish(p, s)
+				require.Equal(f, s, textOf(unheld.next()))
+			}
+			in.staysEmpty()
+		}
+		holder := subscription.(ros.Holder)
+		holder.Hold(true)
+		publish("1", "2", "3", "4", "5")
+		holder.Collect()
+		require.Len(f, in.items, 3)
+		for _, want := range []string{"3", "4", "5"} {
+			sample := in.next()
+			assert.Equal(f, want, textOf(sample))
+			assert.True(f, sample.Held > 0 && sample.Held < timeout, sample.Held)
+		}
+
+		publish("6", "7")
+		holder.Hold(false)
+		f.publish(p, "8")
+		for _, want := range []string{"6", "7", "8"} {
+			assert.Equal(f, want, textOf(in.next()))
+		}
+		holder.Hold(true)
+		require.NoError(f, holder.Close())
+		holder.Collect()
+		holder.Hold(false)
+	}},
+
 	{"a_latched_message_reaches_latched_latecomers", func(f *fixture) {
 		p := f.advertise(f.node(), latched)
 		f.publish(p, "old")

@@ -13,7 +13,7 @@ import (
 
 func (s *Set) rosSubscribe(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
-		Name: "RosSubscribe", Kind: bt.KindAction, Steady: true, Instant: true,
+		Name: "RosSubscribe", Kind: bt.KindAction, Instant: true,
 		Doc: "Copies a topic's last message to the blackboard, and fails if there is none. " +
 			"It listens from the moment that the tree is loaded, and writes each message once.",
 		Ports: append([]bt.Port{
