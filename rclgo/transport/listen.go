@@ -35,7 +35,7 @@ func (s *subscription) listen() error {
 		// The poller calls again after each write to the eventfd, until stopListening.
 		poller, _ := b.file.SyscallConn() // fails only for a nil file
 		_ = poller.Read(func(uintptr) bool {
-			s.handOn(0)
+			s.handOn(false, 0)
 			return false
 		})
 	}()
@@ -48,27 +48,29 @@ type bell struct {
 	c    *C.bt_bell
 }
 
-// handOn takes every message that has come, while the subscription is open.
-func (s *subscription) handOn(held time.Duration) {
+func (b *bell) muted() *atomic.Int32 { return (*atomic.Int32)(unsafe.Pointer(&b.c.muted)) }
+
+// handOn takes every message that has come, while the subscription is open, and held or not as given.
+func (s *subscription) handOn(held bool, since time.Duration) {
 	for {
-		data, info, taken := s.takeUnlocked()
+		data, info, taken := s.takeUnlocked(held)
 		if !taken {
 			return
 		}
 		s.t.mu.Lock()
 		sample, ok := s.sample(data, &info)
 		s.t.mu.Unlock()
-		if sample.Held = held; ok {
+		if sample.Held = since; ok {
 			s.receive(sample)
 		}
 	}
 }
 
 // takeUnlocked leaves the transport's lock to others, since a point cloud takes milliseconds to copy.
-func (s *subscription) takeUnlocked() (data []byte, info C.rmw_message_info_t, taken bool) {
+func (s *subscription) takeUnlocked(held bool) (data []byte, info C.rmw_message_info_t, taken bool) {
 	s.taking.Lock()
 	defer s.taking.Unlock()
-	if s.deaf {
+	if s.deaf || held != (s.bell.muted().Load() == 1) {
 		return nil, info, false
 	}
 	return takeBytes(s.rmw)
@@ -81,10 +83,9 @@ func (s *subscription) Hold(on bool) {
 	if s.bell == nil || !s.open() {
 		return
 	}
-	muted := (*atomic.Int32)(unsafe.Pointer(&s.bell.c.muted))
 	if on {
-		muted.Store(1)
-	} else if muted.Swap(0) == 1 {
+		s.bell.muted().Store(1)
+	} else if s.bell.muted().Swap(0) == 1 {
 		C.bt_ring(unsafe.Pointer(s.bell.c), 0)
 	}
 }
@@ -98,7 +99,7 @@ func (s *subscription) Collect() {
 	}
 	s.t.mu.Unlock()
 	if rungAt != 0 {
-		s.handOn(max(0, time.Since(loop.Boot)-time.Duration(rungAt)))
+		s.handOn(true, max(0, time.Since(loop.Boot)-time.Duration(rungAt)))
 	}
 }
 
