@@ -17,7 +17,7 @@
 
     run_main_tree: true # false waits for ~/execute_tree or ~/resume
     until: stopped # done exits when the root completes, with status 0 for a SUCCESS that rests on no guard
-    tick_rate: 10.0 # Hz when nothing happens; inputs, goals and timers tick at once
+    tick_rate: 10.0 # Hz for a tree that must be polled; inputs, goals and timers tick at once
     input_timeout: 3.0 # seconds that the first tick waits for a message on each input
     stop_timeout: 4.0 # seconds that stopping waits for goals to end
     use_sim_time: false # tree timers and data ages follow /clock

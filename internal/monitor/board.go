@@ -48,7 +48,7 @@ func (b *board) appendChanges(values []story.Value) []story.Value {
 		if owner, _ := b.Owner(entry.Key); owner != b.Blackboard || told.version == version {
 			continue
 		}
-		v := story.Value{Board: b.path, Key: entry.Key, Type: entry.Value.Kind().String(), Text: clip(entry.Value.String())}
+		v := story.Value{Board: b.path, Key: entry.Key, Type: entry.Value.Kind().String(), Text: clip(entry.Value.Brief())}
 		if v != told.Value {
 			values = append(values, v)
 		}

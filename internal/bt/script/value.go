@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"strconv"
 )
 
@@ -128,6 +129,21 @@ func (v Value) String() string {
 		return v.text()
 	}
 	return fmt.Sprint(v.Any())
+}
+
+// Brief is String for observers. Of a long list it spells only the start, since a whole path takes longer than a reaction may.
+func (v Value) Brief() string {
+	const enough = 1000 // bytes
+	list := reflect.ValueOf(v.ref)
+	if v.kind != Other || list.Kind() != reflect.Slice {
+		return v.String()
+	}
+	for n := 8; n < list.Len(); n *= 2 {
+		if text := fmt.Sprint(list.Slice(0, n).Interface()); len(text) > enough {
+			return fmt.Sprintf("%s ... %d more]", text[:len(text)-1], list.Len()-n)
+		}
+	}
+	return v.String()
 }
 
 // number returns the value of an Int, Double or Bool.

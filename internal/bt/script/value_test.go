@@ -87,3 +87,9 @@ func TestCell(t *testing.T) {
 	assert.True(t, c.Exists())
 	assert.True(t, c.Get().IsNone())
 }
+
+func TestBriefSpellsOnlyTheStartOfALongList(t *testing.T) {
+	assert.Equal(t, "[1 2 3]", script.ValueOf([]int{1, 2, 3}).Brief())
+	assert.Equal(t, "1.5", script.DoubleValue(1.5).Brief())
+	assert.Regexp(t, `^\[(0 ){512}\.\.\. 999488 more\]$`, script.ValueOf(make([]byte, 1_000_000)).Brief())
+}

@@ -99,7 +99,7 @@ func ownValues(board *bt.Blackboard) map[string]any {
 		switch owner, _ := board.Owner(entry.Key); {
 		case owner != board:
 		case entry.Value.Kind() == script.Other: // it may not leave the loop, and may be as large as a path
-			values[entry.Key] = entry.Value.String()
+			values[entry.Key] = entry.Value.Brief()
 		default:
 			values[entry.Key] = entry.Value.Any()
 		}
