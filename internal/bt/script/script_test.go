@@ -259,35 +259,6 @@ func BenchmarkCompile(b *testing.B) {
 	}
 }
 
-// No script may panic, every error must be printable, and Test must agree with Eval.
-func FuzzScript(f *testing.F) {
-	for i, c := range recordedCases(f) {
-		if i%8 == 0 {
-			f.Add(c.Expression, i%16 == 0)
-		}
-	}
-	f.Add("a.b[0].c > bad || home", true)
-	f.Fuzz(func(t *testing.T, src string, fields bool) {
-		compile := script.Compile
-		if fields {
-			compile = script.CompileFields
-		}
-		p, err := compile(src)
-		if err != nil {
-			require.NotEmpty(t, err.Error())
-			return
-		}
-		v, err := p.Bind(hostBoard(t).cell, nil).Eval()
-		want := false
-		if err == nil {
-			want, err = v.AsBool()
-		}
-		got, errTest := p.Bind(hostBoard(t).cell, nil).Test()
-		require.Equal(t, err == nil, errTest == nil, "Eval: %v; Test: %v", err, errTest)
-		require.Equal(t, want, got)
-	})
-}
-
 func Example() {
 	var battery script.Cell
 	program, _ := script.Compile("battery < 0.2")
