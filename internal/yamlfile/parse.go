@@ -17,11 +17,15 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Limits on a file. Values and levels are counted with aliases expanded.
+// Limits on a file. Values, levels and text are counted with aliases expanded.
 const (
 	MaxSize   = 1 << 20 // unless Documents is given another
 	maxValues = 400_000
 	maxDepth  = 64
+	// maxText counts each value with the keys above it, which readers join to make its name.
+	maxText = 32 << 20
+
+	maxMessage = 2000 // bytes of an error
 )
 
 // Error is one problem with a file.
@@ -41,7 +45,11 @@ type Reader struct {
 
 // Errorf adds a problem.
 func (r *Reader) Errorf(line int, format string, args ...any) {
-	r.Errors = append(r.Errors, Error{r.Path, line, fmt.Sprintf(format, args...)})
+	message := fmt.Sprintf(format, args...)
+	if len(message) > maxMessage {
+		message = strings.ToValidUTF8(message[:maxMessage/2]+" ... "+message[len(message)-maxMessage/2:], "")
+	}
+	r.Errors = append(r.Errors, Error{r.Path, line, message})
 }
 
 // Err joins the problems in the order of their lines, or returns nil.
@@ -73,7 +81,7 @@ func (r *Reader) Documents(data []byte, maxSize int) (documents []*yaml.Node) {
 	if bytes.ContainsRune(data, '\u00a0') && r.blame(data, pastedSpace, "has a no-break space; type its spaces again") {
 		return nil
 	}
-	for decoder, left := yaml.NewDecoder(bytes.NewReader(data)), maxValues; ; {
+	for decoder, size := yaml.NewDecoder(bytes.NewReader(data)), new(expansion); ; {
 		document := new(yaml.Node)
 		switch err := decoder.Decode(document); {
 		case errors.Is(err, io.EOF):
@@ -81,8 +89,8 @@ func (r *Reader) Documents(data []byte, maxSize int) (documents []*yaml.Node) {
 		case err != nil:
 			r.refuse(data, err)
 			return nil
-		case !resolve(document, 0, &left):
-			r.Errorf(document.Line, "with its aliases expanded, the file nests deeper than %d levels or holds more than %d values", maxDepth, maxValues)
+		case !size.resolve(document, 0, 0):
+			r.Errorf(size.line, "with its aliases expanded, the file %s", size.excess)
 			return nil
 		case !IsBlank(document.Content[0]):
 			documents = append(documents, document)
@@ -102,19 +110,6 @@ func (r *Reader) Top(data []byte, key string) Entry {
 		r.Errorf(1, "the file is empty; it should have version: and %s:", key)
 	}
 	return Entry{}
-}
-
-// resolve puts its value in the place of each alias, and reports whether n is within the limits.
-func resolve(n *yaml.Node, depth int, left *int) bool {
-	if *left -= len(n.Content); *left < 0 || depth > maxDepth {
-		return false
-	}
-	for i, child := range n.Content {
-		if n.Content[i] = cmp.Or(child.Alias, child); !resolve(n.Content[i], depth+1, left) {
-			return false
-		}
-	}
-	return true
 }
 
 var (

@@ -46,3 +46,29 @@ b:
 	require.NoError(t, r.Err())
 	assert.Equal(t, `z={list: [1, "2"], text: "so, why?"} x=007 y=[1, "2"] w=4`, strings.Join(got, " "))
 }
+
+func TestWhatAFileExpandsToIsBounded(t *testing.T) {
+	long := strings.Repeat("x", 100_000)
+	const text = "with its aliases expanded, the file holds more than 32 MiB of text, which is the limit"
+	for name, c := range map[string]struct{ yaml, want string }{
+		"an aliased string":    {"a: &a " + long + "\nb:\n" + strings.Repeat("- *a\n", 5000), "f:337: " + text},
+		"an aliased key":       {"a: &a " + long + "\nb:\n" + strings.Repeat("- *a : 1\n", 5000), "f:170: " + text},
+		"a key above children": {"? " + long + "\n:\n" + strings.Repeat("  k: 1\n", 5000), "f:336: " + text},
+		"a key above items":    {"? " + long + "\n:\n" + strings.Repeat("  - 1\n", 5000), "f:336: " + text},
+		"several documents":    {strings.Repeat("---\n[&a "+long+strings.Repeat(", *a", 200)+"]\n", 2), "f:4: " + text},
+		"an aliased list":      {"a: &a [" + strings.Repeat("1,", 1000) + "]\nb:\n" + strings.Repeat("- *a\n", 500), "f:401: with its aliases expanded, the file holds more than 400000 values"},
+	} {
+		r := Reader{Path: "f"}
+		assert.Nil(t, r.Documents([]byte(c.yaml), MaxSize), name)
+		assert.ErrorContains(t, r.Err(), c.want, name)
+	}
+	var r Reader
+	r.Top([]byte("a: &a "+long+"\nb:\n"+strings.Repeat("- *a\n", 300)), "a")
+	assert.NoError(t, r.Err())
+}
+
+func TestAnErrorKeepsBothEndsOfALongName(t *testing.T) {
+	r := Reader{Path: "f"}
+	r.Errorf(1, "port %s has no value", strings.Repeat("é", 100_000))
+	assert.Regexp(t, `^f:1: port é{400,500} \.\.\. é{400,500} has no value$`, r.Err().Error())
+}

@@ -1,5 +1,5 @@
 // Package rosargs reads what ROS tells a node at its start: --ros-args, parameter
-// files and the environment. It may import ros, network, params and rosout.
+// files and the environment. It may import ros, network, params, rosout and yamlfile.
 package rosargs
 
 import (

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"bt_executor/internal/ros/params"
+	"bt_executor/internal/ros/rosargs"
 )
 
 const withFile = "--params-file p.yaml"
@@ -127,4 +128,21 @@ func TestBadFiles(t *testing.T) {
 		_, err := parse(withFile)
 		assert.ErrorContains(t, err, c.want)
 	}
+}
+
+func TestParametersThatExpandTooFarAreRefused(t *testing.T) {
+	const head, limit = "/**:\n  ros__parameters:\n", "holds more than 32 MiB of text, which is the limit"
+	var aliases, children strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&aliases, "    k%d: *a\n", i)
+		fmt.Fprintf(&children, "      k%d: 1\n", i)
+	}
+	long := strings.Repeat("x", 100_000)
+	for _, text := range []string{head + "    a: &a " + long + "\n" + aliases.String(), head + "    ? " + long + "\n    :\n" + children.String()} {
+		save(t, text)
+		_, err := parse(withFile)
+		assert.ErrorContains(t, err, "p.yaml:338: with its aliases expanded, the file "+limit)
+	}
+	_, err := rosargs.Parse("bt", []string{"-p", "a:=[&a " + long + strings.Repeat(", *a", 5000) + "]"}, noEnv)
+	assert.ErrorContains(t, err, "-p a: the value "+limit)
 }

@@ -12,6 +12,7 @@ import (
 
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/params"
+	"bt_executor/internal/yamlfile"
 )
 
 // everyNode is the section that a -p without a node belongs to.
@@ -35,6 +36,9 @@ var wildcards = strings.NewReplacer(`/\*\*`, `(/\w+)*`, `/\*`, `/\w+`)
 // enter returns a section's index, if it is for this node. In its name, * stands
 // for one part of a node's full name and ** for any number of them.
 func (o *overrides) enter(section string) (index int, ours bool) {
+	if len(section)-strings.Count(section, "*")-strings.Count(section, "/") > len(o.node.FullName()) {
+		return 0, false // which spares a long name from being compiled
+	}
 	pattern := wildcards.Replace(regexp.QuoteMeta("/" + strings.TrimPrefix(section, "/")))
 	if ours, _ = regexp.MatchString("^"+pattern+"$", o.node.FullName()); !ours {
 		return 0, false
@@ -60,7 +64,11 @@ func (o *overrides) readRule(text string) error {
 	if yaml.Unmarshal([]byte(r.to), &document) != nil || len(document.Content) == 0 {
 		return fmt.Errorf(`%s: %q is not a YAML value; to give it as text, write %s:="'...'"`, origin, r.to, r.from)
 	}
-	value, err := valueOf(document.Content[0])
+	var value any
+	err := yamlfile.Expand(&document)
+	if err == nil {
+		value, err = valueOf(document.Content[0])
+	}
 	if err != nil {
 		return fmt.Errorf("%s: the value %w", origin, err)
 	}

@@ -1,7 +1,6 @@
 package rosargs
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -61,7 +60,7 @@ func scalarOf(n *yaml.Node) any {
 func arrayOf(items []*yaml.Node) (any, error) {
 	bools, integers, doubles, texts := []bool{}, []int64{}, []float64{}, []string{}
 	for i, item := range items {
-		if item = cmp.Or(item.Alias, item); item.Kind != yaml.ScalarNode || yamlfile.IsBlank(item) {
+		if item.Kind != yaml.ScalarNode || yamlfile.IsBlank(item) {
 			return nil, fmt.Errorf("is an array whose item %d is not a plain value: ROS arrays hold only bools, numbers or strings", i+1)
 		}
 		value := scalarOf(item)
