@@ -17,25 +17,25 @@ func (f *Field) Convert(v any) (any, error) {
 	case string:
 		return f.Parse(v)
 	}
-	return f.convert(v)
+	return f.convert(v, nil)
 }
 
-func (f *Field) convert(v any) (any, error) {
+func (f *Field) convert(v any, room *allowance) (any, error) {
 	switch text := v.(type) {
 	case nil:
 		return f.Zero(), nil
 	case bare:
-		return f.Parse(string(text))
+		return f.parse(string(text), room)
 	case string:
 		if f.Shape != Single || !f.Kind.IsText() {
-			return f.Parse(text)
+			return f.parse(text, room)
 		}
 	}
 	switch {
 	case f.Shape != Single:
-		return f.convertArray(v)
+		return f.convertArray(v, room)
 	case f.Kind == KindMessage:
-		return f.Type.convert(v)
+		return f.Type.convert(v, room)
 	case f.Kind.IsText() && reflect.TypeOf(v).Kind() != reflect.String:
 		if _, err := toFloat64(v); err == nil {
 			v = fmt.Sprint(v)
@@ -44,7 +44,7 @@ func (f *Field) convert(v any) (any, error) {
 	return f.scalar(v)
 }
 
-func (t *Type) convert(v any) (any, error) {
+func (t *Type) convert(v any, room *allowance) (any, error) {
 	in, err := t.message(v)
 	if err != nil {
 		return nil, err
@@ -54,15 +54,18 @@ func (t *Type) convert(v any) (any, error) {
 		if f.owner != t && in[f.Name] == nil {
 			continue // so that the message still fits the first layout
 		}
-		if out[f.Name], err = f.convert(in[f.Name]); err != nil {
+		if out[f.Name], err = f.convert(in[f.Name], room); err != nil {
 			return nil, inField(f.Name, err)
 		}
 	}
 	return out, nil
 }
 
-func (f *Field) convertArray(v any) (any, error) {
+func (f *Field) convertArray(v any, room *allowance) (any, error) {
 	array, err := f.array(v)
+	if err == nil {
+		err = room.spend(f, array.Len())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +74,7 @@ func (f *Field) convertArray(v any) (any, error) {
 	}
 	values := make([]any, array.Len())
 	for i := range values {
-		if values[i], err = f.elem.convert(array.Index(i).Interface()); err != nil {
+		if values[i], err = f.elem.convert(array.Index(i).Interface(), room); err != nil {
 			return nil, inElement(i, err)
 		}
 	}

@@ -90,7 +90,7 @@ func TestBadDefinitions(t *testing.T) {
 		{"int32[0] x", "not between 1 and"},
 		{"int32[99999999999999999999] x", "not between 1 and"},
 		{"int32[2000000000] x", "takes over 67108864 bytes"},
-		{"std_msgs/Empty[2000000] x", "holds over 1048576 values"},
+		{"std_msgs/Empty[2000000] x", "its default takes over 128 MiB of memory"},
 		{"uint8 x 256", "x: 256 is out of range for uint8"},
 		{"uint8 X=", "expected a number"},
 		{"int8[2] x [1]", "exactly 2 elements"},

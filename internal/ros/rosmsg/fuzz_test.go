@@ -48,7 +48,8 @@ func FuzzDefinition(f *testing.F) {
 			return
 		}
 		require.Len(t, typ.Hash(), len("RIHS01_")+64)
-		if typ.minSize < 1<<14 { // larger ones only slow the search
+		if typ.Weight() < 1<<18 { // larger ones only slow the search
+			require.Equal(t, typ.Weight(), Weight(typ.Zero()))
 			requireSurvives(t, typ, typ.Zero())
 			payload, _ := typ.Encode(nil)
 			require.GreaterOrEqual(t, int64(len(payload)-headerSize), typ.minSize)

@@ -20,7 +20,10 @@ import (
 //	array     [1, 2] or 1;2, and empty text for no elements
 //	message   YAML, as for the ros2 command: {x: 1, y: 2}; the rest take defaults
 //	Duration  seconds (1.5), with units (200ms), or a message; Time likewise
-func (f *Field) Parse(text string) (any, error) {
+func (f *Field) Parse(text string) (any, error) { return f.parse(text, nil) }
+
+// parse reads a literal, or with an allowance, a part of one.
+func (f *Field) parse(text string, room *allowance) (any, error) {
 	if f.Shape == Single && f.Kind.IsText() {
 		if v, ok := f.owner.Constant(text); ok {
 			if s, isText := v.(string); isText {
@@ -32,12 +35,14 @@ func (f *Field) Parse(text string) (any, error) {
 	if len(text) > maxText {
 		return nil, fmt.Errorf("a literal of %d bytes is over the limit of %d", len(text), maxText)
 	}
-	text = strings.TrimSpace(text)
+	if text = strings.TrimSpace(text); room == nil && f.Kind == KindMessage {
+		room = &allowance{maxWeight}
+	}
 	switch {
 	case f.Shape != Single:
-		return f.parseArray(text)
+		return f.parseArray(text, room)
 	case f.Kind == KindMessage:
-		return f.Type.parse(text)
+		return f.Type.parse(text, room)
 	}
 	if v, ok := f.owner.Constant(text); ok {
 		return f.scalar(v)
@@ -89,26 +94,26 @@ func (f *Field) parseScalar(text string) (any, error) {
 
 var yamlFloats = strings.NewReplacer(".inf", "inf", ".nan", "nan")
 
-func (f *Field) parseArray(text string) (any, error) {
+func (f *Field) parseArray(text string, room *allowance) (any, error) {
 	if strings.HasPrefix(text, "[") {
 		v, err := parseYAML(text)
 		if err != nil {
 			return nil, err
 		}
-		return f.convertArray(v)
+		return f.convertArray(v, room)
 	}
 	var items []any
 	for _, item := range splitList(text, ';') {
 		items = append(items, listItem(item))
 	}
-	v, err := f.convertArray(items)
+	v, err := f.convertArray(items, room)
 	if err != nil && strings.Contains(text, ",") && len(items) == 1 {
 		return nil, fmt.Errorf("%w; write an array as [a, b] or a;b", err)
 	}
 	return v, err
 }
 
-func (t *Type) parse(text string) (any, error) {
+func (t *Type) parse(text string, room *allowance) (any, error) {
 	if t.isTime() && !strings.Contains(text, ":") && !strings.HasPrefix(text, "{") {
 		d, err := ParseDuration(text)
 		if err != nil {
@@ -130,7 +135,7 @@ func (t *Type) parse(text string) (any, error) {
 		}
 		return nil, mismatch(fmt.Sprintf("a %s, written like %s", t.Name, example), text)
 	}
-	return t.convert(v)
+	return t.convert(v, room)
 }
 
 // ParseDuration reads seconds, or a time with its unit such as 200ms. One that is too long, such as inf, is the longest there is.

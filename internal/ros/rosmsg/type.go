@@ -62,7 +62,7 @@ type Type struct {
 	later   []*Field // those that only a later layout has
 
 	minSize int64 // no encoding is shorter
-	values  int64 // how many values Zero holds, at every depth
+	weight  int64 // see Weight
 	depth   int
 
 	hashOnce sync.Once
