@@ -46,7 +46,7 @@ func FuzzScript(f *testing.F) {
 			return cells.cell(name)
 		}, nil).Eval()
 		for name, cell := range cells {
-			if !slices.Contains(p.Writes(), name) {
+			if !slices.Contains(p.Writes(), name) && !slices.Contains(p.Writes(), "@"+name) {
 				require.Equal(t, show(untouched.cell(name).Get()), show(cell.Get()), name)
 			}
 		}

@@ -38,6 +38,7 @@ func compile(src string, fields bool) (*Program, error) {
 	p := &Program{src: src, root: root, fields: fields}
 	p.survey(root)
 	p.reads, p.writes = distinct(p.reads), distinct(p.writes)
+	slices.Sort(p.creates)
 	return p, nil
 }
 
@@ -88,7 +89,10 @@ func (p *Program) String() string { return p.src }
 func (p *Program) Reads() []string { return p.reads }
 
 // Creates reports whether the script assigns to a name with ":=".
-func (p *Program) Creates(name string) bool { return slices.Contains(p.creates, name) }
+func (p *Program) Creates(name string) bool {
+	_, found := slices.BinarySearch(p.creates, name)
+	return found
+}
 
 // Writes is Reads for the names that the script assigns to.
 func (p *Program) Writes() []string { return p.writes }
