@@ -40,6 +40,7 @@ func (s *Summary) Add(e *Entry) {
 			s.Add(earlier)
 		}
 	case KindTree:
+		s.forgetTree()
 		s.tree, s.nodes, s.sample, s.values, s.reasons = n, nil, nil, nil, nil
 		if e.Tree != nil {
 			s.nodes = make([]numbered, len(e.Tree.Nodes))
@@ -64,6 +65,14 @@ func (s *Summary) Add(e *Entry) {
 	if e.Notable() {
 		s.recent = append(s.recent, n)
 		s.recent = s.recent[max(0, len(s.recent)-recentEntries):]
+	}
+}
+
+// forgetTree keeps only the words of the entry that told of the last tree, or every reload would add a whole tree to a recap.
+func (s *Summary) forgetTree() {
+	if i := slices.Index(s.recent, s.tree); i >= 0 {
+		told := *s.tree.Entry
+		told.Tree, s.recent[i].Entry = nil, &told
 	}
 }
 

@@ -54,3 +54,13 @@ func TestARecapKeepsThePresentHoweverOld(t *testing.T) {
 	again.Add(recap)
 	assert.Equal(t, recap, again.Recap(time.Time{}, 0), "a recap stands for the story")
 }
+
+func TestARecapHoldsOnlyTheLatestTree(t *testing.T) {
+	var s story.Summary
+	first := &story.Entry{Kind: story.KindTree, Level: story.Info, Text: "first", Tree: &story.Tree{}}
+	second := &story.Entry{Kind: story.KindTree, Level: story.Info, Text: "second", Tree: &story.Tree{}}
+	s.Add(first)
+	s.Add(second)
+	assert.Equal(t, []*story.Entry{{Kind: story.KindTree, Level: story.Info, Text: "first"}, second}, s.Recap(time.Time{}, 0).Recap.Entries)
+	assert.NotNil(t, first.Tree, "an entry that was told is shared")
+}
