@@ -1,10 +1,11 @@
 package groot2
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -39,6 +40,7 @@ func steps(from, to bt.Status) []bt.Status {
 // Such a file holds one tree, so the transitions of each different tree are kept apart.
 type Export struct {
 	trees   []*exported
+	known   map[[sha256.Size]byte]*exported // by the hash of their JSON
 	current *exported
 	latest  time.Time
 }
@@ -81,12 +83,15 @@ func (x *Export) load(tree *story.Tree, statuses map[int]bt.Status) {
 	if x.current = nil; tree == nil {
 		return
 	}
-	i := slices.IndexFunc(x.trees, func(t *exported) bool { return reflect.DeepEqual(t.Tree, tree) })
-	if i < 0 {
-		i = len(x.trees)
-		x.trees = append(x.trees, &exported{Tree: tree, start: x.latest, statuses: make([]bt.Status, len(tree.Nodes))})
+	text, _ := json.Marshal(tree) // texts and numbers always encode
+	hash := sha256.Sum256(text)
+	if x.known == nil {
+		x.known = map[[sha256.Size]byte]*exported{}
 	}
-	x.current = x.trees[i]
+	if x.current = x.known[hash]; x.current == nil {
+		x.current = &exported{Tree: tree, start: x.latest, statuses: make([]bt.Status, len(tree.Nodes))}
+		x.trees, x.known[hash] = append(x.trees, x.current), x.current
+	}
 	for i, status := range x.current.statuses {
 		if status != statuses[i+1] {
 			x.current.move(x.latest, i+1, statuses[i+1])

@@ -73,7 +73,7 @@ func FuzzFrames(f *testing.F) {
 	require.NoError(f, err)
 	_, err = tree.Tick()
 	require.NoError(f, err)
-	described, running, values := story.Describe(tree), tree.Running(), tree.Blackboard().Entries()
+	described, running, values := &story.Tree{ID: "Main", Nodes: []story.Node{{Type: "Sequence"}, {Parent: 1, Type: "Script"}, {Parent: 1, Type: "Sleep"}}}, tree.Running(), tree.Blackboard().Entries()
 
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		s, conn := &Server{loop: inlineLoop{clock}, ctx: context.Background()}, &cannedConn{says: bytes.NewReader(stream)}

@@ -40,16 +40,24 @@ func treeXML(tree *story.Tree) ([]byte, error) {
 			x.CreateAttr("name", n.Name)
 		}
 		x.CreateAttr("_uid", strconv.Itoa(i+1))
-		for _, attr := range n.Attrs {
-			if x.SelectAttr(attr[0]) == nil { // a file that Groot2 saved may have a _uid of its own
-				x.CreateAttr(attr[0], attr[1])
-			}
-		}
+		addAttrs(x, n.Attrs)
 		holders = append(holders, holder)
 	}
 	addModels(root.CreateElement("TreeNodesModel"), tree.Types)
-	doc.Indent(4)
-	return doc.WriteToBytes()
+	return doc.WriteToBytes() // not indented, which would cost each node its depth
+}
+
+// addAttrs adds those that x does not have yet: a file that Groot2 saved may have a _uid of its own.
+func addAttrs(x *etree.Element, attrs [][2]string) {
+	has := map[string]bool{}
+	for _, a := range x.Attr {
+		has[a.Key] = true
+	}
+	for _, a := range attrs {
+		if !has[a[0]] {
+			has[a[0]], x.Attr = true, append(x.Attr, etree.Attr{Key: a[0], Value: a[1]})
+		}
+	}
 }
 
 // tag is the node's type, but format 4 has no SubTreePlus.
