@@ -17,12 +17,15 @@ type output struct {
 	buffer    *bufio.Writer
 	limit     int64
 	size      int64
-	preamble  int64  // the header and the recap
 	unflushed uint64 // entries
 }
 
-// create starts the node's next file, and deletes its oldest ones to leave room for a full one.
-func create(opts Options, now time.Time) (*output, error) {
+// create starts the node's next file, and deletes its oldest ones to leave room for a full one. recap and
+// line are the lengths of its first two entries, if they are known. If a tree is so large that they take most
+// of a file, this one gets more of the room: otherwise files would hold nothing but recaps.
+func create(opts Options, now time.Time, recap, line int) (*output, error) {
+	header, _ := json.Marshal(Header{formatName, version, opts.Node}) // texts and a number always encode
+	limit := max(opts.FileBytes, int64(len(header)+recap+max(recap, line)+len("\n\n\n")))
 	if err := os.MkdirAll(opts.Dir, 0o755); err != nil {
 		return nil, err
 	}
@@ -35,15 +38,14 @@ func create(opts Options, now time.Time) (*output, error) {
 	if len(files) > 0 {
 		number += files[len(files)-1].number
 	}
-	if err := prune(files, opts.FileBytes*int64(opts.Files-1)); err != nil {
+	if err := prune(files, opts.total()-limit); err != nil {
 		return nil, err
 	}
 	f, err := os.OpenFile(filepath.Join(opts.Dir, nameOf(stem, number, now)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return nil, err
 	}
-	header, _ := json.Marshal(Header{formatName, version, opts.Node}) // texts and a number always encode
-	o := &output{file: f, buffer: bufio.NewWriterSize(f, 16<<10), limit: opts.FileBytes}
+	o := &output{file: f, buffer: bufio.NewWriterSize(f, 16<<10), limit: limit}
 	o.writePreamble(header)
 	if err := o.flush(); err != nil {
 		return nil, errors.Join(err, f.Close(), os.Remove(f.Name()))
@@ -63,15 +65,12 @@ func prune(files []file, room int64) error {
 	return nil
 }
 
-// fits reports whether a line belongs in this file. If a tree is so large that the recap takes most
-// of the file, the limit gives way: otherwise files would hold nothing but recaps.
-func (o *output) fits(line int) bool {
-	return o.size+int64(line)+1 <= max(o.limit, 2*o.preamble) || o.size == o.preamble
-}
+// fits reports whether a line belongs in this file.
+func (o *output) fits(line int) bool { return o.size+int64(line)+1 <= o.limit }
 
 func (o *output) writePreamble(line []byte) {
 	o.write(line)
-	o.preamble, o.unflushed = o.size, 0
+	o.unflushed = 0
 }
 
 func (o *output) write(line []byte) {

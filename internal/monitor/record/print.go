@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,8 +20,14 @@ type Printer struct {
 	day    string
 	latest time.Time // of the entries so far
 	stop   *story.Entry
-	open   []*story.Goal // the latest step of each goal that has not ended
+	open   map[string]step // the latest of each goal that has not ended, by its ID
+	steps  int
 	err    error
+}
+
+type step struct {
+	*story.Goal
+	number int
 }
 
 // Print takes the next entry.
@@ -45,15 +52,18 @@ func (p *Printer) follow(e *story.Entry) {
 	if e.Kind != story.KindGoal {
 		return
 	}
-	p.open = slices.DeleteFunc(p.open, func(g *story.Goal) bool { return g.ID == e.Goal.ID })
-	if !e.Goal.Over() {
-		p.open = append(p.open, e.Goal)
+	if p.open == nil {
+		p.open = map[string]step{}
+	}
+	p.steps++
+	if p.open[e.Goal.ID] = (step{e.Goal, p.steps}); e.Goal.Over() {
+		delete(p.open, e.Goal.ID)
 	}
 }
 
 // breakOff tells of the goals that a run's entries leave open, as after a kill.
 func (p *Printer) breakOff() {
-	for _, g := range p.open {
+	for _, g := range slices.SortedFunc(maps.Values(p.open), func(a, b step) int { return a.number - b.number }) {
 		text := fmt.Sprintf("the entries end here, and goal %.8s on %s has not ended", g.ID, g.Action)
 		p.line(&story.Entry{Time: p.latest, Level: story.Warn, Text: text})
 	}

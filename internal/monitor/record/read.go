@@ -17,8 +17,11 @@ import (
 
 const (
 	maxHeader = 64 << 10
-	maxLine   = 64 << 20
+	// maxLine is far more than the recorder writes now, but files of version 1 exist that hold a tree of a million nodes.
+	maxLine = 256 << 20
 )
+
+var errTooLong = fmt.Errorf("the line is longer than %d MiB, which is the limit", maxLine>>20)
 
 // Read hands each whole entry of the files to take, and stops at take's first error.
 // A line that cannot be read, such as the last after a kill, is told to warn and skipped.
@@ -39,7 +42,11 @@ func readFile(path string, take func(*story.Entry) error, warn func(string)) err
 		return err
 	}
 	defer f.Close()
-	text := bufio.NewReaderSize(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxHeader)
+	return read(path, f, take, warn)
+}
+
+func read(path string, in io.Reader, take func(*story.Entry) error, warn func(string)) error {
+	text := bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(in, maxHeader), unicode.BOMOverride(transform.Nop)), maxHeader)
 	first, err := text.ReadSlice('\n')
 	if len(first) == 0 && errors.Is(err, io.EOF) {
 		warn(path + " is empty")
@@ -52,17 +59,19 @@ func readFile(path string, take func(*story.Entry) error, warn func(string)) err
 		return fmt.Errorf("%s %w", path, err)
 	}
 
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, maxLine)
-	begun, number := false, 1
-	for lines.Scan() {
-		number++
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+	for begun, number := false, 2; ; number++ {
+		line, err := readLine(text, maxLine)
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("%s:%d: %w", path, number, err)
+		case len(bytes.TrimSpace(line)) == 0:
 			continue
 		}
-		e, err := parse(lines.Bytes())
+		e, err := parse(line)
 		if err != nil {
-			warn(fmt.Sprintf("%s:%d: skipped an entry that is cut off or damaged: %v", path, number, err))
+			warn(fmt.Sprintf("%s:%d: skipped an entry that is cut off or damaged: %.300v", path, number, err))
 			continue
 		}
 		if !begun && e.Kind != story.KindRecap {
@@ -75,10 +84,26 @@ func readFile(path string, take func(*story.Entry) error, warn func(string)) err
 			return err
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s:%d: the line is longer than %d MiB, which no entry is", path, number+1, maxLine>>20)
+}
+
+// readLine returns the next line, which is good until the next call. The last needs no line break.
+func readLine(text *bufio.Reader, limit int) ([]byte, error) {
+	var parts [][]byte
+	for size := 0; ; {
+		part, err := text.ReadSlice('\n')
+		switch size += len(part); {
+		case size > limit:
+			return nil, errTooLong
+		case errors.Is(err, bufio.ErrBufferFull):
+			parts = append(parts, bytes.Clone(part))
+		case err != nil && (size == 0 || !errors.Is(err, io.EOF)):
+			return nil, err
+		case parts == nil:
+			return part, nil
+		default:
+			return bytes.Join(append(parts, part), nil), nil
+		}
 	}
-	return lines.Err()
 }
 
 func checkHeader(line []byte) error {
@@ -97,6 +122,9 @@ func checkHeader(line []byte) error {
 }
 
 func parse(line []byte) (*story.Entry, error) {
+	if err := checkLists(line); err != nil {
+		return nil, err
+	}
 	e := new(story.Entry)
 	if err := json.Unmarshal(line, e); err != nil {
 		return nil, err

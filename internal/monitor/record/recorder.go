@@ -3,7 +3,6 @@ package record
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -34,9 +33,14 @@ type Options struct {
 	Files     int
 	// Dropped counts the entries that were not written.
 	Dropped *atomic.Uint64
-	// Warn hears when the disk fails. It is called on the recorder's goroutine.
+	// Warn hears when the disk fails, and of a tree that is too large. It is called on the recorder's goroutine.
 	Warn func(text string)
 }
+
+func (o Options) total() int64 { return o.FileBytes * int64(o.Files) }
+
+// longestLine leaves room for two files that each hold a recap and one more entry.
+func (o Options) longestLine() int { return int(min(o.total()/4, maxLine-1)) }
 
 // Recorder writes a feed to disk, on a goroutine of its own.
 type Recorder struct {
@@ -59,7 +63,7 @@ func Start(feed *story.Feed, opts Options) (*Recorder, error) {
 	if opts.FileBytes < 0 || opts.Files < 0 {
 		return nil, fmt.Errorf("cannot record in %d files of %d bytes", opts.Files, opts.FileBytes)
 	}
-	out, err := create(opts, time.Now())
+	out, err := create(opts, time.Now(), 0, 0)
 	if err != nil {
 		return nil, fmt.Errorf("cannot record in %s: %w", opts.Dir, err)
 	}
@@ -86,6 +90,7 @@ func (r *Recorder) run() {
 		entries, closed = r.reader.Next(context.Background())
 		stop := false
 		for _, e := range entries {
+			e = r.withoutHugeTree(e)
 			r.record(e)
 			r.summary.Add(e)
 			stop = stop || e.Stop
@@ -98,7 +103,7 @@ func (r *Recorder) run() {
 
 func (r *Recorder) record(e *story.Entry) {
 	r.now = e.Time
-	line, err := json.Marshal(e)
+	line, err := encode(e, r.opts.longestLine())
 	if err == nil && r.makeRoom(len(line)) {
 		r.out.write(line)
 		return
@@ -116,9 +121,9 @@ func (r *Recorder) makeRoom(size int) bool {
 	case r.out != nil:
 		r.finish(r.out.close())
 	}
-	recap, err := json.Marshal(r.summary.Recap(r.now, r.missed))
+	recap, err := encode(r.summary.Recap(r.now, r.missed), r.opts.longestLine())
 	if err == nil {
-		r.out, err = create(r.opts, r.now)
+		r.out, err = create(r.opts, r.now, len(recap), size)
 	}
 	if err != nil {
 		r.fail(err)
