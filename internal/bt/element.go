@@ -28,6 +28,8 @@ type Element struct {
 	Updates []string
 	// Defect, if set, is an error that the node raises when it is ticked. See [Check.Defectf].
 	Defect error
+	// ExtraWeight is what a Check adds to [Element.Weight], for what a node holds that its text does not show.
+	ExtraWeight int64
 }
 
 // Attr is an XML attribute.
