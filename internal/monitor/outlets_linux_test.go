@@ -30,7 +30,7 @@ import (
 
 // chatty tells about 100 kB on every tick, and never stops.
 var chatty = treeOf(`<ReactiveSequence>` +
-	strings.Repeat(`<ForceSuccess><Flip name="`+strings.Repeat("x", 5000)+`"/></ForceSuccess>`, 20) + `<Do/></ReactiveSequence>`)
+	strings.Repeat(`<ForceSuccess><Flip name="`+strings.Repeat("x", 1000)+`"/></ForceSuccess>`, 100) + `<Do/></ReactiveSequence>`)
 
 // tickUntil ticks until done. A tick that waited for a reader who has stalled would never come back.
 func (r *live) tickUntil(done func(story.Drops) bool) {

@@ -78,9 +78,13 @@ func (r nodeReader) remap(name, text string) {
 	}
 }
 
+// modelPortWeight keeps the work for a large model within the limit, whatever becomes of its ports.
+const modelPortWeight = 50
+
 // applyModel gives the ports that the element leaves out their defaults.
 func (r nodeReader) applyModel(m *model) {
 	for _, port := range m.ports {
+		r.e.ExtraWeight += modelPortWeight
 		if _, given := r.e.Attr(port.Name); given || !isPort(port.Name) {
 			continue
 		}
@@ -88,6 +92,7 @@ func (r nodeReader) applyModel(m *model) {
 			r.problemf(bt.Fault, "SubTree %q needs the port %q, which has no default in the TreeNodesModel", r.e.Call.ID, port.Name)
 		} else {
 			r.remap(port.Name, port.Default)
+			r.e.ExtraWeight += int64(len(port.Name) + len(port.Default))
 		}
 	}
 }

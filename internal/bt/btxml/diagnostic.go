@@ -61,6 +61,18 @@ func (ds Diagnostics) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+func tooMany(s Severity) string {
+	return fmt.Sprintf("there are more than %d %ss; the rest are not shown", MaxDiagnostics, s)
+}
+
+// clip leaves out the middle of a long message.
+func clip(message string) string {
+	if len(message) <= maxMessage {
+		return message
+	}
+	return strings.ToValidUTF8(message[:maxMessage/2]+" ... "+message[len(message)-maxMessage/2:], "")
+}
+
 // tidy sorts the list, and drops what several instances of one subtree have each reported.
 func (ds Diagnostics) tidy() Diagnostics {
 	seen := map[Diagnostic]bool{}

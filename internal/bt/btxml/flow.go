@@ -31,8 +31,16 @@ func (f *flowLint) ofTree(root *bt.Element) summary {
 		s = f.of(root)
 		f.trees[root] = s
 	}
-	s.resources = maps.Clone(s.resources)
+	s.resources = maps.Clone(f.carry(s.resources))
 	return s
+}
+
+// carry returns resources, or nil once too many have been handed up.
+func (f *flowLint) carry(resources map[string]*bt.Element) map[string]*bt.Element {
+	if f.resources = min(f.resources+len(resources), maxResources); f.resources == maxResources {
+		return nil
+	}
+	return resources
 }
 
 func (f *flowLint) of(e *bt.Element) summary {
@@ -136,12 +144,12 @@ func (f *flowLint) joinResources(e *bt.Element, children []summary) map[string]*
 			all = child.resources
 			continue
 		}
-		for _, resource := range slices.Sorted(maps.Keys(child.resources)) {
+		for _, resource := range slices.Sorted(maps.Keys(f.carry(child.resources))) {
 			leaf, first := child.resources[resource], all[resource]
 			if first == nil {
 				all[resource] = leaf
 			} else if e.Spec.Parallel {
-				f.warnf(placeOf(leaf), "%s and %s (%s:%d) both use %s, and %s (%s:%d) runs them at the same time",
+				f.warnf(placeOf(leaf), "%s and %s (%s:%d) both use %.200s, and %s (%s:%d) runs them at the same time",
 					leaf.Name, first.Name, first.File, first.Line, resource, e.Name, e.File, e.Line)
 			}
 		}

@@ -19,12 +19,12 @@ func (l *loader) lint() {
 	}
 
 	// Keys are followed from the top. Without a main tree, any tree that no other calls may be the top.
-	tops, budget := l.uncalled(), MaxNodes
+	tops, budget := l.uncalled(), int64(MaxWeight)
 	if main := l.doc.trees[l.doc.main]; main != nil {
 		tops = []*tree{main}
 	}
 	for _, t := range tops {
-		if budget -= t.total.nodes; budget >= 0 && t.root != nil {
+		if budget -= t.total.weight; budget >= 0 && t.root != nil {
 			l.lintKeys(t)
 		}
 	}
@@ -37,6 +37,24 @@ type keyLint struct {
 	written map[*script.Cell]bool
 	names   map[*bt.Blackboard][]string // of the written keys, for suggestions
 	reads   []keyUse
+	atRoot  map[string]bool  // the root's written keys
+	told    map[finding]bool // so that a subtree's instances do not each report it
+}
+
+// finding is a problem with one of an element's keys.
+type finding struct {
+	element     *bt.Element
+	text, outer string
+	isRoots     bool
+}
+
+// isNew notes a finding, and reports whether it is the first time.
+func (k *keyLint) isNew(f finding, s Severity) bool {
+	if k.told[f] || k.hasEnough(s) {
+		return false
+	}
+	k.told[f] = true
+	return true
 }
 
 type keyUse struct {
@@ -46,7 +64,10 @@ type keyUse struct {
 }
 
 func (l *loader) lintKeys(t *tree) {
-	k := keyLint{loader: l, root: bt.NewBlackboard(), written: map[*script.Cell]bool{}, names: map[*bt.Blackboard][]string{}}
+	k := keyLint{
+		loader: l, root: bt.NewBlackboard(), written: map[*script.Cell]bool{}, names: map[*bt.Blackboard][]string{},
+		atRoot: map[string]bool{}, told: map[finding]bool{},
+	}
 	for _, key := range l.Supplied {
 		k.write(k.root, key)
 		_ = k.root.Cell(key).Declare(script.None) // it exists before any port can give it a type
@@ -71,12 +92,17 @@ func (k *keyLint) write(board *bt.Blackboard, key string) {
 		k.written[cell] = true
 		owner, name := board.Owner(key)
 		k.names[owner] = append(k.names[owner], name)
+		if owner == k.root {
+			k.atRoot[name] = true
+		}
 	}
 }
 
 func (k *keyLint) visit(e *bt.Element, board *bt.Blackboard) {
 	for _, err := range board.Declare(e) {
-		k.errorf(placeOf(e), "%v", err)
+		if k.isNew(finding{element: e, text: err.Error()}, Error) {
+			k.errorf(placeOf(e), "%v", err)
+		}
 	}
 	for _, b := range e.Bindings {
 		if b.Key != "" && b.Port.Dir == bt.In {
@@ -107,16 +133,19 @@ func (k *keyLint) visit(e *bt.Element, board *bt.Blackboard) {
 
 func (k *keyLint) warnUnwritten(read keyUse) {
 	owner, name := read.board.Owner(read.key)
+	if !k.isNew(finding{read.element, read.key, name, owner == k.root}, Warning) {
+		return
+	}
 	key := "{" + read.key + "}"
 	if name != strings.TrimPrefix(read.key, "@") {
-		key += fmt.Sprintf(", which is its caller's {%s}", name)
+		key += fmt.Sprintf(", which is its caller's {%.200s}", name)
 	}
 	advice := k.suggest(name, func() []string { return k.names[owner] })
 	switch {
 	case advice != "":
 	case owner == k.root:
 		advice = "; write it in the tree, or set the parameter blackboard." + name
-	case slices.Contains(k.names[k.root], name):
+	case k.atRoot[name]:
 		advice = "; the main tree has that key, but the SubTree does not pass it on"
 	default:
 		advice = "; write it in this subtree, or pass it on the SubTree"

@@ -152,10 +152,14 @@ func buildDiagnostics(joined error) Diagnostics {
 	var ds Diagnostics
 	for _, err := range joined.(interface{ Unwrap() []error }).Unwrap() {
 		if e, ok := errors.AsType[*bt.Error](err); ok {
-			ds = append(ds, Diagnostic{e.Element.File, e.Element.Line, Error, e.Element.Name + ": " + e.Err.Error()})
+			ds = append(ds, Diagnostic{e.Element.File, e.Element.Line, Error, clip(e.Element.Name + ": " + e.Err.Error())})
 		}
 	}
-	return ds.tidy()
+	if ds = ds.tidy(); len(ds) > MaxDiagnostics {
+		ds = ds[:MaxDiagnostics+1]
+		ds[MaxDiagnostics].Message = tooMany(Error)
+	}
+	return ds
 }
 
 // loader is the state of one call to Load.
@@ -167,11 +171,16 @@ type loader struct {
 
 	sources  []*source       // each after those that it includes
 	opened   map[string]bool // by clean path
-	bytes    int
-	partial  bool // an include failed, so a tree that seems to be missing may be in it
+	linked   []*tree         // each after those that it calls
+	partial  bool            // an include failed, so a tree that seems to be missing may be in it
 	models   map[string]*model
 	standIns map[standInKey]*bt.Spec
 	names    []string // of all node types, for suggestions
+
+	// What has been used of each limit.
+	bytes, items, resources int
+	weight, comparisons     int64
+	overweight              bool
 }
 
 // place is where a problem is.
@@ -209,7 +218,9 @@ func (l *loader) load(name string, data []byte) (*Document, Diagnostics) {
 			l.collect(s)
 		}
 		for _, t := range l.doc.order {
-			l.readTree(t)
+			if l.readTree(t); l.overweight {
+				return l.doc, l.finish()
+			}
 		}
 		l.chooseMain(top)
 		if l.link() && !l.partial {
@@ -235,28 +246,36 @@ func (l *loader) warnf(at place, format string, args ...any) {
 
 // report keeps the first MaxDiagnostics of each severity, and then says that there are more.
 func (l *loader) report(at place, s Severity, message string) {
-	count := len(l.problems) - l.errors
-	if s == Error {
-		count = l.errors
-	}
-	if count > MaxDiagnostics {
+	if l.hasEnough(s) {
 		return
 	}
-	if count == MaxDiagnostics {
-		message = fmt.Sprintf("there are more than %d %ss; the rest are not shown", MaxDiagnostics, s)
+	if l.count(s) == MaxDiagnostics {
+		message = tooMany(s)
 	}
 	if s == Error {
 		l.errors++
 	}
-	l.problems = append(l.problems, Diagnostic{at.file, at.line, s, message})
+	l.problems = append(l.problems, Diagnostic{at.file, at.line, s, clip(message)})
 }
 
-// suggest is DidYouMean, unless there are so many problems that nobody will read it.
+func (l *loader) count(s Severity) int {
+	if s == Error {
+		return l.errors
+	}
+	return len(l.problems) - l.errors
+}
+
+// hasEnough reports whether further problems of a severity would be dropped.
+func (l *loader) hasEnough(s Severity) bool { return l.count(s) > MaxDiagnostics }
+
+// suggest is DidYouMean, unless there are so many problems that nobody will read it, or so many names that nobody will wait for it.
 func (l *loader) suggest(name string, candidates func() []string) string {
-	if len(l.problems) >= MaxDiagnostics {
+	if len(l.problems) >= MaxDiagnostics || l.comparisons > maxComparisons {
 		return ""
 	}
-	return spelling.DidYouMean(name, candidates())
+	names, length := candidates(), int64(min(len(name), MaxName)+8) // even the shortest take time
+	l.comparisons += int64(len(names)) * length * length
+	return spelling.DidYouMean(name, names)
 }
 
 func (l *loader) typeNames() []string {

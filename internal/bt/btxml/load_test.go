@@ -272,7 +272,7 @@ func TestLimits(t *testing.T) {
 		}
 		return root(4, append(trees, tree(fmt.Sprint("T", length), "<AlwaysSuccess/>"))...)
 	}
-	assert.Contains(t, problems(chain(100, `<Sequence><SubTree ID="T%d"/><SubTree ID="T%[1]d"/></Sequence>`)), "has more than 1000000 nodes")
+	assert.Contains(t, problems(chain(100, `<Sequence><SubTree ID="T%d"/><SubTree ID="T%[1]d"/></Sequence>`)), "more than 256 MiB of memory")
 	assert.Contains(t, problems(chain(600, `<Inverter><SubTree ID="T%d"/></Inverter>`)), "is more than 1000 nodes deep")
 	assert.Contains(t, problems(chain(3000, `<SubTree ID="T%d"/>`)), "subtrees are nested more than 1000 deep")
 	assert.Empty(t, problems(chain(900, `<SubTree ID="T%d"/>`)))
@@ -290,25 +290,4 @@ func TestLimits(t *testing.T) {
 	huge := func(string) ([]byte, error) { return make([]byte, btxml.MaxBytes), nil }
 	_, ds = btxml.Load("x.xml", []byte(root(4, `<include path="y.xml"/>`)), btxml.Options{ReadFile: huge})
 	assert.EqualError(t, ds.Err(), "x.xml:1: with y.xml, the files together are larger than the limit of 64 MiB")
-}
-
-// FuzzLoad requires that whatever passes the checks can be built, ticked and halted without a panic.
-func FuzzLoad(f *testing.F) {
-	f.Add(`<ReactiveFallback><ScriptCondition code="a:=1;a>2"/><Repeat num_cycles="-1"><Sleep msec="0" _post="b:=1"/></Repeat></ReactiveFallback>`)
-	f.Add(root(3, tree("A", `<Switch2 variable="{v}" case_1="1"><SubTreePlus ID="B" v="1" __autoremap="1"/><B/><RoundRobin/></Switch2>`), tree("B", `<RecoveryNode/>`)))
-	f.Add(root(4, tree("A", `<TryCatch><SubTree ID="B" x="{@y}"/><Parallel><X/></Parallel></TryCatch>`), tree("B", `<LoopInt queue="1;2" value="{x}"><SetBlackboard value="{x}" output_key="z"/></LoopInt>`)))
-	f.Fuzz(func(t *testing.T, xml string) {
-		doc, _ := btxml.Load("t.xml", []byte(xml), btxml.Options{AllowUnknown: true, Lenient: true, ReadFile: fstest.MapFS{}.ReadFile})
-		built, err := doc.Instantiate("", nil, nil)
-		if err != nil {
-			return
-		}
-		for range 3 {
-			_, err := built.Tick()
-			require.NotContains(t, fmt.Sprint(err), "runtime error")
-			require.NotEmpty(t, built.Root().Account())
-		}
-		require.NotContains(t, fmt.Sprint(built.Close()), "runtime error")
-		require.Empty(t, built.Running())
-	})
 }

@@ -34,6 +34,10 @@ func (l *loader) readModels(s *source, models *xmlread.Element) {
 		if !known || id == "" {
 			continue
 		}
+		if len(x.Children) > MaxPorts {
+			l.errorf(s.at(x), "the model of %s has more than %d ports, which is the limit", id, MaxPorts)
+			continue
+		}
 		m := &model{kind: kind}
 		for _, p := range x.Children {
 			dir, isPort := portTags[p.Tag]

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
 	"bt_executor/internal/bt/xmlread"
 	"bt_executor/internal/spelling"
 )
@@ -30,19 +31,26 @@ type nodeReader struct {
 
 func (l *loader) readNode(t *tree, x *xmlread.Element, depth int) *bt.Element {
 	s := t.source
-	t.own = extent{t.own.nodes + 1, max(t.own.depth, depth)}
 	e := &bt.Element{File: s.path, Line: x.Line, Format: s.format, Attrs: x.Attrs}
 	r := nodeReader{l, s, x, e}
 	callee := r.findSpec(len(x.Children))
 	name, _ := e.Attr("name")
 	e.Name = cmp.Or(name, callee, e.Spec.Name)
 
+	for _, a := range x.Attrs { // before anything parses it
+		if isPort(a.Name) && e.Spec.Kind != bt.KindSubTree && len(a.Value) > script.MaxLength && !l.admits(e, bt.ParsedWeight(a.Value)) {
+			return e
+		}
+	}
 	if r.checkChildCount(len(x.Children)) {
 		e.Children = make([]*bt.Element, len(x.Children))
 		for i, child := range x.Children {
-			e.Children[i] = l.readNode(t, child, depth+1)
+			if e.Children[i] = l.readNode(t, child, depth+1); l.overweight {
+				return e
+			}
 		}
 	}
+	defer l.weigh(t, e, depth)
 	r.readGuards()
 	if e.Spec.Kind == bt.KindSubTree {
 		r.readCall(callee)
@@ -67,6 +75,7 @@ func (r nodeReader) problem(line int, g bt.Gravity, message string) {
 	}
 	if g == bt.Defect && r.e.Defect == nil {
 		r.e.Defect = errors.New(message)
+		r.e.ExtraWeight += int64(len(message))
 	}
 	r.report(place{r.e.File, line}, severity, message)
 }

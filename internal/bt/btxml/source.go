@@ -26,7 +26,7 @@ type source struct {
 
 func (s *source) at(x *xmlread.Element) place { return place{s.path, x.Line} }
 
-// open parses a file and those that it includes. It returns nil if the file is not XML.
+// open parses a file and those that it includes. It returns nil if the file is not XML, or is past a limit.
 func (l *loader) open(path string, data []byte, includer *source) *source {
 	l.doc.files = append(l.doc.files, path)
 	l.opened[filepath.Clean(path)] = true
@@ -39,6 +39,9 @@ func (l *loader) open(path string, data []byte, includer *source) *source {
 		l.errorf(at, "%s", message)
 		return nil
 	}
+	if !l.checkXML(path, top) {
+		return nil
+	}
 	s := &source{path: path, top: top, includer: includer}
 	if first := s.top[0]; first.Tag == "root" {
 		for _, extra := range s.top[1:] {
@@ -48,7 +51,7 @@ func (l *loader) open(path string, data []byte, includer *source) *source {
 	}
 	l.decideFormat(s)
 	for _, x := range s.top {
-		if x.Tag != "include" {
+		if x.Tag != "include" || l.items > MaxItems {
 			continue
 		}
 		if err := l.include(s, x); err != nil {

@@ -24,10 +24,10 @@ type tree struct {
 	own    extent
 	total  extent // with every SubTree expanded
 	state  linkState
-}
 
-// extent is the size of a tree.
-type extent struct{ nodes, depth int }
+	heaviest       *bt.Element // of its own
+	heaviestWeight int64
+}
 
 // call is a SubTree element, and how deep it stands in its tree.
 type call struct {
@@ -89,7 +89,9 @@ func (l *loader) readTree(t *tree) {
 		l.errorf(t.at, "the tree %q needs exactly 1 node at its top, but has %d; a Sequence or another control can hold several", t.id, len(t.nodes))
 	}
 	for _, x := range t.nodes {
-		t.root = l.readNode(t, x, 1)
+		if t.root = l.readNode(t, x, 1); l.overweight {
+			return
+		}
 	}
 	t.nodes = nil
 	if t.source.format == bt.Format4 {
@@ -163,8 +165,10 @@ func (l *loader) linkTree(t *tree, callers []string) bool {
 		case callee == nil:
 			continue
 		case callee.state == linking:
-			cycle := append(slices.Clone(callers[slices.Index(callers, callee.id):]), callee.id)
-			l.errorf(placeOf(c.element), "a tree cannot contain itself: %s", strings.Join(cycle, " -> "))
+			if !l.hasEnough(Error) {
+				cycle := append(slices.Clone(callers[slices.Index(callers, callee.id):]), callee.id)
+				l.errorf(placeOf(c.element), "a tree cannot contain itself: %s", strings.Join(cycle, " -> "))
+			}
 			continue
 		case len(callers) > MaxDepth:
 			l.errorf(placeOf(c.element), "subtrees are nested more than %d deep, which is the limit", MaxDepth)
@@ -173,16 +177,8 @@ func (l *loader) linkTree(t *tree, callers []string) bool {
 			return false
 		}
 		c.element.Call.Root = callee.root
-		t.total = extent{min(t.total.nodes+callee.total.nodes, MaxNodes+1), max(t.total.depth, c.depth+callee.total.depth)}
+		t.total.include(c, callee.total)
 	}
-	t.state = linked
-	switch {
-	case t.total.nodes > MaxNodes:
-		l.errorf(t.at, "with its subtrees expanded, the tree %q has more than %d nodes, which is the limit", t.id, MaxNodes)
-	case t.total.depth > MaxDepth:
-		l.errorf(t.at, "with its subtrees expanded, the tree %q is more than %d nodes deep, which is the limit", t.id, MaxDepth)
-	default:
-		return true
-	}
-	return false
+	t.state, l.linked = linked, append(l.linked, t)
+	return l.checkExtent(t)
 }
