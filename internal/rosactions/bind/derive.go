@@ -54,6 +54,7 @@ func (d *Derived) Spec() bt.Spec {
 		if d.Base.Check != nil && !slices.ContainsFunc(s.Ports, func(p bt.Port) bool { return faulty(c.Element, p) }) {
 			d.Base.Check(&bt.Check{Element: inner, Report: c.Report})
 			c.Reads, c.Writes = inner.Reads, inner.Writes
+			c.ExtraWeight += max(0, inner.Weight()-c.Weight()) // a node is made from the inner element
 		}
 	}
 	if d.Base.Resource != nil {

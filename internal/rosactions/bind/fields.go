@@ -103,16 +103,33 @@ func CheckFields(c *bt.Check, types *rosmsg.Registry) Parts {
 		c.Errorf("%s: %v", c.Spec.Name, err)
 		return nil
 	}
+	for part, typ := range parts {
+		if port := c.Spec.Port(part); port != nil && port.Dir == bt.In {
+			c.ExtraWeight += typ.Weight()
+		}
+	}
 	for _, b := range c.Bindings {
 		f, err := parts.Field(b.Name)
-		if f != nil && b.Port.Dir == bt.In && b.Key == "" {
-			_, err = convert(f, b.Text, defaultFrame)
+		if f != nil && b.Port.Dir == bt.In {
+			err = weighField(c, parts, b, f)
 		}
 		if err != nil {
 			c.Errorf("port %q of %s: %v", b.Name, c.Spec.Name, err)
 		}
 	}
 	return parts
+}
+
+// weighField counts what an input port adds to its message, and checks its literal.
+func weighField(c *bt.Check, parts Parts, b bt.Binding, f *rosmsg.Field) error {
+	part, _, _ := strings.Cut(b.Name, ".")
+	path, _ := fieldPath(b.Name, part)
+	if c.ExtraWeight += parts[part].WeightTo(path); b.Key != "" {
+		return nil
+	}
+	v, err := convert(f, b.Text, defaultFrame)
+	c.ExtraWeight += rosmsg.Weight(v)
+	return err
 }
 
 // Field returns the field that a port names, or nil if it belongs to no part.

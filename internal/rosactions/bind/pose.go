@@ -15,6 +15,7 @@ const (
 	poseType        = "geometry_msgs/msg/Pose"
 	poseStampedType = "geometry_msgs/msg/PoseStamped"
 	nav2PoseFields  = 9
+	maxPoses        = 50_000 // in one text
 	poseForms       = "write x;y;yaw, or stamp_ns;frame;x;y;z;qx;qy;qz;qw"
 )
 
@@ -35,7 +36,9 @@ func convert(f *rosmsg.Field, v any, frame string) (any, error) {
 	}
 	var items []any
 	if text, ok := v.(string); ok && !isMessageText(text) {
-		items = splitPoses(text)
+		if items = splitPoses(text); len(items) > maxPoses {
+			return nil, fmt.Errorf("the list has more than %d poses, which is the limit", maxPoses)
+		}
 	} else {
 		if m, ok := v.(rosmsg.Message); ok && m["poses"] != nil { // a Path or a PoseArray
 			v, frame = m["poses"], cmp.Or(m.Text("header.frame_id"), frame)
