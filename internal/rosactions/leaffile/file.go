@@ -20,6 +20,12 @@ import (
 
 const fileVersion = "1"
 
+// Each leaf has a copy of the ports of the one that it extends, so it is the product of these that counts.
+const (
+	maxLeaves = 2000 // and as many types
+	maxPorts  = 200
+)
+
 var (
 	leafName = regexp.MustCompile(`^[\pL_][\pL\pN_.:-]*$`)
 	portName = regexp.MustCompile(`^\pL[\pL\pN_.-]*$`)
@@ -58,16 +64,19 @@ func (p Parsed) Register(r *bt.Registry, types *rosmsg.Registry) error {
 	if !top.Has("nodes") && len(f.Errors) == 0 {
 		f.Errorf(root.Line, "the file has no nodes:")
 	}
-	for _, t := range f.Mapping(top["types"]) {
+	for _, t := range f.atMost(maxLeaves, top["types"]) {
 		f.define(t)
 	}
-	for _, leaf := range f.Mapping(top["nodes"]) {
+	for _, leaf := range f.atMost(maxLeaves, top["nodes"]) {
 		before := len(f.Errors)
 		if d := f.leaf(leaf); d != nil && len(f.Errors) == before {
-			r.Replace(d.Spec())
-		} else {
-			f.faulty = append(f.faulty, leaf.Name)
+			if spec := d.Spec(); len(spec.Ports) <= maxPorts {
+				r.Replace(spec)
+				continue
+			}
+			f.Errorf(leaf.Line, "with those of %s, %s has more than %d ports, which is the limit", d.Base.Name, leaf.Name, maxPorts)
 		}
+		f.faulty = append(f.faulty, leaf.Name)
 	}
 	return f.Err()
 }
@@ -103,12 +112,12 @@ func (f *leafFile) leaf(leaf yamlfile.Entry) *bind.Derived {
 	if d.Guard = f.flag(keys["guard"]); d.Guard && d.Base.Kind != bt.KindCondition {
 		f.Errorf(keys["guard"].Line, "%s cannot be a guard, since it is no condition", leaf.Name)
 	}
-	set := f.Mapping(keys["set"])
+	set := f.atMost(maxPorts, keys["set"])
 	if i := slices.IndexFunc(set, func(e yamlfile.Entry) bool { return e.Name == bind.TypePort.Name }); i >= 0 {
 		d.Parts, _ = bind.PartsOf(f.types, d.Base, textOf(set[i]))
 	}
 	d.Set = f.values(d, set)
-	for _, port := range f.Mapping(keys["ports"]) {
+	for _, port := range f.atMost(maxPorts, keys["ports"]) {
 		d.Ports = append(d.Ports, f.port(d, port))
 	}
 	for _, p := range d.Base.Ports {
@@ -119,6 +128,16 @@ func (f *leafFile) leaf(leaf yamlfile.Entry) *bind.Derived {
 		}
 	}
 	return d
+}
+
+// atMost is Mapping with a limit.
+func (f *leafFile) atMost(limit int, e yamlfile.Entry) []yamlfile.Entry {
+	entries := f.Mapping(e)
+	if len(entries) > limit {
+		f.Errorf(entries[limit].Line, "%s has more than %d entries, which is the limit", e.Name, limit)
+		return nil
+	}
+	return entries
 }
 
 func (f *leafFile) base(leaf, extends yamlfile.Entry) *bt.Spec {
@@ -200,7 +219,7 @@ func (f *leafFile) port(d *bind.Derived, e yamlfile.Entry) bind.DerivedPort {
 	if e.Value.Kind != yaml.ScalarNode {
 		keys = f.Record(yamlfile.Entry{Name: "port " + e.Name, Line: e.Line, Value: e.Value}, "to", "default", "required", "doc", "type", "also_set", "if_defined", "ignored")
 	}
-	p := bind.DerivedPort{To: textOf(keys["to"]), AlsoSet: f.values(d, f.Mapping(keys["also_set"]))}
+	p := bind.DerivedPort{To: textOf(keys["to"]), AlsoSet: f.values(d, f.atMost(maxPorts, keys["also_set"]))}
 	p.Port = bt.Port{Name: e.Name, Default: portText(d, p.To, keys["default"]), Required: f.flag(keys["required"]), Doc: strings.TrimSpace(textOf(keys["doc"]))}
 	p.Type = f.portType(d, p, keys["type"])
 	ignored, ifDefined := f.flag(keys["ignored"]), f.flag(keys["if_defined"])
