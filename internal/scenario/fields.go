@@ -27,7 +27,7 @@ type field struct {
 
 // fields reads e as a message of a type. Keys may be nested, or paths such as pose.position.x.
 func (r *reader) fields(e entry, typ *rosmsg.Type) fields {
-	if e.Value == nil {
+	if e.Value == nil || !r.admits(e, typ.Weight()) {
 		return nil
 	}
 	return r.fieldsAt("", e, typ)
@@ -37,6 +37,16 @@ func (r *reader) fieldsAt(path string, e entry, typ *rosmsg.Type) (all fields) {
 	f, err := typ.Field(path)
 	if err != nil {
 		r.Errorf(e.Line, "%v", err)
+		return nil
+	}
+	var weight int64
+	if f.Type != nil && e.Value.Kind == yaml.SequenceNode {
+		weight = int64(len(e.Value.Content)) * f.Type.Weight()
+	}
+	if strings.Contains(e.Name, "[") && strings.HasSuffix(path, e.Name) { // an index that the file spells out
+		weight += typ.WeightTo(path)
+	}
+	if !r.admits(e, weight) {
 		return nil
 	}
 	single := f.Shape == rosmsg.Single
@@ -89,6 +99,7 @@ func (r *reader) literal(path string, e entry, f *rosmsg.Field, typ *rosmsg.Type
 	if err != nil {
 		r.Errorf(e.Line, "%s: %v", e.Name, err)
 	}
+	r.admits(e, rosmsg.Weight(value))
 	return fields{{path: path, value: value}}
 }
 
@@ -174,9 +185,13 @@ func under(path string, all fields) fields {
 // message reads e as a message to send, on top of base.
 func (r *reader) message(e entry, typ *rosmsg.Type, base rosmsg.Message) (m rosmsg.Message, encoded []byte) {
 	before := len(r.Errors)
+	given := r.fields(e, typ)
+	if r.weight > maxWeight {
+		return nil, nil
+	}
 	m = typ.Zero()
 	m.Set("", base)
-	for _, f := range r.fields(e, typ) {
+	for _, f := range given {
 		m.Set(f.path, f.value)
 	}
 	encoded, err := typ.Encode(m)

@@ -59,7 +59,7 @@ func Load(path string) ([]*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{yamlfile.Reader{Path: path}}
+	r := &reader{Reader: yamlfile.Reader{Path: path}}
 	scenarios := r.file(r.Top(data, "scenarios"))
 	if err := r.Err(); err != nil {
 		return nil, err
@@ -78,8 +78,17 @@ func (r *reader) file(root entry) (scenarios []*Scenario) {
 	top := r.Record(root, append([]string{"version", "scenarios"}, setupKeys...)...)
 	r.CheckVersion(top["version"], version)
 	items := yamlfile.List(top["scenarios"], "a scenario")
+	shared := 0
+	for _, part := range worldKeys {
+		if top.Has(part) {
+			shared += len(top[part].Value.Content) / 2
+		}
+	}
 	switch {
 	case len(r.Errors) > 0:
+		return nil
+	case shared > maxShared/max(len(items), 1):
+		r.Errorf(top["scenarios"].Line, "%d scenarios that share %d keys make more than %d, which is the limit; split the file", len(items), shared, maxShared)
 		return nil
 	case !top.Has("version"):
 		r.Errorf(root.Line, "the file needs version: %s", version)

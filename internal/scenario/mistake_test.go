@@ -135,7 +135,7 @@ func TestMistakesInTheFile(t *testing.T) {
 		"a name twice":     {good + "  - {name: it, expect: {goal: any}}", "s.yaml:9", "also called"},
 		"two documents":    {good + "---\n" + good, "s.yaml:9", "second document"},
 		"too large":        {good + strings.Repeat("#", yamlfile.MaxSize), "s.yaml:1", "larger than"},
-		"many aliases":     {bomb, "s.yaml:1", "aliases"},
+		"many aliases":     {bomb, "s.yaml:7", "aliases"},
 		"a cycle":          {"a: &a [*a]", "s.yaml:1", "aliases"},
 	} {
 		t.Run(name, func(t *testing.T) { assertRefused(t, c.text, "", c.where, c.want) })

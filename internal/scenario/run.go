@@ -101,7 +101,7 @@ func (s *Scenario) Run() *Result {
 
 func newRun(s *Scenario) *run {
 	r := &run{
-		Scenario: s, reader: reader{yamlfile.Reader{Path: s.File}}, loop: loop.NewVirtual(), maxWork: maxWork,
+		Scenario: s, reader: reader{Reader: yamlfile.Reader{Path: s.File}}, loop: loop.NewVirtual(), maxWork: maxWork,
 		history: history{goalsByID: map[ros.GoalID]*goal{}, firstTick: never},
 		topics:  map[string]*topic{}, servers: map[string]*server{}, scripts: map[string]*script{}, params: executor.Parameters(),
 	}

@@ -14,15 +14,30 @@ import (
 const (
 	maxKeys     = 1000 // of one part of the world
 	maxDuration = 24 * time.Hour
+	maxShared   = 1_000_000 // the keys of the file's own world, times the scenarios that each get them
+	maxWeight   = 256 << 20 // bytes of memory for one scenario's messages
 )
 
 // reader reads the values that scenario files have.
-type reader struct{ yamlfile.Reader }
+type reader struct {
+	yamlfile.Reader
+	weight int64 // of the messages so far
+}
 
 type (
 	entry  = yamlfile.Entry
 	record = yamlfile.Record
 )
+
+// admits reports whether there is room for more messages. What one leaves out takes its default, so a short one can be large.
+func (r *reader) admits(e entry, weight int64) bool {
+	if r.weight <= maxWeight {
+		if r.weight += weight; r.weight > maxWeight {
+			r.Errorf(e.Line, "with %s, the scenario's messages take more than %d MiB of memory, which is the limit", e.Name, maxWeight>>20)
+		}
+	}
+	return r.weight <= maxWeight
+}
 
 // text returns "" if e was left out, and after an error.
 func (r *reader) text(e entry) string {
