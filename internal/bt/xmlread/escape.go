@@ -1,7 +1,6 @@
 package xmlread
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,9 +14,8 @@ const space = " \t\n\v\f"
 
 var (
 	newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// operator matches a reference, or else a < or & that stands for itself.
-	operator = regexp.MustCompile(`&(amp|lt|gt|quot|apos|#\d+|#x[[:xdigit:]]+);|[&<]`)
-	escapes  = map[string]string{"&": "&amp;", "<": "&lt;"}
+	// reference matches after an & that does not stand for itself.
+	reference = regexp.MustCompile(`^(?:amp|lt|gt|quot|apos|#\d+|#x[[:xdigit:]]+);`)
 	// afterValue is what may follow a value's closing quote.
 	afterValue = regexp.MustCompile(`^([[:space:]]|/?>)`)
 )
@@ -35,7 +33,8 @@ type escaper struct {
 	line  int // where rest starts
 	out   strings.Builder
 	names []bt.Attr // of each tag and each attribute
-	items int       // elements and attributes
+	items int       // elements and attributes, and tags that close nothing
+	spare int       // closing tags that may still come
 }
 
 // escape returns text as strict XML, and its names with their lines. encoding/xml tells no attribute's line, and refuses many letters.
@@ -73,7 +72,9 @@ func (e *escaper) tag() error {
 	name, closing := strings.CutPrefix(e.rest, "/")
 	name = name[:max(0, strings.IndexAny(name, space+"/>"))]
 	if e.names = append(e.names, bt.Attr{Name: name, Line: line}); !closing {
-		e.items++
+		e.items, e.spare = e.items+1, e.spare+1
+	} else if e.spare--; e.spare < 0 {
+		e.items, e.spare = e.items+1, 0
 	}
 	for ; e.items <= MaxItems; e.items++ {
 		switch at := strings.IndexAny(e.rest, "=<>"); {
@@ -111,11 +112,28 @@ func (e *escaper) attribute(equals int) error {
 	}
 	e.names = append(e.names, bt.Attr{Name: name, Line: line})
 	e.copyNames(len(e.rest) - len(quoted) + 1)
-	if value = e.take(len(value) + 1); strings.ContainsAny(value, "&<") {
-		value = operator.ReplaceAllStringFunc(value, func(s string) string { return cmp.Or(escapes[s], s) })
+	if e.copyValue(len(value) + 1); e.out.Len() > MaxSize {
+		return errorf(line, "with each bare & and < spelled out, the file is larger than the limit of %d MiB", MaxSize>>20)
+	}
+	return nil
+}
+
+// copyValue escapes each < and & that stands for itself in the next n bytes. It gives up past the limit on a file.
+func (e *escaper) copyValue(n int) {
+	value := e.take(n)
+	for at := strings.IndexAny(value, "&<"); at >= 0 && e.out.Len() <= MaxSize; at = strings.IndexAny(value, "&<") {
+		e.out.WriteString(value[:at])
+		switch sign, rest := value[at], value[at+1:]; {
+		case sign == '<':
+			e.out.WriteString("&lt;")
+		case strings.IndexByte("algq#", rest[0]) >= 0 && reference.MatchString(rest): // rest has at least the closing quote
+			e.out.WriteByte('&')
+		default:
+			e.out.WriteString("&amp;")
+		}
+		value = value[at+1:]
 	}
 	e.out.WriteString(value)
-	return nil
 }
 
 // copyNames gives the parser a placeholder for each colon, and for all beyond ASCII but what only passes for a space or a quote.

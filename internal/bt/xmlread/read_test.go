@@ -190,3 +190,13 @@ func FuzzRead(f *testing.F) {
 		require.IsNonDecreasing(t, append([]int{1}, lines(top)...))
 	})
 }
+
+func TestWhatIsNoElementCountsTowardsTheLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("SKIPPED under -short: it reads files of many megabytes")
+	}
+	_, err := xmlread.Read([]byte("<a/>" + strings.Repeat("</a>", xmlread.MaxItems+1)))
+	assert.ErrorContains(t, err, "more than 2000000 elements and attributes")
+	_, err = xmlread.Read([]byte("\n<a b='" + strings.Repeat("&", xmlread.MaxSize/5+1) + "'/>"))
+	assert.EqualError(t, err, "line 2: with each bare & and < spelled out, the file is larger than the limit of 64 MiB")
+}
