@@ -1,6 +1,7 @@
 PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 SEEDS ?= 300000
+FUZZTIME ?= 10m
 
 TOOLS := $(CURDIR)/.tools/bin
 # Those that are installed, or else our own.
@@ -10,7 +11,7 @@ MYPY := $(or $(shell PATH="$(TOOLS):$$PATH" command -v mypy),$(TOOLS)/mypy)
 DDS := .ci/with-fastdds
 DIST := bt_executor-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: help deps build demo test soak mutate sourced test-rclgo integration docker-test stress bench lint install dist docs clean
+.PHONY: help deps build demo test soak fuzz mutate sourced test-rclgo integration docker-test stress bench lint install dist docs clean
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -29,6 +30,12 @@ test: ## Run the tests with the race detector; skipped tests are listed at the e
 
 soak: ## Simulate SEEDS runs with faults (default: 300,000), and check that no goal is left behind
 	$(DDS) go test ./internal/soak -run TestSoak -v -count=1 -timeout 0 -seeds $(SEEDS)
+
+fuzz: ## Fuzz each reader for FUZZTIME (default: 10m); a failing input is saved under its package's testdata/fuzz
+	@grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z]+' internal | sed 's|/[^/]*:func | |' | sort | while read -r package target; do \
+	  echo "$$package $$target"; \
+	  go test ./$$package -run - -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || exit; \
+	done
 
 mutate: $(TOOLS)/gremlins ## Mutation-test the goal ledger, its policy and its dispatcher; fails if under 90% are killed
 	GOFLAGS=-count=1 $(TOOLS)/gremlins unleash ./internal/goals -E '^(guardian|journal|ledger/ledgertest)/' --config .gremlins.yaml
