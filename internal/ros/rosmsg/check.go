@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // message takes v as one level of a message of type t, with no unknown field.
@@ -58,9 +59,9 @@ func (f *Field) checkLen(n int) error {
 	return nil
 }
 
-// checkText holds a string, or each of a []string, to f's bound.
+// checkText holds a string, or each of a []string, to f's bound. A wstring is sent as UTF-16, so it must be UTF-8 here.
 func (f *Field) checkText(v any) error {
-	if f.MaxText == 0 {
+	if f.MaxText == 0 && f.Kind != KindWString {
 		return nil
 	}
 	switch v := v.(type) {
@@ -73,9 +74,12 @@ func (f *Field) checkText(v any) error {
 	case string:
 		n, unit := len(v), "bytes"
 		if f.Kind == KindWString {
+			if !utf8.ValidString(v) {
+				return mismatch("text in UTF-8", v)
+			}
 			n, unit = len(utf16.Encode([]rune(v))), "UTF-16 units"
 		}
-		if n > f.MaxText {
+		if f.MaxText > 0 && n > f.MaxText {
 			return fmt.Errorf("expected text of at most %d %s, got %d", f.MaxText, unit, n)
 		}
 	}

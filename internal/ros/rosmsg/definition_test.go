@@ -134,3 +134,15 @@ func TestNestingLimits(t *testing.T) {
 	_, err = chain(30, "T%[1]d a\nT%[1]d b").Message("p/T30")
 	assert.ErrorContains(t, err, "too large")
 }
+
+func TestAWideStringThatIsNotUTF8IsRefusedRatherThanChanged(t *testing.T) {
+	const latin1, want = "gro\xdf", `expected text in UTF-8, got "gro\xdf"`
+	_, err := tryDefine("wstring w '" + latin1 + "'")
+	assert.EqualError(t, err, "p/msg/T.msg:1: w: "+want)
+
+	typ := define(t, "wstring w\nwstring[] list")
+	_, err = typ.Fields[0].Parse(latin1)
+	assert.EqualError(t, err, want)
+	_, err = typ.Encode(Message{"list": []string{"groß", latin1}})
+	assert.ErrorContains(t, err, "list[1]: "+want)
+}
