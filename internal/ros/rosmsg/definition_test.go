@@ -90,7 +90,7 @@ func TestBadDefinitions(t *testing.T) {
 		{"int32[0] x", "not between 1 and"},
 		{"int32[99999999999999999999] x", "not between 1 and"},
 		{"int32[2000000000] x", "takes over 67108864 bytes"},
-		{"std_msgs/Empty[2000000] x", "holds over 1048576 values"},
+		{"std_msgs/Empty[2000000] x", "its default takes over 128 MiB of memory"},
 		{"uint8 x 256", "x: 256 is out of range for uint8"},
 		{"uint8 X=", "expected a number"},
 		{"int8[2] x [1]", "exactly 2 elements"},
@@ -133,4 +133,16 @@ func TestNestingLimits(t *testing.T) {
 
 	_, err = chain(30, "T%[1]d a\nT%[1]d b").Message("p/T30")
 	assert.ErrorContains(t, err, "too large")
+}
+
+func TestAWideStringThatIsNotUTF8IsRefusedRatherThanChanged(t *testing.T) {
+	const latin1, want = "gro\xdf", `expected text in UTF-8, got "gro\xdf"`
+	_, err := tryDefine("wstring w '" + latin1 + "'")
+	assert.EqualError(t, err, "p/msg/T.msg:1: w: "+want)
+
+	typ := define(t, "wstring w\nwstring[] list")
+	_, err = typ.Fields[0].Parse(latin1)
+	assert.EqualError(t, err, want)
+	_, err = typ.Encode(Message{"list": []string{"groß", latin1}})
+	assert.ErrorContains(t, err, "list[1]: "+want)
 }
