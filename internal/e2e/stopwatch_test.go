@@ -142,5 +142,6 @@ func reportSpread(b *testing.B, took []time.Duration) {
 	slices.Sort(took)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(took[len(took)/2].Seconds()*1e6, "p50-µs")
+	b.ReportMetric(took[len(took)*9/10].Seconds()*1e6, "p90-µs")
 	b.ReportMetric(took[len(took)*99/100].Seconds()*1e6, "p99-µs")
 }

@@ -141,7 +141,7 @@ func (c *ServiceClient) ask(send func(answer func(Sample)) (func(), error), repl
 				reply(message, err)
 			}
 		}
-		if response.Big() {
+		if Big(response.Data) {
 			c.node.Loop.Aside(decode, answer)
 			return
 		}

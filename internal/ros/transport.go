@@ -143,9 +143,6 @@ type Sample struct {
 	Held time.Duration
 }
 
-// Big reports whether decoding the message could keep the loop for more than a tenth of a millisecond or so.
-func (s Sample) Big() bool { return len(s.Data) > 8<<10 }
-
 // Holder is what Subscribe returns if the transport can keep messages back, so that they wake no thread of ours.
 type Holder interface {
 	Endpoint

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"unsafe"
+
+	"bt_executor/internal/ros"
 )
 
 // handle reads the C pointer in a private field of one of rclgo's objects. The
@@ -68,7 +70,7 @@ func fillBytes(fill func(*C.rmw_serialized_message_t) C.int) ([]byte, error) {
 	buffer := C.bt_borrow(nil, 0)
 	err := try(func() C.int { return fill(&buffer) })
 	defer C.free(unsafe.Pointer(buffer.buffer))
-	return C.GoBytes(unsafe.Pointer(buffer.buffer), C.int(buffer.buffer_length)), err
+	return ros.CopyPayload(unsafe.Slice((*byte)(buffer.buffer), buffer.buffer_length)), err
 }
 
 // takeBytes takes a subscription's next message, if it has one.

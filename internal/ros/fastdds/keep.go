@@ -4,14 +4,15 @@ package fastdds
 import "C"
 
 import (
-	"bytes"
 	"runtime/cgo"
 	"unsafe"
+
+	"bt_executor/internal/ros"
 )
 
 // btKeep copies a payload, on a thread of Fast DDS. Whoever takes the event deletes the handle.
 //
 //export btKeep
 func btKeep(payload unsafe.Pointer, size C.uint32_t) C.uintptr_t {
-	return C.uintptr_t(cgo.NewHandle(bytes.Clone(unsafe.Slice((*byte)(payload), size))))
+	return C.uintptr_t(cgo.NewHandle(ros.CopyPayload(unsafe.Slice((*byte)(payload), size))))
 }

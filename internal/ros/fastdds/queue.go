@@ -4,7 +4,6 @@ package fastdds
 import "C"
 
 import (
-	"bytes"
 	"runtime/cgo"
 	"sync/atomic"
 	"time"
@@ -90,7 +89,7 @@ func goEvent(e *C.bt_event) event {
 		out.data = kept.Value().([]byte)
 		kept.Delete()
 	} else if e.size > 0 {
-		out.data = bytes.Clone(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(e), C.sizeof_bt_event)), e.size))
+		out.data = ros.CopyPayload(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(e), C.sizeof_bt_event)), e.size))
 	}
 	if e.arrived != 0 {
 		out.held = time.Since(loop.Boot) - time.Duration(e.arrived)

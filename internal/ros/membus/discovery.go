@@ -157,6 +157,6 @@ func (b *Bus) announce(watcher *endpoint) {
 }
 
 func (b *Bus) deliver(from, to *endpoint, sample ros.Sample) {
-	sample.Data = slices.Clone(sample.Data)
+	sample.Data = ros.CopyPayload(sample.Data)
 	b.send(from, to, sample.Data, func() { to.receive(sample) })
 }

@@ -126,7 +126,7 @@ func (*subscriber) Awaiting() bool { return false }
 func (s *subscriber) Paths() []string { return s.outputs.Paths() }
 
 func (s *subscriber) Summary() string {
-	if (ros.Sample{Data: s.in.Data}).Big() {
+	if ros.Big(s.in.Data) {
 		return fmt.Sprintf("a message of %d bytes", len(s.in.Data))
 	}
 	m, err := s.in.Type.Decode(s.in.Data)

@@ -44,7 +44,7 @@ type Input struct {
 	Watchers []Watcher
 
 	Count uint64 // of messages
-	Data  []byte // the last
+	Data  []byte // the last, whose bytes are used again once another has come
 	// At is when that would have arrived had nothing held it up. Its age counts from then, since a publisher's clock need not be ours.
 	At    time.Time
 	Taken uint64 // the count for the last one that a leaf wanted only once

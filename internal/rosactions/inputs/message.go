@@ -9,7 +9,8 @@ import (
 
 // This file decodes what the watchers read of a message, and no more.
 
-// Message returns the last message, whose fields are decoded once for all watchers. To keep them, keep its Read.
+// Message returns the last message, whose fields are decoded once for all watchers.
+// It is good until the next one comes: to keep its fields, keep its Read.
 func (in *Input) Message() (*rosmsg.View, error) {
 	if in.decodedCount != in.Count {
 		in.decodedCount = in.Count
@@ -22,7 +23,7 @@ func (in *Input) Message() (*rosmsg.View, error) {
 func (in *Input) receive(m ros.Received) {
 	at := in.set.Clock.Now().Add(-m.Delay)
 	var readers []Reader
-	if m.Big() {
+	if ros.Big(m.Data) {
 		readers = in.readers()
 	}
 	if len(readers) == 0 {
@@ -59,6 +60,9 @@ func (in *Input) take(data []byte, at time.Time) {
 	// Of two publishers, the one that was held up must not make the other's word look old.
 	if at.After(in.At) {
 		in.At = at
+	}
+	if !in.lasting {
+		ros.Recycle(in.Data)
 	}
 	in.Data = data
 	in.Revise()
