@@ -93,7 +93,7 @@ func FuzzDecode(f *testing.F) {
 		var m Message
 		var err error
 		require.Less(t, alloctest.Bytes(func() { m, err = typ.Decode(payload) }), 2<<20+500*len(payload))
-		if err != nil {
+		if requireViewAgrees(t, typ, payload); err != nil {
 			require.ErrorContains(t, err, typ.Name)
 			return
 		}
