@@ -18,7 +18,7 @@ type Behavior interface {
 // See [Node.Say] for what to write.
 type Explainer interface {
 	// Explain returns "" if there is nothing to say. The node may have been reset
-	// by then: n.Last() is the result to explain.
+	// by then, or even closed: n.Last() is the result to explain.
 	Explain(n *Node) string
 }
 

@@ -10,17 +10,12 @@ import (
 type Config struct {
 	*Element
 	// Node is the node being made. Its children are complete. The constructor may keep it.
+	// Of the nodes above it, only Parent, Element and IsRoot may be asked yet.
 	Node *Node
 }
 
-// Builds reports whether a node is being made together with this one, as part of the same tree or graft.
-func (c *Config) Builds(n *Node) bool { return c.Node.scope.Owns(n) }
-
-// OnClose registers a function that releases what the constructor took, such as a subscription.
-// It runs when the tree or graft is closed, or at once if that cannot be built.
-func (c *Config) OnClose(f func()) { c.Node.scope.closers = append(c.Node.scope.closers, f) }
-
-// Build makes a tree from checked elements, and runs the constructor of each node.
+// Build makes a tree from checked elements, and runs the constructor of each node. It touches nothing but
+// the board, so any goroutine may call it. The tree's owner then opens it; see [Config.OnOpen].
 // A nil board is a new one, and a nil clock is the system's.
 // The error joins an [*Error] for each node that could not be made.
 func Build(id string, root *Element, board *Blackboard, clock Clock) (*Tree, error) {
@@ -33,7 +28,7 @@ func Build(id string, root *Element, board *Blackboard, clock Clock) (*Tree, err
 	t := &Tree{clock: clock}
 	b := newBuilder(t, &t.scope, root, board, 1)
 	b.instance(&Instance{ID: id, Blackboard: board}, root, nil)
-	if err := b.finish(); err != nil {
+	if err := errors.Join(b.errs...); err != nil {
 		return nil, err
 	}
 	t.nodes, t.instances = t.members, b.instances
@@ -61,33 +56,25 @@ type builder struct {
 	instances []*Instance
 	nodes     []Node
 	links     []*Node // what is left for slices of children
-	paths     map[string]bool
 	errs      []error
 }
 
 func newBuilder(t *Tree, s *scope, root *Element, board *Blackboard, firstUID int) *builder {
 	size := root.size()
-	*s = scope{members: make([]*Node, 0, size), board: board}
-	return &builder{tree: t, scope: s, firstUID: firstUID, nodes: make([]Node, size), links: make([]*Node, size), paths: map[string]bool{}}
-}
-
-func (b *builder) finish() error {
-	if len(b.errs) > 0 {
-		b.scope.release()
-	}
-	return errors.Join(b.errs...)
+	*s = scope{members: make([]*Node, 0, size), board: board, paths: map[string]bool{}}
+	return &builder{tree: t, scope: s, firstUID: firstUID, nodes: make([]Node, size), links: make([]*Node, size)}
 }
 
 func (b *builder) instance(in *Instance, root *Element, parent *Node) *Node {
 	b.instances = append(b.instances, in)
-	in.Root = b.node(root, parent, in)
+	in.Root = b.node(root, parent, 0, in)
 	return in.Root
 }
 
-func (b *builder) node(e *Element, parent *Node, in *Instance) *Node {
+func (b *builder) node(e *Element, parent *Node, index int, in *Instance) *Node {
 	s, guardsBefore := b.scope, b.guards
 	n := &b.nodes[len(s.members)]
-	*n = Node{tree: b.tree, steady: unsteady, uid: int32(b.firstUID + len(s.members)), element: e, scope: s, parent: parent, instance: in}
+	*n = Node{tree: b.tree, steady: unsteady, uid: int32(b.firstUID + len(s.members)), element: e, scope: s, parent: parent, instance: in, index: int32(index)}
 	s.members = append(s.members, n)
 	for _, err := range in.Blackboard.Declare(e) {
 		b.errs = append(b.errs, &Error{Element: e, Err: err})
@@ -100,7 +87,7 @@ func (b *builder) node(e *Element, parent *Node, in *Instance) *Node {
 	} else {
 		n.children = b.children(len(e.Children))
 		for i, child := range e.Children {
-			n.children[i] = b.node(child, n, in)
+			n.children[i] = b.node(child, n, i, in)
 		}
 	}
 
@@ -131,9 +118,9 @@ func (b *builder) children(count int) []*Node {
 // uniquePath is needed for format 3, where two SubTree nodes may share a name.
 func (b *builder) uniquePath(n *Node) string {
 	path := n.Path()
-	for b.paths[path] {
+	for b.scope.paths[path] || b.tree.paths[path] {
 		path += "::" + strconv.Itoa(n.UID())
 	}
-	b.paths[path] = true
+	b.scope.paths[path] = true
 	return path
 }

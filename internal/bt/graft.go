@@ -1,6 +1,9 @@
 package bt
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // Graft is a branch that is built later, to stand in for one of a tree's own nodes.
 // The rest of the tree keeps its state, and goes on running.
@@ -9,19 +12,16 @@ type Graft struct {
 	place *Node
 }
 
-// NewGraft builds a branch for n's place, and changes nothing in the tree yet.
-// Its root blackboard is that of e's Call, if it has one. The error is as for [Build].
+// NewGraft builds a branch for the place of one of a tree's own nodes, and changes nothing in the tree. Open it before it is attached.
+// If e's Call has a root blackboard, the graft has that, and any goroutine may build it while the tree runs. The error is as for [Build].
 func (n *Node) NewGraft(e *Element) (*Graft, error) {
 	g, board := &Graft{place: n}, n.tree.board
 	if e.Call != nil && e.Call.Board != nil {
 		board = e.Call.Board
 	}
-	b := newBuilder(n.tree, &g.scope, e, board, n.UID())
-	for _, in := range n.tree.instances {
-		b.paths[in.Path] = true
-	}
-	b.node(e, n.parent, n.instance)
-	if err := b.finish(); err != nil {
+	b := newBuilder(n.tree, &g.scope, e, board, 1+slices.Index(n.tree.members, n))
+	b.node(e, n.parent, n.Index(), n.instance)
+	if err := errors.Join(b.errs...); err != nil {
 		return nil, err
 	}
 	return g, nil
@@ -45,17 +45,19 @@ func (t *Tree) Attach(g *Graft) {
 	if old := t.graft; old != nil {
 		swap(old.Root(), old.place)
 	}
+	size := len(t.members)
 	if t.graft = g; g != nil {
 		swap(g.place, g.Root())
+		size += len(g.members)
 	}
 	main := t.instances[0]
-	t.nodes, t.instances = nil, []*Instance{main}
+	t.nodes, t.instances = make([]*Node, 0, size), []*Instance{main}
 	t.list(main.Root)
 }
 
 func swap(out, in *Node) {
 	if out.parent != nil {
-		out.parent.children[slices.Index(out.parent.children, out)] = in
+		out.parent.children[out.index] = in
 	}
 	if out.instance.Root == out {
 		out.instance.Root = in

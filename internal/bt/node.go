@@ -18,10 +18,13 @@ type Node struct {
 	element  *Element
 	scope    *scope
 	parent   *Node
+	index    int32 // among its parent's children
 	instance *Instance
 	note     note
 	// The values of ticked when its last run of several ticks began, and ended.
 	began, ended uint64
+
+	onEarlierFailure func()
 }
 
 // Instance is one use of a BehaviorTree: the main tree, or what a SubTree node runs.
@@ -62,6 +65,9 @@ func (n *Node) Tree() *Tree { return n.tree }
 
 // Parent returns nil for the root.
 func (n *Node) Parent() *Node { return n.parent }
+
+// Index returns the node's place among its parent's children. A graft's root has that of the node that it stands in for.
+func (n *Node) Index() int { return int(n.index) }
 
 // Children returns the node's own slice, which must not be changed.
 // The one child of a SubTree is the root of its instance.

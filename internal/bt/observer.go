@@ -55,6 +55,9 @@ func (t *Tree) setObservers(observers []*subscription) {
 			t.tracers++
 		}
 	}
+	if t.tracers == 0 {
+		return
+	}
 	for _, n := range t.nodes {
 		n.steady = unsteady
 	}

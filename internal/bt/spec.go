@@ -87,9 +87,10 @@ type Spec struct {
 	// server, or returns "" if that is not known. Two parallel leaves on one resource get a warning.
 	Resource func(e *Element) string
 	// Prepare, if set, is called for each element of a file that is about to be run, also for those
-	// of trees that may only be built later. It is for what must be heard from now on.
+	// of trees that may only be built later. It is for what must be heard from now on, and runs where [Config.OnOpen] does.
 	Prepare func(e *Element)
-	// New makes the behavior of one node. Validation never calls it.
+	// New makes the behavior of one node. It may run on any goroutine while other trees are ticked, and its node may never be used.
+	// So it only reads ports and allocates; all else belongs in [Config.OnOpen]. Validation never calls it.
 	New func(c *Config) (Behavior, error)
 }
 

@@ -42,6 +42,9 @@ func (n *Node) settle(result Status) {
 		n.status = result
 	}
 	if last != result {
+		if result == Failure {
+			n.tellLater()
+		}
 		n.tree.notify(Changes, Transition{Node: n, From: last, To: result})
 	}
 	if status != n.status {

@@ -23,7 +23,7 @@ type Tree struct {
 	holder    *Node
 	rounds    int  // see MayLoop
 	busy      bool // a tick or a halt is under way
-	closed    bool
+	stirred   bool // it has been ticked since it was last halted
 	halting   bool
 	cause     string // of the halt that is under way
 	err       error  // of the tick or halt that is under way
@@ -33,10 +33,7 @@ type Tree struct {
 	onWake             func()
 }
 
-var (
-	errBusy   = errors.New("the tree cannot be ticked, halted or closed from inside its own tick or halt")
-	errClosed = errors.New("the tree is closed")
-)
+var errBusy = errors.New("the tree cannot be ticked, halted or closed from inside its own tick or halt")
 
 // Tick ticks the root once. A root that has finished becomes Idle, and the next tick starts it again;
 // Root().Reason() says why it ended as it did.
@@ -47,10 +44,10 @@ func (t *Tree) Tick() (Status, error) {
 	if t.busy {
 		return Failure, errBusy
 	}
-	if t.closed {
-		return Failure, errClosed
+	if !t.isOpen() {
+		return Failure, errNotOpen
 	}
-	t.busy, t.wakeNow, t.wakeAsked = true, false, false
+	t.busy, t.stirred, t.wakeNow, t.wakeAsked = true, true, false, false
 	t.tickBegan, t.rounds, t.holder = t.nodeTicks, 0, nil
 	result := t.tickRoot()
 	if t.err != nil {
@@ -99,7 +96,13 @@ func (n *Node) Interrupt(cause string) error {
 }
 
 // haltAll visits every node, because after an error a running node may have a parent that is not.
-func (t *Tree) haltAll(cause string) error { return t.haltEach(t.nodes, cause) }
+func (t *Tree) haltAll(cause string) error {
+	if !t.stirred {
+		return t.haltEach(nil, cause)
+	}
+	t.stirred = false
+	return t.haltEach(t.nodes, cause)
+}
 
 func (t *Tree) haltEach(nodes []*Node, cause string) error {
 	t.busy, t.halting, t.cause = true, true, cause
@@ -116,14 +119,13 @@ func (t *Tree) haltEach(nodes []*Node, cause string) error {
 	return err
 }
 
-// Close halts the tree, then runs the functions given to [Config.OnClose], the latest first.
+// Close halts the tree, then runs the functions given to [Opening.OnClose], the latest first.
 // Halt it before, to give a better cause. Closing it again does nothing.
 func (t *Tree) Close() error {
 	if t.busy {
 		return errBusy
 	}
 	err := t.haltAll("the tree was closed")
-	t.closed = true
 	t.release()
 	return err
 }

@@ -79,20 +79,32 @@ func TestAnErrorInOneHaltDoesNotStopTheRest(t *testing.T) {
 	assert.Equal(t, []string{"halt:a", "halt:b"}, r.takeEvents())
 }
 
-func TestClosersRunOnceAndAlsoIfTheBuildFails(t *testing.T) {
+func TestClosersRunOnceAndAlsoIfTheOpeningFails(t *testing.T) {
 	var closed []string
 	construct := func(c *bt.Config) (bt.Behavior, error) {
 		if strings.HasPrefix(c.Name, "bad") {
 			return nil, errors.New("no such topic")
 		}
-		c.OnClose(func() { closed = append(closed, c.Name) })
+		c.OnOpen(func(o *bt.Opening) {
+			if o.OnClose(func() { closed = append(closed, c.Name) }); c.Name == "refused" {
+				o.Failed(errors.New("the topic has another type"))
+			}
+		})
 		return bt.Func(func(*bt.Node) bt.Status { return bt.Success }), nil
 	}
 	r, err := withLeaf(t, nil, `<Sequence><Leaf name="x"/><Leaf name="y"/><Act name="a"/></Sequence>`, construct)
 	require.NoError(t, err)
+	x := r.tree.Nodes()[1]
+	more, err := r.tree.OpenNext()
+	require.True(t, more && err == nil && !x.IsOpen())
+	_, err = r.tree.Tick()
+	assert.EqualError(t, err, "the tree is not open")
+	require.NoError(t, r.tree.Open())
+	assert.True(t, x.IsOpen())
 	r.tick(bt.Running, "start:a")
 	require.NoError(t, r.tree.Close())
 	require.NoError(t, r.tree.Close())
+	assert.False(t, x.IsOpen())
 	assert.Equal(t, []string{"y", "x"}, closed)
 	assert.Equal(t, "the tree was closed", r.causes["a"])
 	_, err = r.tree.Tick()
@@ -101,7 +113,12 @@ func TestClosersRunOnceAndAlsoIfTheBuildFails(t *testing.T) {
 	closed = nil
 	_, err = withLeaf(t, nil, "<Sequence><Leaf name='x'/><Leaf name='bad1'/>\n<Leaf name='bad2'/></Sequence>", construct)
 	assert.EqualError(t, err, "tree.xml:1: bad1: no such topic\ntree.xml:2: bad2: no such topic")
-	assert.Equal(t, []string{"x"}, closed)
+	assert.Empty(t, closed, "nothing was opened")
+
+	r, err = withLeaf(t, nil, "<Sequence><Leaf name='x'/>\n<Leaf name='refused'/><Leaf name='y'/></Sequence>", construct)
+	require.NoError(t, err)
+	assert.EqualError(t, r.tree.Open(), "tree.xml:2: refused: the topic has another type")
+	assert.Equal(t, []string{"refused", "x"}, closed)
 }
 
 type point struct{ x, y float64 }

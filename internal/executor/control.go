@@ -58,6 +58,7 @@ func (e *Executor) deactivate(why string) {
 		e.ticker.stop()
 		e.halt(why)
 		e.endOrder(false, why)
+		e.dropComing(why)
 		e.proceed(why)
 		e.setState(Stopping, why)
 	}
@@ -112,7 +113,7 @@ func (e *Executor) resume(answer func(string, error)) {
 	switch {
 	case !e.active:
 		answer("", fmt.Errorf("the node is %s; activate it with ros2 lifecycle", e.state))
-	case !held && (e.state == Running || e.state == Starting):
+	case !held && (e.state == Running || e.state == Starting || len(e.coming) > 0):
 		answer("already running", nil)
 	case !held && e.document.MainTree() == "":
 		answer("", errors.New("the file has no main tree; name one in main_tree, or use ~/execute_tree"))

@@ -38,11 +38,11 @@ type Options struct {
 	KeepHolds func(h holds.Holds, done func(error))
 	// Finished hears that the node should end: with nil if the main tree did its work under until=done, and otherwise with why.
 	Finished func(error)
-	// Offload runs work, which may wait for the disk, away from the loop. nil runs it in place.
+	// Offload runs work, which may wait for the disk or build a tree, away from the loop. nil runs it in place.
 	Offload func(work func())
 	// Health adds to the diagnostics.
 	Health func() []Finding
-	// Leaves may add or replace node types before each load.
+	// Leaves may add or replace node types before each load, away from the loop.
 	Leaves func(*bt.Registry) error
 	// TreeBuilt hears of each main tree before its first tick.
 	TreeBuilt func(*bt.Tree)
@@ -73,15 +73,18 @@ type Executor struct {
 	claim     ros.Endpoint
 	refusal   error // to run at all
 
-	document *btxml.Document // nil while unconfigured
-	main     *mainTree       // likewise
-	retired  *mainTree       // the last one, while unconfigured
-	order    *order          // the ~/execute_tree goal being run
-	spent    []*order        // that have ended, and are still grafted on
-	idle     *bt.Graft       // what stands in for the work while there is none
-	shown    *bt.Tree        // the tree that the monitor watches
-	supplied map[string]any  // root keys written from outside since the start
-	loads    int             // numbers the loads, so that only the latest counts
+	document *btxml.Document   // nil while unconfigured
+	main     *mainTree         // likewise
+	retired  *mainTree         // the last one, while unconfigured
+	order    *order            // the ~/execute_tree goal being run
+	coming   []*order          // that have yet to begin, oldest first. Only that one is being built
+	spent    []*order          // that have ended, and are still grafted on
+	idle     *bt.Graft         // what stands in for the work while there is none
+	shown    *bt.Tree          // the tree that the monitor watches
+	supplied map[string]supply // root keys written from outside since the start
+	supplies uint64            // counts those writes
+	jobs     *loop.Jobs        // the opening and closing of trees
+	loads    int               // numbers the loads, so that only the latest counts
 
 	state       State
 	stateReason string
@@ -98,7 +101,7 @@ type Executor struct {
 
 // New puts an unconfigured executor on a node.
 func New(node *ros.Node, opts Options) (_ *Executor, err error) {
-	e := &Executor{node: node, log: node.Log, opts: opts, params: opts.Params, supplied: map[string]any{}, state: Unconfigured}
+	e := &Executor{node: node, log: node.Log, opts: opts, params: opts.Params, supplied: map[string]supply{}, jobs: loop.NewJobs(node.Loop), state: Unconfigured}
 	e.clock = simtime.New(node.Loop)
 	e.clock.JumpedBack = func(by time.Duration) {
 		e.log.Warn(fmt.Sprintf("/clock jumped back by %v; timers go on from where they were", by))

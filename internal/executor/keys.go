@@ -22,35 +22,49 @@ type keyed interface {
 	CheckKey(key string, value any) error
 }
 
-// newBoard makes a blackboard that holds the parameters, then what was supplied since the start, then given.
-func (e *Executor) newBoard(given map[string]any) (_ *bt.Blackboard, values map[string]any, _ error) {
-	values = map[string]any{}
+// supply is the last write to a root key from outside.
+type supply struct {
+	value  any // nil if it removed the key
+	number uint64
+}
+
+// rootValues returns the parameters, then what was supplied since the start, then given.
+func (e *Executor) rootValues(given map[string]any) map[string]any {
+	values := map[string]any{}
 	for _, key := range e.params.Keys(blackboardFamily) {
 		values[key] = boardValue(e.params.Get(blackboardFamily + "." + key))
 	}
-	maps.Copy(values, e.supplied)
+	for key, s := range e.supplied {
+		if s.value != nil {
+			values[key] = s.value
+		}
+	}
 	maps.Copy(values, given)
+	return values
+}
+
+func newBoard(values map[string]any) (*bt.Blackboard, error) {
 	board := bt.NewBlackboard()
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if err := board.Set(key, values[key]); err != nil {
-			return nil, nil, fmt.Errorf("blackboard key %q: %w", key, err)
+			return nil, fmt.Errorf("blackboard key %q: %w", key, err)
 		}
 	}
-	return board, values, nil
+	return board, nil
 }
 
 // checkKeys reports the values that a port cannot read: as an error if they were given for this tree.
 // Any other is only a warning, since the tree may write the key before it reads it.
-func (e *Executor) checkKeys(tree keyed, values, given map[string]any) error {
+func checkKeys(tree keyed, values, given map[string]any) (warnings []string, _ error) {
 	var errs []error
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if err := tree.CheckKey(key, values[key]); given[key] != nil {
 			errs = append(errs, err)
-		} else {
-			e.warn(err)
+		} else if err != nil {
+			warnings = append(warnings, err.Error())
 		}
 	}
-	return errors.Join(errs...)
+	return warnings, errors.Join(errs...)
 }
 
 // misspelt reports each given key that the tree does not use, if it is nearly one that the tree uses and
@@ -60,8 +74,10 @@ func misspelt(id string, tree keyed, given map[string]any) error {
 	lacking := slices.DeleteFunc(slices.Sorted(maps.Keys(used)), func(key string) bool { return given[key] != nil })
 	var errs []error
 	for _, key := range slices.Sorted(maps.Keys(given)) {
-		_, known := used[key]
-		if hint := spelling.DidYouMean(key, lacking); !known && hint != "" {
+		if _, known := used[key]; known {
+			continue
+		}
+		if hint := spelling.DidYouMean(key, lacking); hint != "" {
 			errs = append(errs, fmt.Errorf("%s uses no blackboard key %q%s", id, key, hint))
 		}
 	}
@@ -71,21 +87,26 @@ func misspelt(id string, tree keyed, given map[string]any) error {
 // lacksKey reports each key that the order's tree needs, and that nobody gives it.
 func (o *order) lacksKey() error {
 	// The main tree's guards are no worse off in an order than they are without one.
-	excused := func(n *bt.Node) bool {
-		for ; n != nil && o.isMain(); n = n.Parent() {
-			if slices.ContainsFunc(o.host.above(), func(branch *bt.Node) bool { return branch.Element() == n.Element() }) {
-				return true
+	guards := map[*bt.Element]bool{}
+	for branch := range o.host.above {
+		guards[branch.Element()] = true
+	}
+	inexcusable := func(n *bt.Node) bool {
+		for ; n != nil && o.isMain; n = n.Parent() {
+			if guards[n.Element()] {
+				return false
 			}
 		}
-		return false
+		return true
 	}
 	var errs []error
 	keys := o.graft.RootKeys()
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		readers := slices.DeleteFunc(keys[key].NeededBy, excused)
+		readers := keys[key].NeededBy
+		i := slices.IndexFunc(readers, inexcusable)
 		comesLater := key == goalKey && o.keepTicking
-		if len(readers) > 0 && !keys[key].Created && !comesLater && o.graft.Blackboard().Get(key).IsNone() {
-			errs = append(errs, fmt.Errorf("%s needs the blackboard key %q, which %s (%s) reads", o.id, key, readers[0].Name(), readers[0].Location()))
+		if i >= 0 && !keys[key].Created && !comesLater && o.graft.Blackboard().Get(key).IsNone() {
+			errs = append(errs, fmt.Errorf("%s needs the blackboard key %q, which %s (%s) reads", o.id, key, readers[i].Name(), readers[i].Location()))
 		}
 	}
 	return errors.Join(errs...)
@@ -93,10 +114,8 @@ func (o *order) lacksKey() error {
 
 // Supply writes a root key from outside, now and in every tree built later. nil removes it.
 func (e *Executor) Supply(key string, value any) {
-	e.supplied[key] = value
-	if value == nil {
-		delete(e.supplied, key)
-	}
+	e.supplies++
+	e.supplied[key] = supply{value, e.supplies}
 	var trees []keyed
 	if e.main != nil {
 		trees = append(trees, e.main)
@@ -108,14 +127,31 @@ func (e *Executor) Supply(key string, value any) {
 		trees = append(trees, e.order.graft)
 	}
 	for _, tree := range trees {
-		if value == nil {
-			tree.Blackboard().Unset(key)
-		} else if err := tree.Blackboard().Set(key, value); err != nil {
-			e.log.Error(fmt.Sprintf("blackboard key %q: %v", key, err))
-		}
+		e.write(tree, key, value)
 	}
 	if key == goalKey && value != nil && e.operator.TakeBack() {
 		e.proceed("a new goal was given")
 	}
 	e.ticker.wake()
+}
+
+// supplySince gives a tree that is not in use yet the keys that were supplied after a count, and brings that up to date.
+func (e *Executor) supplySince(tree keyed, count *uint64) {
+	if *count == e.supplies {
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(e.supplied)) {
+		if s := e.supplied[key]; s.number > *count {
+			e.write(tree, key, s.value)
+		}
+	}
+	*count = e.supplies
+}
+
+func (e *Executor) write(tree keyed, key string, value any) {
+	if value == nil {
+		tree.Blackboard().Unset(key)
+	} else if err := tree.Blackboard().Set(key, value); err != nil {
+		e.log.Error(fmt.Sprintf("blackboard key %q: %v", key, err))
+	}
 }

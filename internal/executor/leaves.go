@@ -41,7 +41,7 @@ func (e *Executor) wireLeaves() {
 }
 
 // Registry returns every node type: the built-in ones, the ROS leaves, Nav2's, and those that the YAML files describe.
-// They can be checked and described, but only an Executor's own can be built.
+// They can be checked, described and built, but only an Executor's own can be opened.
 func Registry(types *rosmsg.Registry, nodeFiles []string) (*bt.Registry, error) {
 	return leaves{}.registry(types, nodeFiles)
 }

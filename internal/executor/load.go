@@ -8,6 +8,9 @@ import (
 	"bt_executor/config"
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/btxml"
+	"bt_executor/internal/loop"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions"
 )
 
 // Read reads and checks a tree file as the node does. The path "" is the shipped mission.
@@ -20,55 +23,114 @@ func Read(path string, opts btxml.Options) (*btxml.Document, btxml.Diagnostics) 
 	return btxml.LoadFile(path, opts)
 }
 
-// load reads the configured files and, only if all is well, replaces the main tree.
-// The files are read away from the loop, so that a running tree keeps reacting.
-func (e *Executor) load(done func(error)) {
-	path, nodeFiles := e.params.Text("tree"), e.params.Get("nodes").([]string)
-	opts := btxml.Options{MainTree: e.params.Text("main_tree"), Supplied: e.params.Keys(blackboardFamily)}
-	e.loads++
-	number := e.loads
-	work := func() {
-		var document *btxml.Document
-		var diagnostics btxml.Diagnostics
-		var err error
-		if opts.Registry, err = e.registry(e.node.Types, nodeFiles); err == nil && e.opts.Leaves != nil {
-			err = e.opts.Leaves(opts.Registry)
-		}
-		if err == nil {
-			document, diagnostics = Read(path, opts)
-			err = diagnostics.Err()
-		}
-		e.node.Loop.Post(func() {
-			for _, warning := range diagnostics.Only(btxml.Warning) {
-				e.log.Warn(warning.String())
-			}
-			switch {
-			case err != nil:
-				done(err)
-			case number != e.loads:
-				done(errors.New("overtaken by a later reload, cleanup or shutdown"))
-			default:
-				done(e.install(document))
-			}
-		})
-	}
-	if e.opts.Offload == nil {
-		work()
-	} else {
-		e.opts.Offload(work)
-	}
+// loading is one reading of the configured files. Until it is back on the loop, it shares nothing with the executor.
+type loading struct {
+	path        string
+	nodeFiles   []string
+	opts        btxml.Options
+	runMainTree bool
+	values      map[string]any // for the root blackboard
+
+	document  *btxml.Document
+	main      *mainTree
+	toPrepare []*bt.Element
+	warnings  []string
 }
 
-func (e *Executor) install(document *btxml.Document) error {
-	main, err := e.build(document)
+// load reads the configured files and, only if all is well, replaces the main tree. A running tree keeps reacting meanwhile.
+func (e *Executor) load(done func(error)) {
+	l := &loading{
+		path: e.params.Text("tree"), nodeFiles: e.params.Get("nodes").([]string), runMainTree: e.params.Bool("run_main_tree"),
+		opts: btxml.Options{MainTree: e.params.Text("main_tree"), Supplied: e.params.Keys(blackboardFamily)}, values: e.rootValues(nil),
+	}
+	e.loads++
+	number, supplies := e.loads, e.supplies
+	overtaken := func() error {
+		if number != e.loads {
+			return errors.New("overtaken by a later reload, cleanup or shutdown")
+		}
+		return nil
+	}
+	var err error
+	e.offload(func() {
+		if err = l.read(e.leaves, e.node.Types, e.opts.Leaves); err == nil {
+			err = l.build(e.clock)
+		}
+	}, func() {
+		e.jobs.Add(loop.Each(l.warnings, func(text string) { e.log.Warn(text) }))
+		if err != nil {
+			e.jobs.Add(loop.Each([]error{err}, done))
+			return
+		}
+		var handover *rosactions.Handover
+		handOver := func() (more bool) {
+			if old := cmp.Or(e.main, e.retired); old != nil && handover == nil {
+				handover = e.senders.NewHandover(old.Tree, l.main.Tree)
+			}
+			return handover != nil && handover.Next()
+		}
+		e.open(opening{
+			built: l.main, supplies: supplies, outdated: overtaken, failed: done,
+			further: []func() bool{loop.Each(l.toPrepare, func(element *bt.Element) { element.Spec.Prepare(element) }), handOver},
+			use: func() error {
+				if handover != nil {
+					handover.Finish()
+				}
+				e.install(l.document, l.main)
+				done(nil)
+				return nil
+			},
+		})
+	})
+}
+
+func (l *loading) read(all leaves, types *rosmsg.Registry, more func(*bt.Registry) error) (err error) {
+	if l.opts.Registry, err = all.registry(types, l.nodeFiles); err == nil && more != nil {
+		err = more(l.opts.Registry)
+	}
 	if err != nil {
 		return err
 	}
-	document.Prepare()
-	old := cmp.Or(e.main, e.retired)
-	if old != nil {
-		e.senders.KeepReached(old.Tree, main.Tree)
+	var diagnostics btxml.Diagnostics
+	l.document, diagnostics = Read(l.path, l.opts)
+	for _, warning := range diagnostics.Only(btxml.Warning) {
+		l.warnings = append(l.warnings, warning.String())
 	}
+	return diagnostics.Err()
+}
+
+// build makes the main tree. A file of trees for ~/execute_tree need not have one, and then gets a bare Orders.
+func (l *loading) build(clock bt.Clock) error {
+	board, err := newBoard(l.values)
+	if err != nil {
+		return err
+	}
+	var tree *bt.Tree
+	if l.document.MainTree() == "" && !l.runMainTree {
+		tree, err = bt.Build(ordersSpec.Name, &bt.Element{Spec: &ordersSpec, Name: ordersSpec.Name, File: l.document.Files()[0]}, board, clock)
+	} else if tree, err = l.document.Instantiate("", board, clock); err == nil {
+		unreadable, _ := checkKeys(tree, l.values, nil) // nothing was given
+		l.warnings = append(l.warnings, unreadable...)
+		if err := misspelt(tree.ID(), tree, l.values); err != nil {
+			l.warnings = append(l.warnings, err.Error())
+		}
+	}
+	if err != nil {
+		return err
+	}
+	l.toPrepare = l.document.ToPrepare()
+	l.main, err = newMainTree(tree)
+	return err
+}
+
+// install replaces the main tree with one that is open.
+func (e *Executor) install(document *btxml.Document, main *mainTree) {
+	main.OnWake(e.ticker.wake)
+	main.WaitWhenHeld(e.untilDone)
+	if e.opts.TreeBuilt != nil {
+		e.opts.TreeBuilt(main.Tree)
+	}
+	old := cmp.Or(e.main, e.retired)
 	// An order's fault is no reason to start the main tree.
 	e.mainWanted = document.MainTree() != "" && (e.mainWanted || e.mainFaulted)
 	e.document, e.main, e.retired = document, main, nil
@@ -76,37 +138,9 @@ func (e *Executor) install(document *btxml.Document) error {
 	if e.order == nil { // which keeps the trees that it was given
 		e.proceed("the tree was reloaded")
 	}
-	if e.order == nil || e.order.host != old {
-		e.closeTree(old)
+	if old != nil && (e.order == nil || e.order.host != old) {
+		e.close(old)
 	}
-	return nil
-}
-
-// build makes the main tree. A file of trees for ~/execute_tree need not have one, and then gets a bare Orders.
-func (e *Executor) build(document *btxml.Document) (*mainTree, error) {
-	board, values, err := e.newBoard(nil)
-	if err != nil {
-		return nil, err
-	}
-	var tree *bt.Tree
-	if document.MainTree() == "" && !e.params.Bool("run_main_tree") {
-		tree, err = bt.Build(ordersSpec.Name, &bt.Element{Spec: &ordersSpec, Name: ordersSpec.Name, File: document.Files()[0]}, board, e.clock)
-	} else if tree, err = document.Instantiate("", board, e.clock); err == nil {
-		e.warn(cmp.Or(e.checkKeys(tree, values, nil), misspelt(tree.ID(), tree, values)))
-	}
-	if err != nil {
-		return nil, err
-	}
-	main, err := newMainTree(tree)
-	if err != nil {
-		return nil, errors.Join(err, tree.Close())
-	}
-	tree.OnWake(e.ticker.wake)
-	tree.WaitWhenHeld(e.untilDone)
-	if e.opts.TreeBuilt != nil {
-		e.opts.TreeBuilt(tree)
-	}
-	return main, nil
 }
 
 // unload retires the main tree. Its conditions go on listening, so that the next one takes over what they know.
@@ -114,13 +148,4 @@ func (e *Executor) unload() {
 	e.loads++
 	e.show(nil, nil, "")
 	e.document, e.main, e.retired = nil, nil, cmp.Or(e.main, e.retired)
-}
-
-func (e *Executor) closeTree(tree *mainTree) {
-	if tree == nil {
-		return
-	}
-	if err := tree.Close(); err != nil {
-		e.log.Error(err.Error())
-	}
 }

@@ -20,17 +20,21 @@ var ordersSpec = bt.Spec{
 }
 
 // mainTree is the tree that the node ticks. Orders, and the lack of work, are grafted on to it.
+// Its own fields never change, so an order may read them away from the loop.
 type mainTree struct {
 	*bt.Tree
 	top *bt.Node // its own root
-	// branches are the children of its reactive root, in order of priority. It may have none.
+	// branches are the children of its reactive root. It may have none.
 	// A last one that is a further list of guards and work is listed as those.
-	branches []*bt.Node
-	place    *bt.Node // that an order takes: top, if there is no other
+	branches map[*bt.Node]bool
+	above    map[*bt.Node]bool // the branches that come before orders
+	place    *bt.Node          // that an order takes: top, if there is no other
+	guarded  bool              // it has a guard
 }
 
 func newMainTree(tree *bt.Tree) (*mainTree, error) {
-	m := &mainTree{Tree: tree, top: tree.Root(), place: tree.Root()}
+	m := &mainTree{Tree: tree, top: tree.Root(), place: tree.Root(), guarded: hasGuard(tree.Root()), branches: map[*bt.Node]bool{}, above: map[*bt.Node]bool{}}
+	var branches []*bt.Node // in order of priority
 	for list := priorities(m.top); len(list) > 0; {
 		i := slices.IndexFunc(list, actsUnasked) // which would otherwise move an idle robot
 		if i < 0 {
@@ -39,10 +43,10 @@ func newMainTree(tree *bt.Tree) (*mainTree, error) {
 		m.place = list[i]
 		inner := priorities(m.place)
 		if i < len(list)-1 || len(inner) == 0 || !slices.ContainsFunc(inner[:len(inner)-1], hasGuard) {
-			m.branches = append(m.branches, list...)
+			branches = append(branches, list...)
 			break
 		}
-		m.branches, list = append(m.branches, list[:i]...), inner
+		branches, list = append(branches, list[:i]...), inner
 	}
 	for _, n := range tree.Nodes() {
 		switch {
@@ -52,6 +56,12 @@ func newMainTree(tree *bt.Tree) (*mainTree, error) {
 		default:
 			m.place = n
 		}
+	}
+	for _, branch := range branches {
+		m.branches[branch] = true
+	}
+	for _, branch := range branches[:max(0, slices.Index(branches, m.branchOf(m.place)))] {
+		m.above[branch] = true
 	}
 	return m, nil
 }
@@ -85,15 +95,12 @@ func (m *mainTree) branchOf(n *bt.Node) *bt.Node {
 	if g := m.Graft(); g != nil && n.Under(g.Root()) {
 		n = g.Place()
 	}
-	if i := slices.IndexFunc(m.branches, n.Under); i >= 0 {
-		return m.branches[i]
+	for ; n != nil; n = n.Parent() {
+		if m.branches[n] {
+			return n
+		}
 	}
 	return m.top
-}
-
-// above returns the branches that come before orders.
-func (m *mainTree) above() []*bt.Node {
-	return m.branches[:max(0, slices.Index(m.branches, m.branchOf(m.place)))]
 }
 
 // faultyBranch returns the branch in which a tick met an error.

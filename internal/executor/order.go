@@ -1,12 +1,6 @@
 package executor
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
 	"bt_executor/internal/bt"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
@@ -18,10 +12,17 @@ type order struct {
 	e           *Executor
 	goal        *ros.ServerGoal
 	id          string
+	isMain      bool
 	keepTicking bool
+	given       map[string]any // root keys
 
-	host  *mainTree // which a reload may have replaced since
-	graft *bt.Graft
+	// As of when it came:
+	supplies uint64
+	leftTo   string
+
+	host    *mainTree // which a reload may have replaced since
+	graft   *bt.Graft
+	guarded bool // its tree has a guard
 
 	begun  bool
 	result bt.Status // Idle until its tree has ended
@@ -32,95 +33,21 @@ func (e *Executor) serveOrders() error {
 		Now: e.clock.ROS,
 		Goal: func(goal *ros.ServerGoal) {
 			goal.Accept() // even a bad one, since a rejection can carry no reason
-			if err := e.beginOrder(goal); err != nil {
-				e.log.Error("~/execute_tree: " + err.Error())
-				goal.Finish(ros.GoalAborted, rosmsg.Message{"reason": err.Error()})
-			}
+			e.takeOrder(goal)
 		},
 		Canceling: func(goal *ros.ServerGoal) {
 			if e.order != nil && e.order.goal == goal {
-				const why = "the ~/execute_tree goal was cancelled"
-				e.endOrder(false, why)
-				e.proceed(why)
+				e.cancelOrder()
 			}
 		},
 	})
 	return err
 }
 
-func (e *Executor) beginOrder(goal *ros.ServerGoal) error {
-	id := goal.Goal.Text("tree")
-	switch {
-	case !e.active:
-		return fmt.Errorf("the node is %s; activate it with ros2 lifecycle", e.state)
-	case e.pausedFor() != "":
-		return errors.New("the node is paused; call ~/resume first")
-	case id != "" && !slices.Contains(e.document.TreeIDs(), id):
-		return fmt.Errorf("no tree is called %.100q; the configured trees are %s", id, strings.Join(e.document.TreeIDs(), ", "))
-	case slices.Contains(e.main.above(), e.broken):
-		return fmt.Errorf("a guard has met an error; mend it and call ~/reload: %s", e.fault)
-	}
-	o := &order{e: e, goal: goal, id: cmp.Or(id, e.document.MainTree()), keepTicking: goal.Goal.Bool("keep_ticking"), host: e.main}
-	given := map[string]any{}
-	for _, entry := range goal.Goal.List("blackboard") {
-		given[entry.Text("key")] = entry.Text("value")
-	}
-	if err := o.build(given); err != nil {
-		return err
-	}
-	why := "~/execute_tree asked for " + o.id
+func (e *Executor) cancelOrder() {
+	const why = "the ~/execute_tree goal was cancelled"
 	e.endOrder(false, why)
-	e.order, e.mainWanted = o, e.mainWanted && e.main.hasSlot()
-	e.mend()
-	if given[goalKey] != nil {
-		e.operator.TakeBack()
-	}
 	e.proceed(why)
-	return nil
-}
-
-func (o *order) build(given map[string]any) error {
-	e := o.e
-	root, err := e.document.Root(o.id)
-	if err != nil {
-		return err
-	}
-	board, values, err := e.newBoard(given)
-	if err != nil {
-		return err
-	}
-	place := o.host.place
-	if o.isMain() { // which brings the guards with it
-		place = o.host.top
-	}
-	o.graft, err = place.NewGraft(&bt.Element{
-		Spec: &bt.Spec{Name: "SubTree", Kind: bt.KindSubTree, New: func(*bt.Config) (bt.Behavior, error) { return o, nil }},
-		Name: o.id, File: root.File, Line: root.Line, Format: root.Format, Call: &bt.Call{ID: o.id, Root: root, Board: board},
-	})
-	if err != nil {
-		return err
-	}
-	o.graft.WaitWhenHeld(func() bool { return true })
-	if err = cmp.Or(misspelt(o.id, o.graft, given), e.checkKeys(o.graft, values, given), o.lacksKey(), o.lacksGuards()); err != nil {
-		o.graft.Close()
-	}
-	return err
-}
-
-func (o *order) isMain() bool { return o.id == o.e.document.MainTree() }
-
-// lacksGuards refuses an order that would switch off an emergency stop, or every guard.
-func (o *order) lacksGuards() error {
-	place := o.graft.Place()
-	kept := o.e.conditions.StopTopics(func(n *bt.Node) bool {
-		inForce := o.host.hasSlot() || slices.ContainsFunc(o.host.above(), n.Under)
-		return o.graft.Owns(n) || o.host.Owns(n) && inForce && !n.Under(place)
-	})
-	lost := slices.ContainsFunc(o.e.conditions.StopTopics(o.host.Owns), func(topic string) bool { return !slices.Contains(kept, topic) })
-	if lost || place == o.host.top && hasGuard(place) && !hasGuard(o.graft.Root()) {
-		return fmt.Errorf("%s would run without the guards of %s, whose place it would take; put <Orders/> below them", o.id, o.host.ID())
-	}
-	return nil
 }
 
 // Tick runs the order's tree. It runs on when that has ended, so that nothing below it starts before the executor has seen to the end.
@@ -163,7 +90,7 @@ func (o *order) hold() rosmsg.Message {
 		n = o.host.Root()
 	case o.host.Holder() != nil:
 		n = o.host.Holder()
-	case !o.isMain() || !n.Cause().Element().Spec.Guard:
+	case !o.isMain || !n.Cause().Element().Spec.Guard:
 		return nil
 	}
 	cause := n.Cause()

@@ -105,7 +105,7 @@ func (e *Executor) wanted() (_ *bt.Tree, _ *bt.Graft, ticked bool) {
 		return e.main.Tree, nil, e.active
 	}
 	place, name, reason := e.main.place, ordersSpec.Name, "waiting for an order"
-	if e.broken != nil && (e.broken == e.main.top || place.Under(e.broken) || slices.Contains(e.main.above(), e.broken)) {
+	if e.broken != nil && (e.broken == e.main.top || place.Under(e.broken) || e.main.above[e.broken]) {
 		place, name, reason = e.broken, e.broken.Name(), "left out after an error"
 	}
 	if place == e.main.top {
@@ -138,8 +138,8 @@ func (e *Executor) show(tree *bt.Tree, graft *bt.Graft, why string) {
 		e.monitor.SetTree(tree)
 	}
 	for _, o := range e.spent {
-		if o.graft.Close(); o.host != e.main {
-			e.closeTree(o.host)
+		if e.close(o.graft); o.host != e.main {
+			e.close(o.host)
 		}
 	}
 	e.spent = nil

@@ -3,7 +3,6 @@ package executor
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -85,7 +84,7 @@ func (e *Executor) fail(fault error) {
 		return
 	}
 	e.mainFaulted, e.broken = o == nil && (e.mainWanted || e.mainFaulted), nil
-	if branch := host.faultyBranch(fault); host == e.main && (o == nil || slices.Contains(host.above(), branch)) {
+	if branch := host.faultyBranch(fault); host == e.main && (o == nil || host.above[branch]) {
 		e.broken = branch
 	}
 	e.mainWanted = false

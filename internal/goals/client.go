@@ -21,7 +21,7 @@ const retypeGap = time.Second
 type client struct {
 	*ros.ActionClient
 	server   *ledger.Server
-	users    []*rosmsg.Action           // the type of each Open, oldest first
+	users    []*rosmsg.Action           // the type of each Open, oldest first but for one that has been claimed
 	retypeAt time.Time                  // the next try
 	probes   [liveness.MaxProbes]func() // in flight
 	probed   int
@@ -32,7 +32,7 @@ type client struct {
 
 // Open prepares to send goals of a type to a server, which need not exist yet.
 // It takes names as a user writes them, and returns the resolved Route for requests.
-// Call it when a tree is loaded: making endpoints takes milliseconds.
+// Call it when a tree is opened: making endpoints takes milliseconds.
 func (d *Dispatcher) Open(action, typeName string, habits nav2.Habits) (Route, error) {
 	typ, err := d.node.Types.Action(typeName)
 	if err != nil {
@@ -69,7 +69,25 @@ func (d *Dispatcher) Close(route Route) {
 	d.use(c, slices.Delete(c.users, i, i+1))
 }
 
-// use sets a client's users. No goal is sent while it has another type than the oldest.
+// claim has a route's type be the one that its client is to have. Another gives way unless a leaf wants
+// a goal of it, since the tree that opened it may have been replaced, and not be closed yet.
+func (d *Dispatcher) claim(route Route) error {
+	c := d.clients[route.Action]
+	if c == nil || !slices.Contains(c.users, route.typ) {
+		return fmt.Errorf("the action %s has not been opened", route.Action)
+	}
+	if c.users[0] == route.typ {
+		return nil
+	}
+	if slices.ContainsFunc(d.wanted, func(g *Goal) bool { return g.Server == c.server && g.Wanted() }) {
+		return fmt.Errorf("the action %s is still in use as %s, so it cannot be %s", route.Action, c.users[0].Name, route.typ.Name)
+	}
+	i := slices.Index(c.users, route.typ)
+	d.use(c, slices.Insert(slices.Delete(c.users, i, i+1), 0, route.typ))
+	return nil
+}
+
+// use sets a client's users. No goal is sent while it has another type than the first.
 func (d *Dispatcher) use(c *client, users []*rosmsg.Action) {
 	if c.users = users; c.server.Open != (c.CanSend() && c.fits()) {
 		d.now().Link(c.server, c.CanCancel(), !c.server.Open)
@@ -109,6 +127,9 @@ func (d *Dispatcher) Watch(route Route) error {
 
 // Mismatch names the type of a server that has an opened action's name but cannot take its goals, or is nil.
 func (d *Dispatcher) Mismatch(action string) error { return d.clients[action].Mismatch() }
+
+// TypeName is that of the goals that an opened action is to take.
+func (d *Dispatcher) TypeName(action string) string { return d.clients[action].users[0].Name }
 
 // Available reports whether the server of an opened action is there.
 func (d *Dispatcher) Available(action string) bool { return d.clients[action].server.Available() }

@@ -70,10 +70,8 @@ func NewDispatcher(node *ros.Node, opts Options) *Dispatcher {
 // current tick, so a goal abandoned in that same tick is never sent.
 // If onFeedback is not nil it gets the goal's feedback while the goal is wanted.
 func (d *Dispatcher) Start(request Request, goal rosmsg.Message, onFeedback func(rosmsg.Message)) (*Goal, error) {
-	if c := d.clients[request.Action]; c == nil || len(c.users) == 0 || request.typ == nil {
-		return nil, fmt.Errorf("the action %s has not been opened", request.Action)
-	} else if c.users[0] != request.typ {
-		return nil, fmt.Errorf("the action %s is still in use as %s, so it cannot be %s", request.Action, c.users[0].Name, request.typ.Name)
+	if err := d.claim(request.Route); err != nil {
+		return nil, err
 	}
 	id := d.sign(d.newID())
 	data, err := ros.EncodeGoal(request.typ, id, goal)

@@ -14,15 +14,29 @@ const (
 	maxBacklog = 4096
 	// keptBacklog is the most room that is kept between ticks.
 	keptBacklog = 256
+	// maxAsked bounds the reasons that one tick has put into words ahead of their telling, which is dear.
+	// Those of the others are lost if their nodes have changed again by then.
+	maxAsked = 128
 )
 
 // item is a transition, or else a goal event.
 type item struct {
-	bt.Transition
-	time   time.Time
-	reason string
-	asked  bool // reason is filled in
-	goal   *ledger.Event
+	bt.Transition // of a goal event only the Node is set, if the event is sure of its leaf
+	reason        string
+	goal          *ledger.Event
+	uid           int32 // the node's at the time, since a graft may come before the telling
+	asked         bool  // reason is filled in
+}
+
+func changeOf(n *bt.Node, from, to bt.Status) item {
+	return item{Transition: bt.Transition{Node: n, From: from, To: to}, uid: int32(n.UID())}
+}
+
+// ask fills in the reason, if the result still stands.
+func (it *item) ask() {
+	if it.goal == nil && !it.asked && it.Node.Last() == it.To {
+		it.reason, it.asked = it.Reason(), true
+	}
 }
 
 // backlog notes what happens while a cancel may be waiting to leave, doing the least it can.
@@ -32,6 +46,7 @@ type backlog struct {
 
 	items   []item
 	now     time.Time // of the first transition; a tick is one moment
+	asked   int
 	dropped uint64
 	overrun bool
 
@@ -40,22 +55,17 @@ type backlog struct {
 	reached []bool      // by UID-1: whether the last tick that changed anything reached the node
 }
 
-func (b *backlog) setTree(tree *bt.Tree) {
+// setTree returns, by UID-1, the results that the nodes come with, which no change will tell of.
+func (b *backlog) setTree(tree *bt.Tree) (standing []bt.Status) {
 	b.nodes = nil
 	if tree != nil {
 		b.nodes = tree.Nodes()
 	}
 	b.told, b.reached = make([]bt.Status, len(b.nodes)), make([]bool, len(b.nodes))
-}
-
-// standing returns the nodes that came with a result when the tree was set, which no change will tell of.
-func (b *backlog) standing() (nodes []*bt.Node) {
 	for i, n := range b.nodes {
-		if b.told[i], b.reached[i] = n.Last(), n.Visited(); n.Last() != bt.Idle {
-			nodes = append(nodes, n)
-		}
+		b.told[i], b.reached[i] = n.Last(), n.Visited()
 	}
-	return nodes
+	return slices.Clone(b.told)
 }
 
 func (b *backlog) hasTransitions() bool { return !b.now.IsZero() }
@@ -69,22 +79,35 @@ func (b *backlog) transition(t bt.Transition) {
 		b.overrun = true
 		return
 	}
-	it := item{Transition: t, time: b.now}
+	it := item{Transition: t, uid: int32(t.Node.UID())}
 	// These reasons matter, and a retry later in the tick would wipe them out. The others can wait.
 	kind := t.Node.Kind()
-	if t.Halted || kind == bt.KindAction && t.To.Done() || kind != bt.KindCondition && t.To == bt.Failure {
+	if t.Halted || kind == bt.KindAction && t.To.Done() {
 		it.reason, it.asked = t.Reason(), true
+	} else if kind != bt.KindCondition && t.To == bt.Failure && (b.asked < maxAsked || t.Node.IsRoot()) {
+		it.reason, it.asked = t.Reason(), true
+		b.asked++
 	}
 	b.told[t.Node.UID()-1] = t.To
 	b.reached[t.Node.UID()-1] = true
 	b.add(it)
 }
 
-func (b *backlog) goal(event ledger.Event) { b.add(item{goal: &event}) }
+func (b *backlog) goal(event ledger.Event) {
+	it := item{goal: &event}
+	// Only a running leaf's goal is sent or refused, so only then is the UID sure to be of this tree.
+	if ours := event.Kind == ledger.Sent || event.Kind == ledger.NotSent; ours && event.Node >= 1 && event.Node <= len(b.nodes) {
+		it.Node, it.uid = b.nodes[event.Node-1], int32(event.Node)
+	}
+	b.add(it)
+}
 
 func (b *backlog) add(it item) {
 	if len(b.items) == 0 {
 		b.loop.Post(b.due)
+	}
+	if len(b.items) == cap(b.items) && len(b.items) >= keptBacklog {
+		b.items = slices.Grow(b.items, max(len(b.items), len(b.nodes)-len(b.items))) // at one go, rather than by quarters
 	}
 	b.items = append(b.items, it)
 }
@@ -93,6 +116,7 @@ func (b *backlog) add(it item) {
 // such as an emergency stop on the second emergency. The engine sees no change in those.
 // Each goes where the tick came by it: before any later leaf, halt or parent.
 func (b *backlog) addRepeats() {
+	var merged []item
 	at := 0
 	for i, n := range b.nodes {
 		was := b.reached[i]
@@ -101,10 +125,12 @@ func (b *backlog) addRepeats() {
 			continue
 		}
 		for at < len(b.items) && b.items[at].precedes(n) {
-			at++
+			merged, at = append(merged, b.items[at]), at+1
 		}
-		repeat := item{Transition: bt.Transition{Node: n, From: n.Last(), To: n.Last()}, time: b.now}
-		b.items = slices.Insert(b.items, at, repeat)
+		merged = append(merged, changeOf(n, n.Last(), n.Last()))
+	}
+	if merged != nil {
+		b.items = append(merged, b.items[at:]...)
 	}
 }
 
@@ -120,24 +146,22 @@ func (it *item) precedes(leaf *bt.Node) bool {
 	return it.Node.UID() < leaf.UID()
 }
 
-// take returns the items with their reasons. After an overrun they still end in every node's true result.
-func (b *backlog) take() []item {
+// take returns the items, the first with their reasons, and the time of the transitions. After an overrun they still end in every node's true result.
+func (b *backlog) take() ([]item, time.Time) {
 	if b.overrun {
 		for i, n := range slices.Backward(b.nodes) {
 			if b.told[i] != n.Last() {
-				b.items = append(b.items, item{Transition: bt.Transition{Node: n, From: b.told[i], To: n.Last()}, time: b.now})
+				b.items = append(b.items, changeOf(n, b.told[i], n.Last()))
 				b.told[i] = n.Last()
 			}
 		}
 	}
-	items := b.items
-	b.items, b.now, b.overrun = nil, time.Time{}, false
-	for i := range items {
-		if it := &items[i]; it.goal == nil && !it.asked && it.Node.Last() == it.To {
-			it.reason = it.Reason()
-		}
+	items, now := b.items, b.now
+	b.items, b.now, b.overrun, b.asked = nil, time.Time{}, false, 0
+	for i := range min(len(items), maxAsked) {
+		items[i].ask()
 	}
-	return items
+	return items, now
 }
 
 // recycle keeps the room that take gave out, so that the next halt need not allocate.

@@ -14,20 +14,20 @@ import (
 type openGoal struct {
 	id       ros.GoalID
 	leaf     *bt.Node // nil once its tree is gone
+	uid      int      // the leaf's, or 0
 	sent     time.Time
 	accepted bool
 	halt     *story.Entry
 }
 
-func (r *narrator) goal(event *ledger.Event) {
+func (r *narrator) goal(it *item) {
+	event := it.goal
 	detail := clip(event.Text)
 	e := &story.Entry{Time: event.Time, Kind: story.KindGoal, Goal: &story.Goal{
 		ID: event.Goal.String(), Step: event.Kind, Action: event.Action, Owner: event.Owner, Detail: detail,
 	}}
-	g := r.openGoal(event)
-	if g.leaf != nil {
-		e.UID = g.leaf.UID()
-	}
+	g := r.openGoal(it)
+	e.UID = g.uid
 	name := "goal " + ledger.ShortID(event.Goal)
 	if event.Owner != "" {
 		name += " of " + event.Owner
@@ -57,18 +57,14 @@ func (r *narrator) goal(event *ledger.Event) {
 }
 
 // openGoal finds the event's goal, or else makes one that is not listed.
-func (r *narrator) openGoal(event *ledger.Event) *openGoal {
+func (r *narrator) openGoal(it *item) *openGoal {
+	event := it.goal
 	if i := slices.IndexFunc(r.goals, func(g *openGoal) bool { return g.id == event.Goal }); i >= 0 {
 		return r.goals[i]
 	}
-	g := &openGoal{id: event.Goal}
+	g := &openGoal{id: event.Goal, leaf: it.Node, uid: int(it.uid)}
 	if event.Kind == ledger.Sent {
 		g.sent = event.Time
-	}
-	// Only a running leaf's goal is sent or refused, so only then is the UID sure to be of this tree.
-	ours := event.Kind == ledger.Sent || event.Kind == ledger.NotSent
-	if ours && r.tree != nil && event.Node >= 1 && event.Node <= len(r.tree.Nodes()) {
-		g.leaf = r.tree.Nodes()[event.Node-1]
 	}
 	return g
 }

@@ -10,8 +10,16 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
+)
+
+const (
+	// maxUntold is how far the story may lag, in nodes and changes. Beyond that the loop waits for it.
+	maxUntold = 1 << 16
+	// flushGap is how many entries of a long tick are told before their readers are woken.
+	flushGap = 256
 )
 
 // Options says who watches. With no page, Groot2 or recording, a Monitor starts no goroutine
@@ -48,6 +56,8 @@ type Monitor struct {
 	opts Options
 
 	backlog  backlog
+	telling  *loop.Jobs // all that is told waits here, in order, so that a long story holds up no reaction
+	untold   int        // nodes and items in those jobs
 	narrator *narrator
 	log      *logger
 	topic    *statusTopic
@@ -63,7 +73,7 @@ type Monitor struct {
 
 // New opens the topic, and the ports and the recording that opts asks for.
 func New(node *ros.Node, opts Options) (*Monitor, error) {
-	m := &Monitor{node: node, opts: opts, log: newLogger(node.Log, node.Loop)}
+	m := &Monitor{node: node, opts: opts, log: newLogger(node.Log, node.Loop), telling: loop.NewJobs(node.Loop)}
 	m.backlog = backlog{loop: node.Loop, due: m.catchUp}
 	m.narrator = newNarrator(node.Loop, m.tell, m.tellNow)
 	m.sampler = &sampler{m: m, levels: map[string]story.Level{}}
@@ -89,27 +99,39 @@ func (m *Monitor) SetTree(tree *bt.Tree) {
 		m.unwatch()
 	}
 	m.tree = tree
-	m.backlog.setTree(tree)
+	standing := m.backlog.setTree(tree)
+	at, nodes := m.node.Loop.Now(), m.backlog.nodes
+	var described *story.Tree
 	if tree != nil {
 		m.unwatch = tree.Observe(bt.Changes, m.backlog.transition)
+		description := story.Describe(tree)
+		described = description.Tree
+		m.inTurn(len(nodes), func(int) { description.Next() })
 	}
-	m.sampler.setTree(tree)
-	loaded := m.narrator.setTree(tree)
-	m.outlets.setTree(tree, loaded.Tree)
-	m.tell(loaded)
-	for _, n := range m.backlog.standing() {
-		m.tell(change(&item{Transition: bt.Transition{Node: n, To: n.Last()}, time: loaded.Time, reason: n.Reason()}))
-	}
-	m.outlets.flush()
+	m.inTurn(1, func(int) {
+		m.sampler.setTree(len(nodes))
+		m.outlets.setTree(tree, nodes, described)
+		m.tell(m.narrator.setTree(at, tree, nodes, described))
+	})
+	m.inTurn(len(nodes), func(i int) {
+		if standing[i] != bt.Idle {
+			it := item{Transition: bt.Transition{Node: nodes[i], To: standing[i]}, uid: int32(i + 1)}
+			it.ask()
+			m.tell(change(&it, at))
+		}
+	})
 }
 
 // Stopped tells of a stop that no node's result shows.
 func (m *Monitor) Stopped(level story.Level, text string) {
-	if m.catchUp(); !m.closed {
-		m.narrator.stop = Stop{m.node.Loop.Now(), clip(text)}
-		m.pass(&story.Entry{Time: m.narrator.stop.Time, Kind: story.KindNote, Level: level, Stop: true, Text: m.narrator.stop.Text})
-		m.outlets.flush()
+	if m.catchUp(); m.closed {
+		return
 	}
+	stop := Stop{m.node.Loop.Now(), clip(text)}
+	m.inTurn(1, func(int) {
+		m.narrator.stop = stop
+		m.pass(&story.Entry{Time: stop.Time, Kind: story.KindNote, Level: level, Stop: true, Text: stop.Text})
+	})
 }
 
 // TickEnded tells what the tick changed. Call it after every tick, once the cancels have left.
@@ -136,10 +158,8 @@ func (m *Monitor) State(state, why string) {
 		return
 	}
 	m.state, m.stateWhy = state, why
-	m.tellNow(&story.Entry{
-		Time: m.node.Loop.Now(), Kind: story.KindState, Level: story.Info,
-		State: state, Text: because("the executor is "+state, why),
-	})
+	e := &story.Entry{Time: m.node.Loop.Now(), Kind: story.KindState, Level: story.Info, State: state, Text: because("the executor is "+state, why)}
+	m.inTurn(1, func(int) { m.tell(e) })
 }
 
 // LastStop returns the latest halt or failure of an action, or end of the tree's work.
@@ -168,7 +188,8 @@ func (m *Monitor) Close() error {
 	if m.closed {
 		return nil
 	}
-	m.catchUp()
+	for m.catchUp(); m.telling.Step(); {
+	}
 	m.closed = true
 	if m.tree != nil {
 		m.unwatch()
@@ -184,11 +205,37 @@ func (m *Monitor) catchUp() {
 	if len(m.backlog.items) == 0 {
 		return
 	}
-	items := m.backlog.take()
-	m.narrator.narrate(items)
-	m.topic.publish(items)
-	m.backlog.recycle(items)
-	m.outlets.flush()
+	items, at := m.backlog.take()
+	m.inTurn(len(items), func(i int) {
+		if i == 0 {
+			m.narrator.beginTick(at)
+		}
+		items[i].ask()
+		m.narrator.narrate(&items[i])
+		if m.topic.add(&items[i], at); i == len(items)-1 {
+			m.topic.publish()
+			m.backlog.recycle(items)
+		}
+	})
+}
+
+// inTurn calls tell so many times, after all that is still to be told. If that is little, it is done at once.
+func (m *Monitor) inTurn(count int, tell func(i int)) {
+	if count == 0 {
+		return
+	}
+	m.untold += count
+	i := 0
+	m.telling.Add(func() bool {
+		tell(i)
+		if i, m.untold = i+1, m.untold-1; i == count || i%flushGap == 0 {
+			m.outlets.flush()
+		}
+		return i < count
+	})
+	for m.untold > maxUntold {
+		m.telling.Step()
+	}
 }
 
 func (m *Monitor) tellNow(e *story.Entry) {

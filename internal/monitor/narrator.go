@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -15,12 +16,13 @@ type narrator struct {
 	// tell is for the entries of narrate, and tellNow for one that comes alone.
 	tell, tellNow func(*story.Entry)
 
-	tree  *bt.Tree
+	tree  *bt.Tree    // as far as the story has come
 	goals []*openGoal // oldest first
 	stop  Stop
 	waits map[*bt.Node]*loop.Timer // of the running leaves
 
 	// Of the tick that is being told:
+	at       time.Time
 	stopped  bool // an action was halted or failed
 	finished bool // a running action succeeded
 }
@@ -29,48 +31,48 @@ func newNarrator(l loop.Loop, tell, tellNow func(*story.Entry)) *narrator {
 	return &narrator{loop: l, tell: tell, tellNow: tellNow, waits: map[*bt.Node]*loop.Timer{}}
 }
 
-// setTree returns the entry that tells of the new tree.
-func (r *narrator) setTree(tree *bt.Tree) *story.Entry {
+// setTree takes a tree with the nodes that it had when it was set, and returns the entry that tells of it.
+func (r *narrator) setTree(at time.Time, tree *bt.Tree, nodes []*bt.Node, described *story.Tree) *story.Entry {
 	r.stopWaits()
 	grafted := tree == r.tree
 	r.tree = tree
 	for _, g := range r.goals {
-		if g.leaf != nil && (!grafted || !g.leaf.Attached()) {
-			g.leaf = nil // its UID would name a stranger in the new tree
+		if g.uid = slices.Index(nodes, g.leaf) + 1; g.uid == 0 {
+			g.leaf = nil
 		}
 	}
-	e := &story.Entry{Time: r.loop.Now(), Kind: story.KindTree, Text: "no tree is loaded"}
+	e := &story.Entry{Time: at, Kind: story.KindTree, Text: "no tree is loaded"}
 	if tree != nil {
-		e.Level, e.Tree = story.Info, story.Describe(tree)
-		e.Text = fmt.Sprintf("loaded the tree %s (%s) from %s", tree.ID(), count(len(tree.Nodes()), "node"), tree.Root().Element().File)
+		e.Level, e.Tree = story.Info, described
+		e.Text = fmt.Sprintf("loaded the tree %s (%s) from %s", tree.ID(), count(len(nodes), "node"), nodes[0].Element().File)
 	}
 	if grafted { // the executor's state tells why
-		e.Level, e.Text = story.Detail, fmt.Sprintf("the tree %s now has %s", tree.ID(), count(len(tree.Nodes()), "node"))
+		e.Level, e.Text = story.Detail, fmt.Sprintf("the tree %s now has %s", tree.ID(), count(len(nodes), "node"))
 	}
 	return e
 }
 
-func (r *narrator) narrate(items []item) {
-	r.stopped, r.finished = false, false
-	for i := range items {
-		if it := &items[i]; it.goal != nil {
-			r.goal(it.goal)
-		} else {
-			r.transition(it)
-		}
+// beginTick comes before the items of each.
+func (r *narrator) beginTick(at time.Time) { r.at, r.stopped, r.finished = at, false, false }
+
+func (r *narrator) narrate(it *item) {
+	if it.goal != nil {
+		r.goal(it)
+	} else {
+		r.transition(it)
 	}
 }
 
-func change(it *item) *story.Entry {
+func change(it *item, at time.Time) *story.Entry {
 	n, reason := it.Node, clip(it.reason)
 	return &story.Entry{
-		Time: it.time, Kind: story.KindChange, UID: n.UID(), Text: sentence(n.Name(), it, reason),
+		Time: at, Kind: story.KindChange, UID: int(it.uid), Text: sentence(n.Name(), it, reason),
 		Change: &story.Change{From: it.From.String(), To: it.To.String(), Halted: it.Halted, Reason: reason},
 	}
 }
 
 func (r *narrator) transition(it *item) {
-	n, e := it.Node, change(it)
+	n, e := it.Node, change(it, r.at)
 	switch reason := e.Change.Reason; {
 	case n.Element().Spec.Slot: // it does no work
 	case n.Kind() == bt.KindAction:
@@ -94,7 +96,7 @@ func (r *narrator) judgeAction(it *item, e *story.Entry) {
 		r.noteHalt(n, e)
 	case it.To == bt.Running:
 		e.Level = story.Info
-		r.watchWait(n, it.time, firstWaitNote)
+		r.watchWait(n, e.UID, r.at, firstWaitNote)
 	case it.To == bt.Skipped || it.To == bt.Idle || n.Element().Spec.Instant && it.reason == "":
 		// Bookkeeping such as SetBlackboard and AlwaysFailure is no news.
 	case it.To == bt.Failure:
@@ -130,15 +132,15 @@ const (
 	waitNoteGrowth = 10
 )
 
-func (r *narrator) watchWait(n *bt.Node, since time.Time, after time.Duration) {
+func (r *narrator) watchWait(n *bt.Node, uid int, since time.Time, after time.Duration) {
 	r.waits[n] = r.loop.After(since.Add(after).Sub(r.loop.Now()), func() {
 		if reason := clip(n.Reason()); reason != "" && n.Status() == bt.Running && !r.hasAcceptedGoal(n) {
 			r.tellNow(&story.Entry{
-				Time: r.loop.Now(), Kind: story.KindNote, Level: story.Info, UID: n.UID(),
+				Time: r.loop.Now(), Kind: story.KindNote, Level: story.Info, UID: uid,
 				Text: detailed(n.Name()+" is still running after "+span(after), reason),
 			})
 		}
-		r.watchWait(n, since, after*waitNoteGrowth)
+		r.watchWait(n, uid, since, after*waitNoteGrowth)
 	})
 }
 

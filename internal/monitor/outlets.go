@@ -83,9 +83,9 @@ func (o *outlets) addViewers(by int) {
 	}
 }
 
-func (o *outlets) setTree(tree *bt.Tree, described *story.Tree) {
+func (o *outlets) setTree(tree *bt.Tree, nodes []*bt.Node, described *story.Tree) {
 	if o.groot2 != nil {
-		o.groot2.SetTree(tree, described)
+		o.groot2.SetTree(tree, nodes, described)
 	}
 }
 

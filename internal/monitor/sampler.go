@@ -35,11 +35,8 @@ type sampler struct {
 	turn    int      // the node at which the next poll of reasons starts
 }
 
-func (s *sampler) setTree(tree *bt.Tree) {
-	s.boards, s.reasons, s.turn, s.last = boardsOf(tree), nil, 0, story.Sample{}
-	if tree != nil {
-		s.reasons = make([]string, len(tree.Nodes()))
-	}
+func (s *sampler) setTree(nodes int) {
+	s.boards, s.reasons, s.turn, s.last = nil, make([]string, nodes), 0, story.Sample{}
 }
 
 // heard takes each entry that the narrator tells.
@@ -66,7 +63,13 @@ func (s *sampler) after(d time.Duration) {
 }
 
 func (s *sampler) sample() {
-	s.m.catchUp()
+	if s.m.catchUp(); !s.m.telling.Idle() { // a sample is of the present, and the story has not come that far
+		s.after(time.Millisecond)
+		return
+	}
+	if s.boards == nil {
+		s.boards = boardsOf(s.m.tree)
+	}
 	s.at = s.m.node.Loop.Now()
 	s.after(s.period)
 

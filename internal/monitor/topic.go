@@ -10,11 +10,15 @@ import (
 	"bt_executor/internal/ros/rosmsg"
 )
 
+// maxEvents bounds a message, and so the time that it takes to write.
+const maxEvents = 512
+
 // statusTopic publishes transitions as Nav2's navigator does, so that the tools for its log read ours.
 type statusTopic struct {
 	node   *ros.Node
 	writer *ros.TopicWriter
 	now    func() time.Time
+	events []rosmsg.Message // that have yet to be sent
 	warned bool
 }
 
@@ -29,35 +33,36 @@ func newStatusTopic(node *ros.Node, now func() time.Time) (*statusTopic, error) 
 	return &statusTopic{node: node, writer: writer, now: now}, nil
 }
 
-// publish sends one message for the transitions among items, if anybody listens.
-func (t *statusTopic) publish(items []item) {
-	if t.writer.Subscribers() == 0 {
+// add puts a transition into the next message, if anybody listens.
+func (t *statusTopic) add(it *item, at time.Time) {
+	if it.goal != nil || t.writer.Subscribers() == 0 {
 		return
 	}
-	var events []rosmsg.Message
-	for i := range items {
-		it := &items[i]
-		if it.goal != nil {
-			continue
-		}
-		for steps := story.Steps(it.From, it.To); len(steps) > 1; steps = steps[1:] {
-			events = append(events, t.event(it, steps[0], steps[1]))
-		}
+	for steps := story.Steps(it.From, it.To); len(steps) > 1; steps = steps[1:] {
+		t.events = append(t.events, t.event(it, at, steps[0], steps[1]))
 	}
-	if len(events) == 0 {
+	if len(t.events) >= maxEvents {
+		t.publish()
+	}
+}
+
+// publish sends what has been added.
+func (t *statusTopic) publish() {
+	if len(t.events) == 0 {
 		return
 	}
-	err := t.writer.Write(rosmsg.Message{"timestamp": rosmsg.Stamp(t.now()), "event_log": events})
+	err := t.writer.Write(rosmsg.Message{"timestamp": rosmsg.Stamp(t.now()), "event_log": t.events})
+	t.events = nil
 	if err != nil && !t.warned {
 		t.warned = true
 		t.node.Log.Warn(fmt.Sprintf("cannot publish on %s: %v", t.writer.Name, err))
 	}
 }
 
-func (t *statusTopic) event(it *item, from, to bt.Status) rosmsg.Message {
+func (t *statusTopic) event(it *item, at time.Time, from, to bt.Status) rosmsg.Message {
 	return rosmsg.Message{
-		"timestamp": rosmsg.Stamp(it.time), "node_name": it.Node.Name(),
+		"timestamp": rosmsg.Stamp(at), "node_name": it.Node.Name(),
 		"previous_status": from.String(), "current_status": to.String(),
-		"uid": rosmsg.IfDefined{Value: uint16(it.Node.UID())}, // since Jazzy
+		"uid": rosmsg.IfDefined{Value: uint16(it.uid)}, // since Jazzy
 	}
 }

@@ -2,8 +2,6 @@ package rosactions
 
 import (
 	"cmp"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -65,13 +63,15 @@ type Senders struct {
 	wake       func() // asks for a tick soon
 	course     *course.Tracker
 	guards     Guards
-	leaves     []*goalLeaf
+	leaves     bind.List[*goalLeaf]
+	routes     bind.Pool[*route]
+	uses       map[use]*typeInUse
 	lastUser   map[string]*goalLeaf // of each resource
 }
 
 // NewSenders takes what the Operator's LeftTo said in an earlier run, and calls leftToChanged whenever that changes.
 func NewSenders(node *ros.Node, dispatcher *goals.Dispatcher, wake func(), tracker *course.Tracker, guards Guards, leftTo string, leftToChanged func()) *Senders {
-	s := &Senders{ros: node, dispatcher: dispatcher, wake: wake, course: tracker, guards: guards, lastUser: map[string]*goalLeaf{}}
+	s := &Senders{ros: node, dispatcher: dispatcher, wake: wake, course: tracker, guards: guards, uses: map[use]*typeInUse{}, lastUser: map[string]*goalLeaf{}}
 	s.Operator = &Operator{senders: s, leftTo: leftTo, changed: leftToChanged}
 	dispatcher.OnIntervention(s.Operator.intervened)
 	return s
@@ -79,9 +79,8 @@ func NewSenders(node *ros.Node, dispatcher *goals.Dispatcher, wake func(), track
 
 // Servers notes, by its resolved name, what is wrong with each action server that a loaded leaf uses.
 func (s *Senders) Servers(problems map[string]inputs.Problem) {
-	for _, g := range s.leaves {
-		name := g.request.Action
-		problems[name] = serverProblem("action", g.typeName, s.dispatcher.Available(name), s.dispatcher.Mismatch(name))
+	for _, r := range s.routes.Open {
+		problems[r.Action] = serverProblem("action", s.dispatcher.TypeName(r.Action), s.dispatcher.Available(r.Action), s.dispatcher.Mismatch(r.Action))
 	}
 }
 
@@ -111,11 +110,11 @@ func (s *Senders) RosAction(types *rosmsg.Registry, veto Veto) bt.Spec {
 			name, _ := bt.Literal[string](element, "action")
 			return cmp.Or(resource, name)
 		},
-		New: bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newGoalLeaf(l, veto) }),
+		New: bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newGoalLeaf(l, types, veto) }),
 	}
 }
 
-func (s *Senders) newGoalLeaf(l *bind.Loader, veto Veto) bt.Behavior {
+func (s *Senders) newGoalLeaf(l *bind.Loader, types *rosmsg.Registry, veto Veto) bt.Behavior {
 	limit := func(port string) time.Duration { return cmp.Or(bind.Load[time.Duration](l, port), ledger.Forever) }
 	g := &goalLeaf{
 		Senders: s, node: l.Node, follows: precedes(l.Node), veto: veto, reason: bt.Output(l.Config, "reason"),
@@ -135,50 +134,28 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, veto Veto) bt.Behavior {
 	}
 	g.Start, g.Running = g.start, g.step
 	name := bind.Load[string](l, "action")
-	typ, typeErr := s.ros.Types.Action(bind.Load[string](l, "type"))
-	full, err := s.ros.ResolveAction(name)
+	typ, err := types.Action(bind.Load[string](l, "type"))
 	habits := nav2.Habits{
-		Inner: beside(full, bind.Load[[]string](l, "inner_actions")), Peers: beside(full, bind.Load[[]string](l, "peer_actions")),
+		Inner: bind.Load[[]string](l, "inner_actions"), Peers: bind.Load[[]string](l, "peer_actions"),
 		SweepOnAbort: bind.Load[bool](l, "sweep_on_abort"), Parks: bind.Load[bool](l, "nav2_server"),
 	}
-	if l.Failed(cmp.Or(typeErr, err)) {
+	if l.Failed(err) {
 		return nil
 	}
-	if g.request.Route, err = s.dispatcher.Open(name, typ.Name, habits); l.Failed(err) {
-		return nil
-	}
-	l.OnClose(func() { s.dispatcher.Close(g.request.Route) })
-	for _, other := range slices.Backward(s.leaves) { // the latest on that action speaks for all
-		if other.request.Action == full && other.node.Tree() == l.Node.Tree() {
-			if other.typeName != typ.Name {
-				l.Failed(fmt.Errorf("the action %s is already in use as %s, so it cannot also be %s", full, other.typeName, typ.Name))
-			}
-			break
-		}
-	}
-	g.typeName, g.draft, g.successIf = typ.Name, l.Draft("goal", typ.Goal), l.Expression("success_if", typ.Result)
+	g.draft, g.successIf = l.Draft("goal", typ.Goal), l.Expression("success_if", typ.Result)
 	g.results, g.feedbacks = l.Outputs("result", typ.Result), l.Outputs("feedback", typ.Feedback)
-	bind.Keep(l, &s.leaves, g)
 	if g.resend != resendAlways {
-		onGuardFailure(l.Config, func() { g.reached = false })
+		l.OnEarlierFailure(func() { g.reached = false })
 	}
 	// A server with a full name may be another robot's.
 	if read := course.Readers[typ.Name]; read != nil && (g.request.Resource == baseResource || !strings.HasPrefix(name, "/")) {
 		g.mover = &mover{g, read, l.Draft("goal", typ.Goal)}
-		bind.Keep(l, &s.course.Movers, course.Mover(g.mover))
 	}
+	l.OnOpen(func(o *bt.Opening) {
+		g.request.Route = s.openRoute(o, name, typ.Name, habits)
+		if s.leaves.Keep(o, g); g.mover != nil {
+			s.course.Movers.Keep(o, g.mover)
+		}
+	})
 	return g
-}
-
-// beside puts relative names into the namespace of an action, and leaves out the action itself.
-func beside(action string, names []string) (full []string) {
-	for _, name := range names {
-		if !strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "~") {
-			name = path.Join(path.Dir(action), name)
-		}
-		if name != action {
-			full = append(full, name)
-		}
-	}
-	return full
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"bt_executor/internal/bt"
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
@@ -17,15 +18,15 @@ import (
 type service struct {
 	*ros.ServiceClient
 	loop    loop.Loop
-	waiting []*call // for the server to be there
+	waiting bind.List[*call] // for the server to be there
 }
 
-func (s *Services) connect(l *bind.Loader, name, typeName string) *service {
-	return s.clients.Take(l, s.Node, name, typeName, func(string) (client *service, err error) {
+func (s *Services) connect(o *bt.Opening, name, typeName string) *service {
+	return s.clients.Take(o, s.Node, name, typeName, func(string) (client *service, err error) {
 		client = &service{loop: s.Node.Loop}
 		client.ServiceClient, err = s.Node.Connect(name, typeName, func(ready bool) {
 			if ready {
-				for _, c := range slices.Clone(client.waiting) {
+				for _, c := range slices.Collect(client.waiting.Every()) {
 					c.send()
 				}
 			}
@@ -41,18 +42,19 @@ type call struct {
 	timeout time.Duration
 	done    func(response rosmsg.Message, err error)
 
-	timer  *loop.Timer
-	forget func() // nil until it is sent
+	timer   *loop.Timer
+	unqueue func() // nil unless it waits for the server
+	forget  func() // nil until it is sent
 }
 
 // start sends a request, once, as soon as the server is there. done is called once, and later,
 // unless the call is dropped. The limits are in real time, and 0 is none.
-func (s *service) start(request rosmsg.Message, serverWait, timeout time.Duration, done func(rosmsg.Message, error)) *call {
+func (s *service) start(leaf *bt.Node, request rosmsg.Message, serverWait, timeout time.Duration, done func(rosmsg.Message, error)) *call {
 	c := &call{service: s, request: request, timeout: timeout, done: done}
 	if s.Ready() {
 		c.send()
 	} else {
-		s.waiting = append(s.waiting, c)
+		c.unqueue = s.waiting.Add(leaf, c)
 		c.limit(serverWait, "the service %s did not appear in %v")
 	}
 	return c
@@ -81,7 +83,10 @@ func (c *call) drop() {
 		return
 	}
 	c.timer.Stop()
-	c.service.waiting = slices.DeleteFunc(c.service.waiting, func(other *call) bool { return other == c })
+	if c.unqueue != nil {
+		c.unqueue()
+		c.unqueue = nil
+	}
 	if c.forget != nil {
 		c.forget()
 	}

@@ -27,16 +27,21 @@ func turnTo(dispatcher *goals.Dispatcher) bt.Spec {
 			{Name: "to", Type: bt.Double, Required: true, Doc: "The wanted heading, in degrees."},
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {
-			route, err := dispatcher.Open("spin", "nav2_msgs/action/Spin", nav2.Habits{})
-			if err != nil {
-				return nil, err
-			}
-			request := goals.Request{Route: route, Owner: c.Node.Name(), Node: c.Node.UID(), Resource: "base"}
+			// This may run beside another tree's ticks, so it touches nothing but its own node.
+			request := goals.Request{Owner: c.Node.Name(), Node: c.Node.UID(), Resource: "base"}
 			from, to := bt.Input[float64](c, "from"), bt.Input[float64](c, "to")
+			c.OnOpen(func(o *bt.Opening) {
+				route, err := dispatcher.Open("spin", "nav2_msgs/action/Spin", nav2.Habits{})
+				if !o.Failed(err) {
+					request.Route = route
+					o.OnClose(func() { dispatcher.Close(route) })
+				}
+			})
 			var goal *goals.Goal
 			return &bt.Action{
 				Start: func(n *bt.Node) bt.Status {
 					yaw := math.Remainder(to.Must(n)-from.Must(n), 360) * math.Pi / 180
+					var err error
 					if goal, err = dispatcher.Start(request, rosmsg.Message{"target_yaw": yaw}, nil); err != nil {
 						return n.Fail(err.Error())
 					}
@@ -81,6 +86,9 @@ func Example_leafInGo() {
 	xml := `<Timeout msec="1500"> <TurnTo from="350" to="80"/> </Timeout>`
 	doc, _ := btxml.Load("turn.xml", []byte(xml), btxml.Options{Registry: registry})
 	tree := must(doc.Instantiate("", nil, clock))
+	if err := tree.Open(); err != nil {
+		panic(err)
+	}
 	for range 3 {
 		fmt.Println(must(tree.Tick()))
 		clock.RunFor(time.Second)

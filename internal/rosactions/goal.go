@@ -29,8 +29,7 @@ type goalLeaf struct {
 	*Senders
 	node               *bt.Node
 	follows            func(*bt.Node) bool // a node that stands before it in a sequence
-	typeName           string
-	mover              *mover // nil unless it moves this robot
+	mover              *mover              // nil unless it moves this robot
 	request            goals.Request
 	draft              *bind.Draft
 	results, feedbacks bind.Outputs
@@ -135,12 +134,15 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 	if err != nil {
 		return bind.Finish(n, g.reason, err.Error())
 	}
+	if g.mover != nil {
+		g.course.Starts(g.mover)
+	}
 	g.goal, g.outdated, g.reached = goal, false, false
 	if g.polling = pausing; !pausing {
 		g.pause.Start(n, backOff(g.retryDelay, g.failures+1))
 	}
 	g.lastUser[g.resource()] = g
-	if g.mover != nil && g.mover.leg().Direction != 0 {
+	if g.mover != nil && g.mover.Current().Direction != 0 {
 		g.course.Departures++ // so that the obstacle conditions look that way before the goal leaves
 		g.wake()
 	}
@@ -154,7 +156,7 @@ func (g *goalLeaf) obeyVeto(n *bt.Node) bt.Status {
 	}
 	n.WakeAt(n.Now().Add(vetoPoll))
 	var final bool
-	if g.withheld, final = g.veto(n.Tree(), g.mover.leg().Remaining); g.withheld != "" {
+	if g.withheld, final = g.veto(n.Tree(), g.mover.Current().Remaining); g.withheld != "" {
 		g.drop(g.withheld)
 	}
 	if final {
@@ -269,14 +271,9 @@ type mover struct {
 	next *bind.Draft // of its own, so that looking at it hides no change from the leaf
 }
 
-func (m *mover) leg() course.Leg { return m.read(m.sent, m.dispatcher.Feedback(m.goal)) }
+func (m *mover) Moves() bool { return m.goal != nil }
 
-func (m *mover) Current() (_ course.Leg, ok bool) {
-	if m.goal == nil {
-		return
-	}
-	return m.leg(), true
-}
+func (m *mover) Current() course.Leg { return m.read(m.sent, m.dispatcher.Feedback(m.goal)) }
 
 func (m *mover) Next(tree *bt.Tree) (_ course.Leg, ok bool) {
 	// One with a veto only makes room for the others.

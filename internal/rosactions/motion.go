@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
 	"bt_executor/internal/rosactions/bind"
 )
@@ -29,24 +30,31 @@ var nav2MotionServers = []motionServer{
 	{"follow_path", drivers}, {"spin", drivers}, {"backup", drivers}, {"drive_on_heading", drivers}, {"assisted_teleop", drivers},
 }
 
-// motion is those servers, by their resolved names.
+// motion is those servers, by their resolved names, as far as they are observed.
 type motion struct {
 	goals   *goals.Dispatcher
 	servers []motionServer
 }
 
-// observeMotion follows everyone's goals on Nav2's motion servers, from now on.
-func observeMotion(l *bind.Loader, dispatcher *goals.Dispatcher) motion {
-	m := motion{goals: dispatcher}
-	for _, s := range nav2MotionServers {
-		if action, err := dispatcher.Observe(s.action); !l.Failed(err) {
-			m.servers = append(m.servers, motionServer{action, s.tier})
-		}
+// observeMotion has a leaf take a step for each server, since making endpoints is slow. next is to call observeNext.
+func observeMotion(l *bind.Loader, next func(*bt.Opening)) {
+	for range nav2MotionServers {
+		l.OnOpen(next)
 	}
-	return m
 }
 
-func (m motion) tierOf(action string) (_ tier, isMotionServer bool) {
+// observeNext follows everyone's goals on one more of the servers from now on, if any is left.
+func (m *motion) observeNext(o *bt.Opening, dispatcher *goals.Dispatcher) {
+	if len(m.servers) == len(nav2MotionServers) {
+		return
+	}
+	s := nav2MotionServers[len(m.servers)]
+	if action, err := dispatcher.Observe(s.action); !o.Failed(err) {
+		m.goals, m.servers = dispatcher, append(m.servers, motionServer{action, s.tier})
+	}
+}
+
+func (m *motion) tierOf(action string) (_ tier, isMotionServer bool) {
 	i := slices.IndexFunc(m.servers, func(s motionServer) bool { return s.action == action })
 	if i < 0 {
 		return missions, false
@@ -55,12 +63,12 @@ func (m motion) tierOf(action string) (_ tier, isMotionServer bool) {
 }
 
 // busyAbove reports whether a server that may send goals to a tier has a goal itself.
-func (m motion) busyAbove(t tier) bool {
+func (m *motion) busyAbove(t tier) bool {
 	return slices.ContainsFunc(m.servers, func(s motionServer) bool { return s.tier < t && m.goals.Busy(s.action) })
 }
 
 // mayHaveCaused reports whether a goal that a motion server lists may have been sent on behalf of one of ours.
-func (m motion) mayHaveCaused(action string) bool {
+func (m *motion) mayHaveCaused(action string) bool {
 	// lag is how long after our goal's end its inner goal may still be listed as active.
 	const lag = time.Second
 	inner, _ := m.tierOf(action)

@@ -2,7 +2,6 @@ package rosactions
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -19,7 +18,7 @@ type Operator struct {
 	changed func()
 	leftTo  string
 	motion  motion
-	checks  []*bt.Node // the CheckOperator leaves
+	checks  bind.List[*bt.Node] // the CheckOperator leaves
 
 	overruled  string    // see Overruled
 	stopped    *goalLeaf // the last leaf that they made fail
@@ -37,8 +36,8 @@ func (o *Operator) CheckOperator() bt.Spec {
 		Doc: "Succeeds once someone else has cancelled a goal that moves the robot, or has sent one of their own to Nav2. " +
 			"It holds until `{goal}` is given again or `~/resume` is called.",
 		New: bind.Leaf(func(l *bind.Loader) bt.Behavior {
-			o.motion = observeMotion(l, o.senders.dispatcher)
-			bind.Keep(l, &o.checks, l.Node)
+			observeMotion(l, func(opening *bt.Opening) { o.motion.observeNext(opening, o.senders.dispatcher) })
+			l.OnOpen(func(opening *bt.Opening) { o.checks.Keep(opening, opening.Node) })
 			return &bt.Condition{
 				Holds: func(*bt.Node) bool { return o.leftTo != "" },
 				Why:   func(*bt.Node) string { return cmp.Or(o.leftTo, "nobody has taken over") },
@@ -49,19 +48,19 @@ func (o *Operator) CheckOperator() bt.Spec {
 
 // Defers reports whether a tree has a CheckOperator.
 func (o *Operator) Defers(tree *bt.Tree) bool {
-	return slices.ContainsFunc(o.checks, func(n *bt.Node) bool { return n.Tree() == tree })
+	return o.checks.Has(func(n *bt.Node) bool { return n.Tree() == tree })
 }
 
 func (o *Operator) intervened(i goals.Intervention) {
 	o.senders.wake() // an emergency stop must cancel it before it has begun
-	if len(o.checks) == 0 {
+	if _, checked := o.checks.First(); !checked {
 		return
 	}
 	tier, isMotionServer := o.motion.tierOf(i.Action)
 	switch {
 	case i.Cancelled:
 		onBase := func(g *goalLeaf) bool { return g.request.Action == i.Action && g.request.Resource == baseResource }
-		if isMotionServer || slices.ContainsFunc(o.senders.leaves, onBase) {
+		if isMotionServer || o.senders.leaves.Has(onBase) {
 			o.LeaveRobot(i.String())
 		}
 	case !isMotionServer || o.motion.mayHaveCaused(i.Action):
@@ -113,7 +112,7 @@ func (o *Operator) TakeBack() bool {
 		return false
 	}
 	// They may have driven it away from where a guard had sent it.
-	for _, g := range o.senders.leaves {
+	for g := range o.senders.leaves.All() {
 		g.reached = g.reached && !inSequenceAfter(g.node, func(n *bt.Node) bool { return n.Element().Spec.Guard })
 	}
 	o.leftTo, o.stopped = "", nil

@@ -52,25 +52,32 @@ func (s *Publishers) RosPublish(types *rosmsg.Registry) bt.Spec {
 			bind.ReasonPort,
 		}, bind.PartPorts("message", bt.In, "")...),
 		Check: func(c *bt.Check) { bind.CheckFields(c, types) },
-		New:   bind.Leaf(s.newLeaf),
+		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newLeaf(l, types) }),
 	}
 }
 
-func (s *Publishers) newLeaf(l *bind.Loader) bt.Behavior {
+func (s *Publishers) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior {
 	topic, typeName, discovery := bind.Load[string](l, "topic"), bind.Load[string](l, "type"), bind.Load[time.Duration](l, "discovery_time")
 	qos := ros.Reliable
 	if bind.Load[bool](l, "latched") {
 		qos = ros.Latched
 	}
-	p := s.topics.Take(l, s.Node, topic, fmt.Sprint(typeName, qos), func(string) (*publisher, error) {
-		w, err := s.Node.Advertise(topic, typeName, qos)
-		return &publisher{w, s.Node.Loop.Now()}, err
-	})
-	if l.Err != nil {
+	typ, err := types.Message(typeName)
+	if l.Failed(err) {
 		return nil
 	}
-	d, reason := l.Draft("message", p.Type), bt.Output(l.Config, "reason")
-	waiting, done := "waiting for a subscriber on "+p.Name, "published on "+p.Name
+	d, reason := l.Draft("message", typ), bt.Output(l.Config, "reason")
+	var p *publisher
+	var waiting, done string
+	l.OnOpen(func(o *bt.Opening) {
+		p = s.topics.Take(o, s.Node, topic, fmt.Sprint(typ.Name, qos), func(string) (*publisher, error) {
+			w, err := s.Node.Advertise(topic, typ.Name, qos)
+			return &publisher{w, s.Node.Loop.Now()}, err
+		})
+		if p != nil {
+			waiting, done = "waiting for a subscriber on "+p.Name, "published on "+p.Name
+		}
+	})
 	var poll *loop.Timer
 	step := func(n *bt.Node) bt.Status {
 		poll.Stop()

@@ -38,13 +38,22 @@ func (r resend) at(n *bt.Node) resend {
 			return resendIfMoved
 		}
 		p := n.Parent().Element()
-		otherWork := func(e *bt.Element) bool { return e != n.Element() && acts(e) }
-		ofChecks := p.Spec.Sequence && !slices.ContainsFunc(p.Children, otherWork)
+		ofChecks := p.Spec.Sequence && !otherWork(p.Children, n.Index())
 		if plain := p.Spec.Fallback || p.Spec.Kind == bt.KindSubTree || p.Spec.PassesThrough || ofChecks; !plain || p.Spec.Repeats {
 			break
 		}
 	}
 	return resendAlways
+}
+
+// otherWork reports whether any sibling but the i-th acts. It starts beside that one, so that a long sequence is not searched anew for each of its leaves.
+func otherWork(siblings []*bt.Element, i int) bool {
+	for _, e := range slices.Backward(siblings[:i]) {
+		if acts(e) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(siblings[i+1:], acts)
 }
 
 // Of the quick rounds in a row, the first few send their goal, and after those one in so many.
@@ -97,16 +106,4 @@ func precedes(n *bt.Node) func(*bt.Node) bool {
 // acts reports whether e is, or may lead to, an action.
 func acts(e *bt.Element) bool {
 	return e.Spec.Kind == bt.KindAction || e.Call != nil || slices.ContainsFunc(e.Children, acts)
-}
-
-// onGuardFailure calls f whenever a node fails that stands before the leaf in a sequence,
-// which ends the occasion that the leaf last ran for.
-func onGuardFailure(c *bt.Config, f func()) {
-	leaf := c.Node
-	c.OnClose(leaf.Tree().Observe(bt.Changes, func(t bt.Transition) {
-		sequence := t.Node.Parent()
-		if t.To == bt.Failure && sequence != nil && isSequence(sequence) && leaf.Under(sequence) && !leaf.Under(t.Node) && t.Node.UID() < leaf.UID() {
-			f()
-		}
-	}))
 }

@@ -41,7 +41,7 @@ func (s *Services) RosService(types *rosmsg.Registry) bt.Spec {
 			bind.VarPort, bind.ReasonPort,
 		}, bind.PartPorts("request", bt.In, ""), bind.PartPorts("response", bt.Out, "when it comes")),
 		Check: func(c *bt.Check) { bind.CheckExpression(c, "success_if", bind.CheckFields(c, types)["response"]) },
-		New:   bind.Leaf(s.newLeaf),
+		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newLeaf(l, types) }),
 	}
 }
 
@@ -59,15 +59,17 @@ type serviceLeaf struct {
 	err      error
 }
 
-func (s *Services) newLeaf(l *bind.Loader) bt.Behavior {
+func (s *Services) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior {
 	leaf := &serviceLeaf{
-		wake: s.Wake, reason: bt.Output(l.Config, "reason"),
+		reason:     bt.Output(l.Config, "reason"),
 		serverWait: bind.Load[time.Duration](l, "wait_for_server"), timeout: bind.Load[time.Duration](l, "timeout"),
 	}
-	if leaf.service = s.connect(l, bind.Load[string](l, "service"), bind.Load[string](l, "type")); l.Err != nil {
+	name := bind.Load[string](l, "service")
+	typ, err := types.Service(bind.Load[string](l, "type"))
+	if l.Failed(err) {
 		return nil
 	}
-	typ := leaf.service.Type
+	l.OnOpen(func(o *bt.Opening) { leaf.wake, leaf.service = s.Wake, s.connect(o, name, typ.Name) })
 	leaf.request, leaf.outputs, leaf.successIf = l.Draft("request", typ.Request), l.Outputs("response", typ.Response), l.Expression("success_if", typ.Response)
 	return &bt.Action{Start: leaf.start, Running: leaf.step, Halted: leaf.halt, Why: leaf.explain}
 }
@@ -76,7 +78,7 @@ func (s *serviceLeaf) start(n *bt.Node) bt.Status {
 	if s.request.Refresh(); s.request.Err != nil {
 		return bind.Finish(n, s.reason, s.request.Err.Error())
 	}
-	s.call = s.service.start(s.request.Message, s.serverWait, s.timeout, func(response rosmsg.Message, err error) {
+	s.call = s.service.start(n, s.request.Message, s.serverWait, s.timeout, func(response rosmsg.Message, err error) {
 		s.call, s.response, s.err = nil, response, err
 		s.wake()
 	})

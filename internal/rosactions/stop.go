@@ -31,7 +31,8 @@ type Stops struct {
 	Emergency func(among func(*bt.Node) bool) bool
 
 	velocities bind.Pool[*velocityTopic]
-	leaves     []*stop
+	motion     motion
+	leaves     bind.List[*stop]
 }
 
 // ExecuteEmergencyProtocol declares the leaf.
@@ -56,7 +57,6 @@ func (all *Stops) ExecuteEmergencyProtocol() bt.Spec {
 // stop keeps real time throughout, since a paused simulator's robot must be stopped too.
 type stop struct {
 	*Stops
-	motion         motion
 	node           *bt.Node
 	base, smoother *velocityTopic
 	period         time.Duration
@@ -77,19 +77,22 @@ func (all *Stops) newLeaf(l *bind.Loader) bt.Behavior {
 	if bind.Load[bool](l, "stamped") {
 		usual = stampedTwistType
 	}
-	s := &stop{
-		Stops: all, node: l.Node, motion: observeMotion(l, all.Goals), period: max(bind.Load[time.Duration](l, "period"), time.Millisecond),
-		base: all.openVelocity(l, bind.Load[string](l, "topic"), usual), smoother: all.openVelocity(l, bind.Load[string](l, "smoother_topic"), ""),
-	}
+	s := &stop{Stops: all, node: l.Node, period: max(bind.Load[time.Duration](l, "period"), time.Millisecond)}
+	base, smoother := bind.Load[string](l, "topic"), bind.Load[string](l, "smoother_topic")
+	observeMotion(l, func(o *bt.Opening) { all.motion.observeNext(o, all.Goals) })
+	l.OnOpen(func(o *bt.Opening) { s.base = all.openVelocity(o, base, usual) })
+	l.OnOpen(func(o *bt.Opening) { s.smoother = all.openVelocity(o, smoother, "") })
 	if trigger := bind.Load[string](l, "service"); trigger != "" {
-		s.trigger = all.Services.connect(l, trigger, "std_srvs/srv/Trigger")
+		l.OnOpen(func(o *bt.Opening) { s.trigger = all.Services.connect(o, trigger, "std_srvs/srv/Trigger") })
 	}
-	bind.Keep(l, &all.leaves, s)
-	onGuardFailure(l.Config, s.standDown)
-	l.OnClose(func() {
-		s.standDown()
-		s.call.drop()
+	l.OnOpen(func(o *bt.Opening) {
+		all.leaves.Keep(o, s)
+		o.OnClose(func() {
+			s.standDown()
+			s.call.drop()
+		})
 	})
+	l.OnEarlierFailure(s.standDown)
 	return s
 }
 
@@ -119,7 +122,7 @@ func (s *stop) enforce() error {
 	s.tickedAt = now
 	s.cancelGoals(now)
 	if s.trigger != nil && !s.triggered && s.call == nil && !now.Before(s.retryAt) {
-		s.call = s.trigger.start(rosmsg.Message{}, ledger.DefaultTimeout, triggerTimeout, s.answered)
+		s.call = s.trigger.start(s.node, rosmsg.Message{}, ledger.DefaultTimeout, triggerTimeout, s.answered)
 	}
 	if problem := s.problem(now); problem != "" && !s.reported {
 		s.reported = true
@@ -129,7 +132,7 @@ func (s *stop) enforce() error {
 		return nil
 	}
 	s.pause = s.Node.Loop.After(s.period, s.due)
-	s.base.overruling.Store(true)
+	s.base.overruler.Store(s)
 	if s.smoother == s.base {
 		return s.base.command()
 	}
@@ -144,7 +147,7 @@ func (s *stop) due() {
 	// After the tick, which may carry on.
 	s.Node.Loop.Post(func() {
 		if s.pause == nil {
-			s.base.overruling.Store(false)
+			s.base.overruler.CompareAndSwap(s, nil)
 		}
 	})
 }
@@ -152,7 +155,7 @@ func (s *stop) due() {
 func (s *stop) standDown() {
 	if s.pause != nil {
 		s.pause.Stop()
-		s.base.overruling.Store(false)
+		s.base.overruler.CompareAndSwap(s, nil)
 	}
 	s.pause, s.tickedAt = nil, time.Time{}
 }
@@ -198,7 +201,7 @@ func (s *stop) answered(response rosmsg.Message, err error) {
 
 // Unheard says why the emergency stop that is under way may not reach the base, or is "".
 func (all *Stops) Unheard() string {
-	for _, s := range all.leaves {
+	for s := range all.leaves.All() {
 		if problem := s.problem(all.Node.Loop.Now()); problem != "" {
 			return problem
 		}
@@ -209,7 +212,7 @@ func (all *Stops) Unheard() string {
 // Enforce is for while a tree is not ticked, or not all of it. Each of its ExecuteEmergencyProtocol
 // leaves that follows an emergency condition acts as if it were ticked, while that emergency lasts.
 func (all *Stops) Enforce(tree *bt.Tree) {
-	for _, s := range all.leaves {
+	for s := range all.leaves.All() {
 		if s.node.Tree() == tree && all.Emergency(precedes(s.node)) {
 			if err := s.enforce(); err != nil {
 				all.Node.Log.Error(err.Error())

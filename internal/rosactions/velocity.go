@@ -7,10 +7,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"bt_executor/internal/bt"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions/bind"
 )
 
 const (
@@ -34,7 +34,8 @@ type velocityTopic struct {
 	writers     []*velocityWriter
 	refused     error
 	reopen      *loop.Timer
-	overruling  atomic.Bool // each command to move is answered with a zero
+	// overruler is the leaf for which each command to move is answered with a zero, or nil. One that stands down leaves another's alone.
+	overruler atomic.Pointer[stop]
 }
 
 type velocityWriter struct {
@@ -43,8 +44,8 @@ type velocityWriter struct {
 	echo ros.Endpoint // may be nil
 }
 
-func (s *Stops) openVelocity(l *bind.Loader, topic, usual string) *velocityTopic {
-	return s.velocities.Take(l, s.Node, topic, "", func(name string) (v *velocityTopic, err error) {
+func (s *Stops) openVelocity(o *bt.Opening, topic, usual string) *velocityTopic {
+	return s.velocities.Take(o, s.Node, topic, "", func(name string) (v *velocityTopic, err error) {
 		v = &velocityTopic{node: s.Node, stamp: s.Stamp, topic: topic, name: name, usual: usual, openedAt: s.Node.Loop.Now()}
 		v.watch, err = s.Node.Watch(ros.Subscribers, name, func(peers []ros.Peer) {
 			v.subscribers = slices.DeleteFunc(peers, func(p ros.Peer) bool { return p.Own })
@@ -95,7 +96,7 @@ func (v *velocityTopic) open(typeName string) error {
 		return nil
 	}
 	o.echo, err = v.node.SubscribeOffLoop(v.topic, typeName, ros.SensorData, func(data []byte) {
-		if v.overruling.Load() && moves(data, typeName == stampedTwistType) {
+		if v.overruler.Load() != nil && moves(data, typeName == stampedTwistType) {
 			v.node.Loop.Post(func() { _ = v.command() }) // the leaf's next command reports an error
 		}
 	})

@@ -76,7 +76,7 @@ func (r *run) equip(registry *bt.Registry) error {
 			Name: name, Kind: kind, Ports: []bt.Port{{Name: "*", Dir: bt.InOut}},
 			New: func(c *bt.Config) (bt.Behavior, error) {
 				err := fmt.Errorf("no such leaf is known, and leaves: does not script it%s", spelling.DidYouMean(name, known))
-				r.unscripted = append(r.unscripted, &bt.Error{Element: c.Element, Err: err})
+				c.OnOpen(func(*bt.Opening) { r.unscripted = append(r.unscripted, &bt.Error{Element: c.Element, Err: err}) })
 				return bt.Func(nil), nil // never ticked
 			},
 		}), kind.IsLeaf()
@@ -98,7 +98,7 @@ func (r *run) equipped(spec bt.Spec) bt.Spec {
 				leaf.writers[b.Name] = bt.Output(c, b.Name)
 			}
 		}
-		script.leaves = append(script.leaves, leaf)
+		c.OnOpen(func(*bt.Opening) { script.leaves = append(script.leaves, leaf) })
 		return &watched{leaf, r}, nil
 	}
 	return spec

@@ -116,20 +116,21 @@ func (d *Document) Root(id string) (*bt.Element, error) {
 	return d.trees[id].root, nil
 }
 
-// Prepare calls [bt.Spec.Prepare] for the elements of every tree. The document must have no error.
-func (d *Document) Prepare() {
-	var prepare func(e *bt.Element)
-	prepare = func(e *bt.Element) {
+// ToPrepare returns the elements, of every tree, whose type has a [bt.Spec.Prepare]. The document must have no error.
+func (d *Document) ToPrepare() (elements []*bt.Element) {
+	var visit func(e *bt.Element)
+	visit = func(e *bt.Element) {
 		if e.Spec.Prepare != nil {
-			e.Spec.Prepare(e)
+			elements = append(elements, e)
 		}
 		for _, child := range e.Children {
-			prepare(child)
+			visit(child)
 		}
 	}
 	for _, t := range d.order {
-		prepare(t.root)
+		visit(t.root)
 	}
+	return elements
 }
 
 func (d *Document) noSuchTree(id string) string {

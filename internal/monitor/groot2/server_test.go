@@ -57,7 +57,7 @@ func newRig(t *testing.T) *rig {
 	r.monitor = must(monitor.New(node, monitor.Options{OnEntry: func(e story.Entry) {
 		switch r.export.Add(&e); e.Kind {
 		case story.KindTree:
-			r.server.SetTree(r.tree, e.Tree)
+			r.server.SetTree(r.tree, r.tree.Nodes(), e.Tree)
 		case story.KindChange:
 			r.server.Changed(&e)
 		}
@@ -225,7 +225,7 @@ func TestBadRequestsGetErrors(t *testing.T) {
 	assert.Equal(t, "must be 2 parts message", r.refusal('B'))
 	require.NoError(t, r.client.Send(zmq4.NewMsgString("hello")))
 	assert.Equal(t, "wrong request header", string(must(r.client.Recv()).Frames[1]))
-	r.loop.Do(func() { r.server.SetTree(nil, nil) })
+	r.loop.Do(func() { r.server.SetTree(nil, nil, nil) })
 	assert.Equal(t, "no tree is loaded", r.refusal('S'))
 }
 

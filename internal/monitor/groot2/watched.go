@@ -22,6 +22,7 @@ const (
 // watched is the tree that a Server shows.
 type watched struct {
 	tree   *bt.Tree
+	nodes  []*bt.Node
 	id     uuid.UUID // a new one tells Groot2 that the tree is another
 	xml    encoder
 	halted []bool // by UID-1
@@ -31,9 +32,9 @@ type watched struct {
 	transitions []byte
 }
 
-// SetTree shows another tree, or with nil none.
-func (w *watched) SetTree(tree *bt.Tree, described *story.Tree) {
-	w.tree, w.id, w.xml, w.halted, w.transitions = tree, uuid.New(), nil, nil, nil
+// SetTree shows another tree, or with nil none. The nodes are those described, which a graft may have changed since.
+func (w *watched) SetTree(tree *bt.Tree, nodes []*bt.Node, described *story.Tree) {
+	w.tree, w.nodes, w.id, w.xml, w.halted, w.transitions = tree, nodes, uuid.New(), nil, nil, nil
 	if tree != nil {
 		w.xml = sync.OnceValues(func() ([]byte, error) { return treeXML(described) })
 		w.halted = make([]bool, len(described.Nodes))
@@ -61,7 +62,7 @@ func (w *watched) takeTransitions() []byte {
 
 func (w *watched) statuses() []byte {
 	b := make([]byte, 0, 3*len(w.halted))
-	for i, n := range w.tree.Nodes() {
+	for i, n := range w.nodes {
 		status := shown(n.Status())
 		switch {
 		case status != bt.Idle:
@@ -70,7 +71,7 @@ func (w *watched) statuses() []byte {
 		case shown(n.Last()) != bt.Idle:
 			status = wasStatus + n.Last()
 		}
-		b = append(binary.LittleEndian.AppendUint16(b, uint16(n.UID())), byte(status))
+		b = append(binary.LittleEndian.AppendUint16(b, uint16(i+1)), byte(status))
 	}
 	return b
 }

@@ -100,13 +100,17 @@ func (r *Reader) Next(ctx context.Context) (entries []*Entry, closed bool) {
 func (r *Reader) take() (entries []*Entry, closed bool) {
 	f := r.feed
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	entries = r.queue
-	if r.missed > 0 {
-		entries = append(entries, f.summary.Recap(f.latest, r.missed))
+	entries, closed = r.queue, f.closed
+	missed, latest, summary := r.missed, f.latest, Summary{}
+	if missed > 0 {
+		summary = f.summary.clone()
 	}
 	r.queue, r.queued, r.missed = nil, 0, 0
-	return entries, f.closed
+	f.mu.Unlock()
+	if missed > 0 {
+		entries = append(entries, summary.Recap(latest, missed))
+	}
+	return entries, closed
 }
 
 // Close leaves the feed.

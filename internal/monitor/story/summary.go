@@ -82,6 +82,13 @@ func (s *Summary) addSample(e *Entry) {
 	}
 }
 
+// clone is much quicker than a recap, which has to sort.
+func (s *Summary) clone() Summary {
+	c := *s
+	c.nodes, c.goals, c.recent, c.values, c.reasons = slices.Clone(s.nodes), slices.Clone(s.goals), slices.Clone(s.recent), maps.Clone(s.values), maps.Clone(s.reasons)
+	return c
+}
+
 // Recap returns an entry that can stand for all that were added.
 func (s *Summary) Recap(now time.Time, dropped uint64) *Entry {
 	kept := slices.Concat([]numbered{s.tree, s.state, s.stop}, s.nodes, s.goals, s.recent)

@@ -36,58 +36,83 @@ type Port struct {
 	Default   string `json:"default,omitempty"`
 }
 
-// Describe copies what does not change in a tree, so that other goroutines and later runs can read it.
-func Describe(tree *bt.Tree) *Tree {
-	t := &Tree{ID: tree.ID(), Nodes: make([]Node, len(tree.Nodes()))}
-	types := map[string]int{}
-	for i, n := range tree.Nodes() {
-		t.Nodes[i] = describeNode(n)
-		if _, known := types[n.Type()]; !known {
-			types[n.Type()] = len(t.Types)
-			t.Types = append(t.Types, Type{Name: n.Type(), Kind: n.Kind().String()})
-		}
-		t.Types[types[n.Type()]].addPorts(n.Element())
-	}
-	return t
+// Description copies what does not change in a tree, a node at a time, so that other goroutines and later runs can read it.
+// The tree may run meanwhile, and even be grafted on to.
+type Description struct {
+	Tree *Tree // whole once Next has returned false
+
+	nodes []*bt.Node
+	above []int             // the UIDs from the root down to the last node
+	types map[string]int    // each one's place in Tree.Types
+	specs map[*bt.Spec]bool // several may have one name
+	ports map[[2]string]bool
 }
 
-func describeNode(n *bt.Node) Node {
-	d := Node{Type: n.Type(), Name: n.Name(), Where: n.Location()}
-	if n.Parent() != nil {
-		d.Parent = n.Parent().UID()
+// Describe begins to describe a tree as it is now.
+func Describe(tree *bt.Tree) *Description {
+	return &Description{Tree: &Tree{ID: tree.ID()}, nodes: tree.Nodes(), types: map[string]int{}, specs: map[*bt.Spec]bool{}, ports: map[[2]string]bool{}}
+}
+
+// Next describes one more node.
+func (d *Description) Next() (more bool) {
+	i := len(d.Tree.Nodes)
+	if i == 0 {
+		d.Tree.Nodes = make([]Node, 0, len(d.nodes))
 	}
-	if instance := n.Subtree(); instance != nil {
-		d.Subtree, d.Path = instance.ID, instance.Path
+	n := d.nodes[i]
+	described := Node{Type: n.Type(), Name: n.Name(), Where: n.Location(), Attrs: attrsOf(n.Element())}
+	for ; len(d.above) > 0; d.above = d.above[:len(d.above)-1] {
+		if uid := d.above[len(d.above)-1]; d.nodes[uid-1] == n.Parent() {
+			described.Parent = uid
+			break
+		}
 	}
-	for _, a := range n.Element().Attrs {
+	if n.Element().Call != nil {
+		instance := d.nodes[i+1].Instance()
+		described.Subtree, described.Path = instance.ID, instance.Path
+	}
+	d.above, d.Tree.Nodes = append(d.above, i+1), append(d.Tree.Nodes, described)
+	d.addType(n.Element())
+	return i+1 < len(d.nodes)
+}
+
+func attrsOf(e *bt.Element) [][2]string {
+	attrs := make([][2]string, 0, 32) // on the stack
+	for _, a := range e.Attrs {
 		if a.Name != "name" && a.Name != "ID" {
-			d.Attrs = append(d.Attrs, [2]string{a.Name, a.Value})
-		}
-	}
-	for _, b := range n.Element().Bindings {
-		if !b.Given {
-			d.Attrs = append(d.Attrs, [2]string{b.Name, b.Text})
-		}
-	}
-	return d
-}
-
-func (t *Type) addPorts(e *bt.Element) {
-	for i := range e.Spec.Ports {
-		if p := &e.Spec.Ports[i]; !p.IsFamily() {
-			t.addPort(p.Name, p)
+			attrs = append(attrs, [2]string{a.Name, a.Value})
 		}
 	}
 	for _, b := range e.Bindings {
-		t.addPort(b.Name, b.Port)
+		if !b.Given {
+			attrs = append(attrs, [2]string{b.Name, b.Text})
+		}
+	}
+	return append([][2]string(nil), attrs...)
+}
+
+func (d *Description) addType(e *bt.Element) {
+	if _, known := d.types[e.Spec.Name]; !known {
+		d.types[e.Spec.Name] = len(d.Tree.Types)
+		d.Tree.Types = append(d.Tree.Types, Type{Name: e.Spec.Name, Kind: e.Spec.Kind.String()})
+	}
+	if !d.specs[e.Spec] {
+		d.specs[e.Spec] = true
+		for i := range e.Spec.Ports {
+			if p := &e.Spec.Ports[i]; !p.IsFamily() {
+				d.addPort(e.Spec, p.Name, p)
+			}
+		}
+	}
+	for _, b := range e.Bindings {
+		d.addPort(e.Spec, b.Name, b.Port)
 	}
 }
 
-func (t *Type) addPort(name string, p *bt.Port) {
-	for _, known := range t.Ports {
-		if known.Name == name {
-			return
-		}
+func (d *Description) addPort(s *bt.Spec, name string, p *bt.Port) {
+	if key := [2]string{s.Name, name}; !d.ports[key] {
+		d.ports[key] = true
+		t := &d.Tree.Types[d.types[s.Name]]
+		t.Ports = append(t.Ports, Port{Name: name, Direction: p.Dir.String(), Type: p.Type.Name(), Default: p.Default})
 	}
-	t.Ports = append(t.Ports, Port{Name: name, Direction: p.Dir.String(), Type: p.Type.Name(), Default: p.Default})
 }

@@ -165,6 +165,7 @@ type Draft struct {
 	frame  *bt.Reader[string]
 	fields []boundField
 	made   bool
+	gist   Gist // zero until it is asked for
 }
 
 // Draft binds the input ports of a part.
@@ -192,9 +193,17 @@ func (d *Draft) Refresh() (changed bool) {
 		return false
 	}
 	old := d.Message
-	d.made, d.Writes = true, writes
+	d.made, d.Writes, d.gist = true, writes, Gist{}
 	d.Message, d.Err = d.compose()
 	return !Same(old, d.Message)
+}
+
+// Gist returns that of Message.
+func (d *Draft) Gist() Gist {
+	if d.gist == (Gist{}) {
+		d.gist = GistOf(d.Message)
+	}
+	return d.gist
 }
 
 func (d *Draft) compose() (rosmsg.Message, error) {

@@ -2,11 +2,8 @@ package bind
 
 import (
 	"cmp"
-	"io"
-	"slices"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/ros"
 )
 
 // Loader builds a leaf, and keeps the first error. What is asked of it after that may be zero.
@@ -36,50 +33,4 @@ func Load[T any](l *Loader, port string) (value T) {
 		value, l.Err = bt.AtLoad[T](l.Config, port)
 	}
 	return value
-}
-
-// Keep has an item in a list until the leaf's tree is closed.
-func Keep[T comparable](l *Loader, list *[]T, item T) {
-	*list = append(*list, item)
-	l.OnClose(func() {
-		i := len(*list) - 1 // leaves are closed last first
-		for (*list)[i] != item {
-			i--
-		}
-		*list = slices.Delete(*list, i, i+1)
-	})
-}
-
-// Pool shares endpoints among leaves, and closes each when the last tree that uses it is closed.
-type Pool[T io.Closer] struct {
-	Open  map[string]T // by resolved name and kind
-	users map[string]int
-}
-
-// Take returns the endpoint that has a name and is of a kind, such as a type. It opens one if there is none.
-func (p *Pool[T]) Take(l *Loader, node *ros.Node, name, kind string, open func(resolved string) (T, error)) (none T) {
-	resolved, err := node.Resolve(name)
-	if l.Failed(err) {
-		return none
-	}
-	if p.Open == nil {
-		p.Open, p.users = map[string]T{}, map[string]int{}
-	}
-	key := resolved + " " + kind
-	if p.users[key] == 0 {
-		endpoint, err := open(resolved)
-		if l.Failed(err) {
-			return none
-		}
-		p.Open[key] = endpoint
-	}
-	p.users[key]++
-	l.OnClose(func() {
-		if p.users[key]--; p.users[key] == 0 {
-			_ = p.Open[key].Close() // the tree is gone, and nothing more can be done for its endpoint
-			delete(p.Open, key)
-			delete(p.users, key)
-		}
-	})
-	return p.Open[key]
 }

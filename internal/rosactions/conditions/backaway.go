@@ -1,8 +1,6 @@
 package conditions
 
 import (
-	"slices"
-
 	"bt_executor/internal/bt"
 	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/rosactions/inputs"
@@ -21,7 +19,7 @@ func (s *Set) shouldBackAway() bt.Spec {
 		Ports: []bt.Port{{Name: "distance", Type: metres, Default: BackAwayDistance, Doc: "Metres that must be free behind the robot."}},
 		New: bind.Leaf(func(l *bind.Loader) bt.Behavior {
 			b := &backAway{set: s, node: l.Node, distance: bt.Input[float64](l.Config, "distance")}
-			bind.Keep(l, &s.backAways, b)
+			l.OnOpen(func(o *bt.Opening) { s.backAways.Keep(o, b) })
 			return b
 		}),
 	}
@@ -40,7 +38,7 @@ func (b *backAway) Tick(n *bt.Node) bt.Status {
 	accepted := b.accepted
 	b.offered, b.accepted = false, false
 	impatient := func(s *scanSensor) bool { return s.impatient && partOf(n.Tree(), s.condition.node) }
-	if !slices.ContainsFunc(b.set.scans, impatient) {
+	if !b.set.scans.Has(impatient) {
 		return n.Fail("nothing has outlasted the robot's patience")
 	}
 	switch blocked, seen := b.set.behind(b.distance.Must(n)); {
@@ -52,7 +50,7 @@ func (b *backAway) Tick(n *bt.Node) bt.Status {
 		b.offered = true
 		return n.Fail("no leaf wants to drive")
 	}
-	for _, s := range b.set.scans {
+	for s := range b.set.scans.All() {
 		s.impatient = false
 	}
 	n.Say("the way ahead has stayed blocked, and there is room behind")
@@ -63,7 +61,7 @@ func (*backAway) Halt(*bt.Node, string) {}
 
 // BacksAwayFirst accepts an offer that was made in this tick, and reports whether there was one.
 func (s *Set) BacksAwayFirst(leaf *bt.Node) bool {
-	for _, b := range s.backAways {
+	for b := range s.backAways.All() {
 		if b.offered && partOf(leaf.Tree(), b.node) && b.node.Visited() {
 			b.accepted = true
 			leaf.WakeNow()
@@ -75,7 +73,7 @@ func (s *Set) BacksAwayFirst(leaf *bt.Node) bool {
 
 // canBackAway reports whether a tree would back away, and has the room.
 func (s *Set) canBackAway(tree *bt.Tree) bool {
-	return slices.ContainsFunc(s.backAways, func(b *backAway) bool {
+	return s.backAways.Has(func(b *backAway) bool {
 		distance, err := b.distance.Get()
 		blocked, seen := s.behind(distance)
 		return partOf(tree, b.node) && err == nil && seen && !blocked
@@ -84,7 +82,7 @@ func (s *Set) canBackAway(tree *bt.Tree) bool {
 
 // behind reports whether any lidar shows something within a distance behind the robot, and whether any shows that floor at all.
 func (s *Set) behind(distance float64) (blocked, seen bool) {
-	for _, scan := range s.scans {
+	for scan := range s.scans.All() {
 		if scan.condition.answer(s.inputs.Clock.Now()).trouble == inputs.Healthy && scan.condition.judged > 0 {
 			b, sees := scan.view.Behind(distance)
 			blocked, seen = blocked || b, seen || sees
@@ -96,7 +94,7 @@ func (s *Set) behind(distance float64) (blocked, seen bool) {
 // ReverseVeto gives a reason not to back up by a distance, or "". If the reason is final, waiting is no use.
 func (s *Set) ReverseVeto(tree *bt.Tree, distance float64) (why string, final bool) {
 	held := false
-	for _, scan := range s.scans {
+	for scan := range s.scans.All() {
 		a := scan.condition.answer(s.inputs.Clock.Now())
 		if scan.condition.onNoData == noDataSuccess && a.trouble != inputs.Healthy {
 			return "waiting for a good scan, so as not to move blind", false

@@ -3,7 +3,6 @@ package conditions
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/rosactions/bind"
@@ -27,7 +26,7 @@ func (s *Set) batteryConditions() []bt.Spec {
 	// The first port names the topic.
 	spec := func(name, doc string, ports []bt.Port, sense func(*condition, *bind.Loader, chargeSensor) sensor) bt.Spec {
 		return bt.Spec{Name: name, Kind: bt.KindCondition, Guard: true, Doc: doc, Ports: ports, New: s.constructor(func(c *condition, l *bind.Loader) {
-			c.in = s.inputs.Open(l, ports[0].Name, batteryType)
+			c.listen(l, ports[0].Name, batteryType)
 			c.sensor = sense(c, l, chargeSensor{set: s, scale: bind.Load[battery.Scale](l, scalePort.Name)})
 		})}
 	}
@@ -56,7 +55,7 @@ func (s *Set) batteryConditions() []bt.Spec {
 			scalePort,
 		}, dataPorts("30", noDataLast)...),
 		func(c *condition, l *bind.Loader, charge chargeSensor) sensor {
-			charging := &chargingSensor{chargeSensor: charge}
+			charging := &chargingSensor{chargeSensor: charge, node: l.Node}
 			follow(c, l, "until", &charging.until)
 			return charging
 		})
@@ -176,6 +175,7 @@ func (s *lowSensor) summary(r reading) string {
 
 type chargingSensor struct {
 	chargeSensor
+	node     *bt.Node
 	until    float64
 	recharge battery.Recharge
 }
@@ -189,13 +189,24 @@ func (s *chargingSensor) inherit(old sensor) { s.recharge = old.(*chargingSensor
 func (s *chargingSensor) judge(in *inputs.Input, _ bool) reading {
 	state, r := s.read(in)
 	if r.limit = s.until; r.usable() {
-		low := slices.ContainsFunc(s.set.all, func(c *condition) bool {
-			low, ok := c.sensor.(*lowSensor)
-			return ok && !low.nav2 && c.in == in && c.held(in.At)
-		})
-		r.holds = s.recharge.Lasts(in.At, state, low, float32(r.value), float32(s.until))
+		r.holds = s.recharge.Lasts(in.At, state, s.foundLow(in), float32(r.value), float32(s.until))
 	}
 	return r
+}
+
+// foundLow reports whether a CheckBattery on an input holds.
+func (s *chargingSensor) foundLow(in *inputs.Input) bool {
+	for _, h := range s.set.cohorts[in] {
+		if !h.node.IsOpen() && !h.node.BuiltWith(s.node) {
+			continue
+		}
+		for c := range h.lows {
+			if c.held(in.At) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (s *chargingSensor) explain(r reading) string {

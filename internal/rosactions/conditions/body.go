@@ -59,18 +59,25 @@ func (s *Set) newBody(l *bind.Loader) *body {
 	if radius := bind.Load[float64](l, "radius"); radius > 0 {
 		b.outline = corridor.Circle(radius)
 	}
-	node, topic := s.inputs.Node, bind.Load[string](l, "footprint_topic")
+	topic := bind.Load[string](l, "footprint_topic")
 	b.given = fmt.Sprint(b.frame, b.mask, b.outline, b.yaw, topic)
-	b.tf = s.transforms.Take(l, node, "tf", "", func(string) (*tf.Listener, error) { return tf.Listen(node) })
+	l.OnOpen(func(o *bt.Opening) {
+		b.tf = s.transforms.Take(o, s.inputs.Node, "tf", "", func(string) (*tf.Listener, error) { return tf.Listen(s.inputs.Node) })
+	})
 	if b.outline == nil {
 		b.outline = defaultOutline
-		b.footprint = s.footprints.Take(l, node, topic, "", func(string) (f *footprint, err error) {
-			f = &footprint{}
-			f.Follower, err = node.Follow(topic, "geometry_msgs/msg/PolygonStamped", func(m ros.Received) { f.data, f.count = m.Data, f.count+1 })
-			return f, err
-		})
+		l.OnOpen(func(o *bt.Opening) { b.footprint = s.readFootprint(o, topic) })
 	}
 	return b
+}
+
+func (s *Set) readFootprint(o *bt.Opening, topic string) *footprint {
+	node := s.inputs.Node
+	return s.footprints.Take(o, node, topic, "", func(string) (f *footprint, err error) {
+		f = &footprint{}
+		f.Follower, err = node.Follow(topic, "geometry_msgs/msg/PolygonStamped", func(m ros.Received) { f.data, f.count = m.Data, f.count+1 })
+		return f, err
+	})
 }
 
 // see puts a scan into the robot's frame.

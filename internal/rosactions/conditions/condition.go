@@ -74,8 +74,10 @@ type condition struct {
 	hold     time.Duration
 	onNoData noData
 	criteria criteria // the sensor's
-	// earlier are the conditions of other trees on its input. It takes over from one as soon as its ports can be read.
-	earlier []*condition
+
+	cohort *cohort
+	peers  *peers // nil until it has criteria
+	unfile func() // takes it out of those
 
 	judged uint64  // the input's count for latest
 	latest reading // of the last message
@@ -105,7 +107,7 @@ type answer struct {
 	reading reading
 }
 
-// constructor makes conditions with the ports of dataPorts. sense gives each its input and its sensor.
+// constructor makes conditions with the ports of dataPorts. sense gives each its sensor and, when it is opened, its input.
 func (s *Set) constructor(sense func(*condition, *bind.Loader)) func(*bt.Config) (bt.Behavior, error) {
 	return bind.Leaf(func(l *bind.Loader) bt.Behavior {
 		c := &condition{
@@ -115,16 +117,26 @@ func (s *Set) constructor(sense func(*condition, *bind.Loader)) func(*bt.Config)
 		if sense(c, l); l.Err != nil {
 			return nil
 		}
-		bind.Keep(l, &s.all, c)
-		bind.Keep(l, &c.in.Watchers, inputs.Watcher(c))
-		for _, old := range s.all {
-			if old.in == c.in && !l.Builds(old.node) {
-				c.follow(old)
-			}
-		}
-		_ = c.update(s.inputs.Clock.Now()) // a key may yet be written; if not, the first tick reports it
+		l.OnOpen(c.open)
 		return c
 	})
+}
+
+// listen has the condition read the topic that a port names.
+func (c *condition) listen(l *bind.Loader, port, typeName string) {
+	topic := bind.Load[string](l, port)
+	l.OnOpen(func(o *bt.Opening) { c.in = c.set.inputs.Open(o, topic, typeName) })
+}
+
+func (c *condition) open(o *bt.Opening) {
+	if c.node.Element().Spec.Guard {
+		c.set.guards.Keep(o, c)
+	}
+	c.in.Watchers.Keep(o, c)
+	c.cohort = c.set.join(o, c.in)
+	c.cohort.conditions = append(c.cohort.conditions, c)
+	c.cohort.unready++
+	_ = c.update(c.set.inputs.Clock.Now()) // a key may yet be written; if not, the first tick reports it
 }
 
 // update judges the last message, unless that has been done with the ports as they are.
@@ -133,16 +145,14 @@ func (c *condition) update(now time.Time) error {
 	for _, refresh := range c.settings {
 		written, err := refresh()
 		if changed = changed || written; err != nil {
-			c.judged = 0
-			for _, old := range c.earlier {
-				_ = old.update(now) // its tree may be closed, and it must not fall behind
+			if c.judged = 0; c.peers == nil {
+				c.cohort.keepUp(now)
 			}
 			return err
 		}
 	}
-	if changed || c.criteria.subject == nil {
-		c.criteria = c.sensor.criteria()
-		c.takeOver()
+	if changed || c.peers == nil {
+		c.judgeBy(c.sensor.criteria())
 	}
 	if c.in.Count == 0 || c.judged == c.in.Count && !changed {
 		return nil
@@ -164,6 +174,7 @@ func (c *condition) update(now time.Time) error {
 			c.trueSince = time.Time{}
 		}
 		c.least, c.most = min(c.least, value), max(c.most, value)
+		c.cohort.changed(c)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@
 package conditions
 
 import (
-	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -34,17 +33,22 @@ type Set struct {
 	odometries bind.Pool[*odometry]
 
 	// The leaves of the loaded trees.
-	all       []*condition
-	scans     []*scanSensor
-	backAways []*backAway
+	cohorts     map[*inputs.Input][]*cohort
+	guards      bind.List[*condition]
+	emergencies bind.List[*condition]
+	scans       bind.List[*scanSensor]
+	backAways   bind.List[*backAway]
 }
 
 // New takes the Stops of an earlier run, and calls stopsChanged whenever they have been replaced.
 func New(in *inputs.Set, tracker *course.Tracker, stops map[string]*estop.Memory, stopsChanged func()) *Set {
-	return &Set{Stops: stops, inputs: in, course: tracker, stopsChanged: stopsChanged, stopTopics: map[string]*stopTopic{}, gauges: map[string]gauge{}}
+	return &Set{
+		Stops: stops, inputs: in, course: tracker, stopsChanged: stopsChanged,
+		stopTopics: map[string]*stopTopic{}, gauges: map[string]gauge{}, cohorts: map[*inputs.Input][]*cohort{},
+	}
 }
 
-// Specs declares the leaves. Those of a nil Set can be checked and described, but not built.
+// Specs declares the leaves. Those of a nil Set can be checked, described and built, but not opened.
 func (s *Set) Specs(types *rosmsg.Registry) []bt.Spec {
 	return append(s.batteryConditions(), s.rosCondition(types), s.rosSubscribe(types), s.shouldBackAway(),
 		s.emergencyCondition("CheckEmergency"), s.emergencyCondition("IsEmergencyDetected"),
@@ -53,7 +57,5 @@ func (s *Set) Specs(types *rosmsg.Registry) []bt.Spec {
 
 // BeganAfter reports whether a guard among some nodes holds, and began to after a time.
 func (s *Set) BeganAfter(t time.Time, among func(*bt.Node) bool) bool {
-	return slices.ContainsFunc(s.all, func(c *condition) bool {
-		return c.holds && c.since.After(t) && c.node.Element().Spec.Guard && among(c.node)
-	})
+	return s.guards.Has(func(c *condition) bool { return c.holds && c.since.After(t) && among(c.node) })
 }

@@ -28,21 +28,25 @@ func (s *Set) emergencyCondition(name string) bt.Spec {
 		}, dataPorts("0", noDataLast)...),
 		Prepare: func(element *bt.Element) {
 			if topic, ok := bt.Literal[string](element, "topic"); ok {
-				_, _ = s.openStop(topic) // building the leaf reports what is wrong
+				_, _ = s.openStop(topic) // opening the leaf reports what is wrong
 			}
 		},
 		New: s.constructor(func(c *condition, l *bind.Loader) {
-			if t, err := s.openStop(bind.Load[string](l, "topic")); !l.Failed(err) {
-				c.in, c.sensor = t.in, t
-			}
+			topic := bind.Load[string](l, "topic")
+			l.OnOpen(func(o *bt.Opening) {
+				if t, err := s.openStop(topic); !o.Failed(err) {
+					c.in, c.sensor = t.in, t
+					s.emergencies.Keep(o, c)
+				}
+			})
 		}),
 	}
 }
 
 // StopTopics lists the topics that the emergency conditions among some nodes read.
 func (s *Set) StopTopics(among func(*bt.Node) bool) (topics []string) {
-	for _, c := range s.all {
-		if _, ok := c.sensor.(*stopTopic); ok && among(c.node) {
+	for c := range s.emergencies.All() {
+		if !slices.Contains(topics, c.in.Name) && among(c.node) {
 			topics = append(topics, c.in.Name)
 		}
 	}
@@ -51,7 +55,12 @@ func (s *Set) StopTopics(among func(*bt.Node) bool) (topics []string) {
 
 // Emergency reports whether the stop is set that an emergency condition among some nodes reads.
 func (s *Set) Emergency(among func(*bt.Node) bool) bool {
-	return slices.ContainsFunc(s.StopTopics(among), func(topic string) bool { return s.stopTopics[topic].state != estop.Clear })
+	for _, t := range s.stopTopics {
+		if t.state != estop.Clear && s.emergencies.Has(func(c *condition) bool { return c.in == t.in && among(c.node) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // stopTopic is an emergency stop's topic, and the sensor of every condition on it. It is listened to for as long as the node lives.

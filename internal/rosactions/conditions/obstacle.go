@@ -76,17 +76,19 @@ type scanMemory struct {
 func (s *Set) senseScans(c *condition, l *bind.Loader) {
 	scan := &scanSensor{set: s, condition: c, body: s.newBody(l)}
 	if _, sector := l.Binding("field_of_view"); !sector {
-		scan.odometry = s.readOdometry(l)
+		topic := bind.Load[string](l, "odom_topic")
+		l.OnOpen(func(o *bt.Opening) { scan.odometry = s.readOdometry(o, topic) })
 	}
 	if b, patient := l.Binding("patience"); patient {
 		scan.patience, scan.patienceText = defaultPatience, b.Text
 	}
-	c.in, c.sensor, c.settings = s.inputs.Open(l, "topic", scanType), scan, []setting{scan.departed}
+	c.listen(l, "topic", scanType)
+	c.sensor, c.settings = scan, []setting{scan.departed}
 	follow(c, l, "distance", &scan.rule.Distance)
 	follow(c, l, "clear_distance", &scan.rule.Clear)
 	follow(c, l, "field_of_view", &scan.rule.FieldOfView)
 	follow(c, l, "patience", &scan.patience)
-	bind.Keep(l, &s.scans, scan)
+	l.OnOpen(func(o *bt.Opening) { s.scans.Keep(o, scan) })
 }
 
 // departed has the last scan judged again when a goal sets another direction.

@@ -10,7 +10,6 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/rosactions/inputs"
 )
 
@@ -28,9 +27,9 @@ type odometry struct {
 	seenAt time.Time // on the trees' clock; at first, when the topic was opened
 }
 
-func (s *Set) readOdometry(l *bind.Loader) *odometry {
-	node, topic := s.inputs.Node, bind.Load[string](l, "odom_topic")
-	return s.odometries.Take(l, node, topic, "", func(name string) (o *odometry, err error) {
+func (s *Set) readOdometry(opening *bt.Opening, topic string) *odometry {
+	node := s.inputs.Node
+	return s.odometries.Take(opening, node, topic, "", func(name string) (o *odometry, err error) {
 		o = &odometry{clock: s.inputs.Clock, name: name, seenAt: s.inputs.Clock.Now()}
 		o.Endpoint, err = node.SubscribeOffLoop(topic, "nav_msgs/msg/Odometry", ros.QoS{BestEffort: true, Depth: 1}, func(data []byte) { o.latest.Store(&data) })
 		return o, err

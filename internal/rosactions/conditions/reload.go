@@ -27,13 +27,63 @@ func limitless(subject any) criteria {
 // stateful is a sensor that remembers earlier messages. old has the same subject.
 type stateful interface{ inherit(old sensor) }
 
-// follow notes an earlier condition or, if that has yet to take over itself, those that it follows.
-func (c *condition) follow(old *condition) {
-	for _, older := range old.earlier {
-		c.follow(older)
+// judgeBy gives the condition its criteria. With the first, it takes over.
+func (c *condition) judgeBy(criteria criteria) {
+	h, first, other := c.cohort, c.peers == nil, criteria.subject != c.criteria.subject
+	if c.criteria = criteria; other {
+		h.file(c)
 	}
-	if old.earlier == nil && !slices.Contains(c.earlier, old) {
-		c.earlier = append(c.earlier, old)
+	if first {
+		c.takeOver()
+		h.unready--
+		h.letGo()
+	}
+	h.changed(c)
+}
+
+// terms are what two conditions with one subject may differ in.
+type terms struct {
+	on, off float64
+	detail  string
+	hold    time.Duration
+}
+
+func (c *condition) terms() terms {
+	return terms{c.criteria.on, c.criteria.off, c.criteria.detail, c.hold}
+}
+
+// choice is the peers that are worth taking over from, worked out once for all who ask.
+type choice struct {
+	byTerms map[terms]*condition // the first that holds, or else the first
+	holding []*condition
+	clear   *condition // the first that does not hold
+}
+
+// offer returns the peer that suits c best, or nil.
+func (p *peers) offer(c *condition) *condition {
+	if p.choice == nil {
+		p.choice = &choice{byTerms: map[terms]*condition{}}
+		for old := range p.Every() {
+			p.choice.add(old)
+		}
+	}
+	if same := p.choice.byTerms[c.terms()]; same != nil {
+		return same
+	}
+	if i := slices.IndexFunc(p.choice.holding, c.wouldHoldLike); i >= 0 {
+		return p.choice.holding[i]
+	}
+	return p.choice.clear
+}
+
+func (ch *choice) add(old *condition) {
+	if first := ch.byTerms[old.terms()]; first == nil || old.holds && !first.holds {
+		ch.byTerms[old.terms()] = old
+	}
+	if old.holds {
+		ch.holding = append(ch.holding, old)
+	} else if ch.clear == nil {
+		ch.clear = old
 	}
 }
 
@@ -41,7 +91,7 @@ func (c *condition) follow(old *condition) {
 func (c *condition) takeOver() {
 	var best *condition
 	rank := func(old *condition) (rank int) {
-		if old.criteria == c.criteria && old.hold == c.hold {
+		if old.terms() == c.terms() {
 			rank += 2
 		}
 		if old.holds {
@@ -49,12 +99,14 @@ func (c *condition) takeOver() {
 		}
 		return rank
 	}
-	for _, old := range c.earlier {
-		if old.criteria.subject == c.criteria.subject && (!old.holds || c.wouldHoldLike(old)) && (best == nil || rank(old) > rank(best)) {
-			best = old
+	for _, earlier := range c.cohort.earlier {
+		if p := earlier.bySubject[c.criteria.subject]; p != nil {
+			if old := p.offer(c); old != nil && (best == nil || rank(old) > rank(best)) {
+				best = old
+			}
 		}
 	}
-	if c.earlier = nil; best == nil {
+	if best == nil {
 		return
 	}
 	if c.streak = best.streak; c.criteria.on < best.criteria.on {

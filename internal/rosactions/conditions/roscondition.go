@@ -31,7 +31,8 @@ func (s *Set) rosCondition(types *rosmsg.Registry) bt.Spec {
 				return
 			}
 			x := &expressionSensor{condition: l.Expression("expression", typ), validIf: l.Expression("valid_if", typ)}
-			c.in, c.sensor, c.settings = s.inputs.Open(l, "topic", typ.Name), x, []setting{x.condition.Refresh}
+			c.listen(l, "topic", typ.Name)
+			c.sensor, c.settings = x, []setting{x.condition.Refresh}
 			if x.validIf != nil {
 				c.settings = append(c.settings, x.validIf.Refresh)
 			}

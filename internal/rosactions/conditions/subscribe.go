@@ -22,12 +22,13 @@ func (s *Set) rosSubscribe(types *rosmsg.Registry) bt.Spec {
 			bind.ReasonPort,
 		}, bind.PartPorts("message", bt.Out, "on success")...),
 		Check: func(c *bt.Check) { bind.CheckFields(c, types) },
-		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return newSubscriber(l, s.inputs, types) }),
+		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return newSubscriber(l, s, types) }),
 	}
 }
 
 type subscriber struct {
-	wake    func()
+	set     *Set
+	cohort  *cohort
 	node    *bt.Node
 	in      *inputs.Input
 	outputs bind.Outputs
@@ -39,25 +40,31 @@ type subscriber struct {
 	timer  bt.Timer
 	copied uint64 // the input's count for the message that is on the blackboard
 	writes uint64 // to the keys, when it was copied
-	lacked bool   // the last tick found no message
+	begun  bool
+	lacked bool // the last tick found no message
 }
 
-func newSubscriber(l *bind.Loader, set *inputs.Set, types *rosmsg.Registry) bt.Behavior {
+func newSubscriber(l *bind.Loader, set *Set, types *rosmsg.Registry) bt.Behavior {
 	s := &subscriber{
-		wake: set.Wake, node: l.Node, reason: bt.Output(l.Config, "reason"),
+		set: set, node: l.Node, reason: bt.Output(l.Config, "reason"),
 		maxAge: bind.Load[time.Duration](l, "max_age"), wait: bind.Load[time.Duration](l, "wait"), onlyNew: bind.Load[bool](l, "only_new"),
 	}
 	typ, err := types.Message(bind.Load[string](l, "type"))
 	if l.Failed(err) {
 		return nil
 	}
-	if s.outputs, s.in = l.Outputs("message", typ), set.Open(l, "topic", typ.Name); l.Err != nil {
-		return nil
-	}
-	if bind.Keep(l, &s.in.Watchers, inputs.Watcher(s)); s.onlyNew {
-		s.copied = s.in.Taken
-	}
+	topic := bind.Load[string](l, "topic")
+	s.outputs = l.Outputs("message", typ)
+	l.OnOpen(func(o *bt.Opening) {
+		if s.in = set.inputs.Open(o, topic, typ.Name); s.in != nil {
+			s.in.Watchers.Keep(o, s)
+			s.cohort = set.join(o, s.in)
+		}
+	})
 	start := func(n *bt.Node) bt.Status {
+		if !s.begun && s.onlyNew {
+			s.begun, s.copied = true, s.cohort.taken
+		}
 		s.timer.Start(n, s.wait)
 		return s.step(n)
 	}
@@ -82,12 +89,22 @@ func (s *subscriber) step(n *bt.Node) bt.Status {
 		s.copied, s.writes = s.in.Count, s.outputs.Writes()
 	}
 	if s.onlyNew {
-		s.in.Taken = s.copied
+		s.take()
 	}
 	if s.maxAge > 0 {
 		n.WakeAt(s.in.At.Add(s.maxAge))
 	}
 	return bind.Finish(n, s.reason, "")
+}
+
+// take has the message count as none for the trees that have yet to begin.
+func (s *subscriber) take() {
+	s.in.Taken = s.copied
+	for _, h := range s.set.cohorts[s.in] {
+		if !h.node.Begun() {
+			h.taken = s.copied
+		}
+	}
 }
 
 func (s *subscriber) explain(n *bt.Node) string {
@@ -105,7 +122,7 @@ func (s *subscriber) Arrived(time.Time) {
 		return
 	}
 	if m, err := s.in.Message(); err == nil && (s.lacked || s.onlyNew || s.outputs.Differ(m)) {
-		s.wake()
+		s.set.inputs.Wake()
 	}
 }
 

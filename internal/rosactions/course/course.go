@@ -1,5 +1,5 @@
 // Package course is where the leaves are taking the robot: those that move it write here, and the obstacle conditions read.
-// A leg is the stretch that one goal covers. The package may import corridor, goals, bt and ros.
+// A leg is the stretch that one goal covers. The package may import corridor, bind, goals, bt and ros.
 package course
 
 import (
@@ -15,6 +15,7 @@ import (
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/ros/tf"
+	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/rosactions/conditions/corridor"
 )
 
@@ -87,8 +88,10 @@ func position(pose rosmsg.Message) r3.Vec {
 
 // Mover is a leaf whose goals move this robot.
 type Mover interface {
-	// Current returns the leg of its goal, if it has one.
-	Current() (Leg, bool)
+	// Moves reports whether it has a goal.
+	Moves() bool
+	// Current returns the leg of that goal.
+	Current() Leg
 	// Next returns the leg that it would send the robot on, if it is part of that tree and knows where to.
 	Next(*bt.Tree) (Leg, bool)
 }
@@ -96,18 +99,24 @@ type Mover interface {
 // Tracker follows the movers of one node.
 type Tracker struct {
 	Goals      *goals.Dispatcher
-	Movers     []Mover
+	Movers     bind.List[Mover]
 	Departures uint64 // counts the goals that have set the direction of travel
 
-	lastLeg   Leg // of the last goal that moved the robot
+	started   []Mover // those that may have a goal, in the order in which they got it
+	lastLeg   Leg     // of the last goal that moved the robot
 	lastLegAt time.Time
+}
+
+// Starts takes a mover that is about to have a goal.
+func (t *Tracker) Starts(m Mover) {
+	t.started = append(slices.DeleteFunc(t.started, func(other Mover) bool { return !other.Moves() }), m)
 }
 
 // current returns the leg of a mover that has a goal. Only one tree runs at a time.
 func (t *Tracker) current() (Leg, bool) {
-	for _, m := range t.Movers {
-		if current, ok := m.Current(); ok {
-			return current, true
+	for _, m := range t.started {
+		if m.Moves() {
+			return m.Current(), true
 		}
 	}
 	return Leg{}, false
@@ -138,7 +147,7 @@ func (t *Tracker) Course(now time.Time, velocity r2.Vec, turn float64) corridor.
 
 // TurnsAway reports whether the robot would not go ahead, whichever of a tree's leaves moved it next.
 func (t *Tracker) TurnsAway(tree *bt.Tree, frames *tf.Listener, baseFrame string) (away bool) {
-	for _, m := range t.Movers {
+	for m := range t.Movers.All() {
 		leg, ok := m.Next(tree)
 		if !ok {
 			continue

@@ -43,8 +43,8 @@ func (s *Set) Health() []Health {
 		now := s.Clock.Now()
 		p := in.problem(now)
 		state := Health{Topic: in.Name, Type: in.Type.Name, Age: -1, Level: p.Level, Problem: p.Text}
-		if in.Count > 0 {
-			state.Value, state.Age = bind.Clip(in.Watchers[0].Summary()), now.Sub(in.At)
+		if first, _ := in.Watchers.First(); in.Count > 0 {
+			state.Value, state.Age = bind.Clip(first.Summary()), now.Sub(in.At)
 		}
 		list = append(list, state)
 	}
@@ -55,7 +55,7 @@ func (s *Set) Health() []Health {
 // Ready reports whether every input has had a message that its leaves can judge, or has been listened to for as long as patience.
 func (s *Set) Ready(patience time.Duration) bool {
 	return !slices.ContainsFunc(s.watched(), func(in *Input) bool {
-		awaiting := in.Count == 0 || slices.ContainsFunc(in.Watchers, Watcher.Awaiting)
+		awaiting := in.Count == 0 || in.Watchers.Has(Watcher.Awaiting)
 		return awaiting && s.Node.Loop.Now().Sub(in.openedAt) < patience
 	})
 }
@@ -115,7 +115,7 @@ func (in *Input) problem(now time.Time) (worst Problem) {
 	if err := in.Problem(); err != nil {
 		return Problem{mismatched, Error, err.Error()}
 	}
-	for _, w := range in.Watchers {
+	for w := range in.Watchers.All() {
 		if p := w.Problem(now); p.Level > worst.Level {
 			worst = p
 		}

@@ -35,13 +35,16 @@ func New(node *ros.Node, clock bt.Clock, wake func()) *Set {
 
 // watched lists the inputs that a loaded tree reads.
 func (s *Set) watched() []*Input {
-	return slices.DeleteFunc(slices.Clone(s.inputs), func(in *Input) bool { return len(in.Watchers) == 0 })
+	return slices.DeleteFunc(slices.Clone(s.inputs), func(in *Input) bool {
+		_, read := in.Watchers.First()
+		return !read
+	})
 }
 
 // Input is one subscription.
 type Input struct {
 	*ros.Follower
-	Watchers []Watcher
+	Watchers bind.List[Watcher]
 
 	Count uint64 // of messages
 	Data  []byte // the last
@@ -70,11 +73,10 @@ type Watcher interface {
 	Awaiting() bool
 }
 
-// Open returns the input for the topic that a port names.
-func (s *Set) Open(l *bind.Loader, port, typeName string) *Input {
-	topic := bind.Load[string](l, port)
+// Open returns the input for a topic.
+func (s *Set) Open(o *bt.Opening, topic, typeName string) *Input {
 	name, err := s.Node.Resolve(topic)
-	if l.Failed(err) {
+	if o.Failed(err) {
 		return nil
 	}
 	idle := 0
@@ -83,7 +85,7 @@ func (s *Set) Open(l *bind.Loader, port, typeName string) *Input {
 		case in.lasting:
 		case in.Name == name && in.Type.Name == typeName:
 			return in
-		case len(in.Watchers) == 0:
+		case in.Watchers.Empty():
 			// Some RMWs let a node use a name with one type only.
 			if idle++; idle >= maxIdle || in.Name == name {
 				s.inputs = slices.Delete(s.inputs, i, i+1)
@@ -92,7 +94,7 @@ func (s *Set) Open(l *bind.Loader, port, typeName string) *Input {
 		}
 	}
 	in, err := s.Follow(topic, typeName, nil)
-	l.Failed(err)
+	o.Failed(err)
 	return in
 }
 
@@ -123,7 +125,7 @@ func (in *Input) Revise() {
 	if in.Count++; in.At.IsZero() {
 		in.At = now
 	}
-	for _, w := range in.Watchers {
+	for w := range in.Watchers.Every() {
 		w.Arrived(now)
 	}
 	if in.Count == 1 {
