@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect" //DBG
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -91,20 +93,18 @@ func (l *timedLoop) Post(f func()) { l.Real.Post(l.timed(f)) }
 func (l *timedLoop) After(d time.Duration, f func()) *loop.Timer { return l.Real.After(d, l.timed(f)) }
 
 func (l *timedLoop) timed(f func()) func() {
-	spent := func() (thread int, _ time.Duration) {
+	spent := func() time.Duration {
 		var t unix.Timespec
 		_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t) // every Linux has that clock
-		return unix.Gettid(), time.Duration(t.Nano())
+		return time.Duration(t.Nano())
 	}
 	return func() {
-		began := time.Now()
-		thread, before := spent()
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		before := spent()
 		f()
-		took := time.Since(began) // which has to do if the goroutine has changed threads
-		if now, after := spent(); now == thread {
-			took = after - before
-		}
-		l.longest = max(l.longest, took)
+		if d := spent() - before; d > 1500*time.Microsecond && os.Getenv("DBG") != "" { println("DBG", runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name(), d.Microseconds()) } //DBG
+		l.longest = max(l.longest, spent()-before)
 	}
 }
 
@@ -170,7 +170,7 @@ func (s *site) addRobot(robot *ros.Node) {
 	s.button = must(robot.Advertise("emergency_stop", "std_msgs/msg/Bool", ros.Latched))
 	require.NoError(s.b, s.button.Write(rosmsg.Message{"data": false}))
 	s.reloads = must(robot.Connect("bt_executor/reload", "std_srvs/srv/Trigger", nil))
-	s.orders = must(robot.WatchAction("bt_executor/execute_tree", ros.ActionEvents{Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, []byte) {}}))
+	s.orders = must(robot.WatchAction("/bt_executor/execute_tree", ros.ActionEvents{Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, []byte) {}}))
 	require.NoError(s.b, s.orders.SetType(must(robot.Types.Action("bt_executor/action/ExecuteTree"))))
 }
 

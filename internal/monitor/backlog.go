@@ -115,14 +115,22 @@ func (b *backlog) add(it item) {
 // addRepeats adds the leaves that had been passed over and now gave their old result again,
 // such as an emergency stop on the second emergency. The engine sees no change in those.
 // Each goes where the tick came by it: before any later leaf, halt or parent.
-func (b *backlog) addRepeats() {
+// While the story lags far behind, only the first few are added.
+func (b *backlog) addRepeats(lagging bool) {
 	var merged []item
 	at := 0
 	for i, n := range b.nodes {
 		was := b.reached[i]
 		b.reached[i] = n.Visited()
-		if was || !b.reached[i] || !n.Kind().IsLeaf() || !n.Last().Done() || b.told[i] != n.Last() {
+		if was || !b.reached[i] || len(n.Children()) > 0 || !n.Last().Done() || b.told[i] != n.Last() {
 			continue
+		}
+		if lagging && len(merged)-at >= maxAsked {
+			b.dropped++
+			continue
+		}
+		if len(merged) >= keptBacklog {
+			merged = slices.Grow(merged, len(b.items)-at+len(b.nodes)-i) // for all that can follow
 		}
 		for at < len(b.items) && b.items[at].precedes(n) {
 			merged, at = append(merged, b.items[at]), at+1
@@ -143,7 +151,7 @@ func (it *item) precedes(leaf *bt.Node) bool {
 			return false
 		}
 	}
-	return it.Node.UID() < leaf.UID()
+	return int(it.uid) < leaf.UID()
 }
 
 // take returns the items, the first with their reasons, and the time of the transitions. After an overrun they still end in every node's true result.

@@ -138,7 +138,7 @@ func (m *Monitor) Stopped(level story.Level, text string) {
 // It costs nothing if nothing changed.
 func (m *Monitor) TickEnded() {
 	if m.backlog.hasTransitions() {
-		m.backlog.addRepeats()
+		m.backlog.addRepeats(m.untold > maxUntold/2)
 	}
 	m.catchUp()
 }

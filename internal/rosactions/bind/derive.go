@@ -126,7 +126,7 @@ func fieldType(f *rosmsg.Field) *bt.Type {
 func (d *Derived) expand(e *bt.Element) *bt.Element {
 	spec, inner := *d.Base, *e
 	spec.Name = e.Spec.Name
-	inner.Spec, inner.Bindings = &spec, nil
+	inner.Spec, inner.Bindings = &spec, make([]bt.Binding, 0, len(e.Bindings)+len(d.Set))
 	// Of two values for one port, the first counts.
 	bind := func(name string, b bt.Binding) {
 		if _, bound := inner.Binding(name); !bound {
@@ -134,7 +134,7 @@ func (d *Derived) expand(e *bt.Element) *bt.Element {
 			inner.Bindings = append(inner.Bindings, b)
 		}
 	}
-	set := slices.Clone(d.Set)
+	set := d.Set
 	for _, b := range e.Bindings {
 		i := slices.IndexFunc(d.Ports, func(p DerivedPort) bool { return p.Name == b.Name })
 		if i < 0 {
@@ -146,17 +146,17 @@ func (d *Derived) expand(e *bt.Element) *bt.Element {
 		} else if p.To != "" {
 			bind(p.To, b)
 		}
-		if b.Given {
+		if b.Given && len(d.Ports[i].AlsoSet) > 0 {
 			set = slices.Concat(d.Ports[i].AlsoSet, set)
-		}
-	}
-	for _, p := range spec.Ports {
-		if p.Default != "" {
-			set = append(set, bt.Attr{Name: p.Name, Value: p.Default})
 		}
 	}
 	for _, a := range set {
 		bind(a.Name, bt.Binding{Text: a.Value, Key: KeyIn(a.Value)})
+	}
+	for _, p := range spec.Ports {
+		if p.Default != "" {
+			bind(p.Name, bt.Binding{Text: p.Default, Key: KeyIn(p.Default)})
+		}
 	}
 	return &inner
 }
