@@ -45,6 +45,7 @@ func (n *Node) settle(result Status) {
 		if result == Failure {
 			n.tellLater()
 		}
+		n.tree.changes++
 		n.tree.notify(Changes, Transition{Node: n, From: last, To: result})
 	}
 	if status != n.status {

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect" //DBG
 	"runtime"
 	"slices"
 	"strings"
@@ -103,7 +102,6 @@ func (l *timedLoop) timed(f func()) func() {
 		defer runtime.UnlockOSThread()
 		before := spent()
 		f()
-		if d := spent() - before; d > 1500*time.Microsecond && os.Getenv("DBG") != "" { println("DBG", runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name(), d.Microseconds()) } //DBG
 		l.longest = max(l.longest, spent()-before)
 	}
 }
@@ -170,7 +168,7 @@ func (s *site) addRobot(robot *ros.Node) {
 	s.button = must(robot.Advertise("emergency_stop", "std_msgs/msg/Bool", ros.Latched))
 	require.NoError(s.b, s.button.Write(rosmsg.Message{"data": false}))
 	s.reloads = must(robot.Connect("bt_executor/reload", "std_srvs/srv/Trigger", nil))
-	s.orders = must(robot.WatchAction("/bt_executor/execute_tree", ros.ActionEvents{Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, []byte) {}}))
+	s.orders = must(robot.WatchAction("/bt_executor/execute_tree", ros.ActionEvents{Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, ros.Sample) {}}))
 	require.NoError(s.b, s.orders.SetType(must(robot.Types.Action("bt_executor/action/ExecuteTree"))))
 }
 
