@@ -245,7 +245,7 @@ func Same(a, b any) bool {
 		}
 		return true
 	case float32, float64:
-		return a == b || a != a && b != b //nolint:staticcheck // only NaN differs from itself
+		return a == b || a != a && reflect.TypeOf(a) == reflect.TypeOf(b) && b != b //nolint:staticcheck // only NaN differs from itself
 	case []rosmsg.Message, []float32, []float64, []any:
 		xs, ys := reflect.ValueOf(a), reflect.ValueOf(b)
 		if ys.Kind() != reflect.Slice || xs.Len() != ys.Len() {
