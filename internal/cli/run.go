@@ -98,7 +98,6 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 			h.loop.Stop()
 		})
 	}
-	opts.Offload = func(work func()) { go work() }
 	opts.Finished = func(err error) {
 		status := exitFailed
 		if errors.Is(err, executor.ErrNamesake) {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect" //DBG
 	"runtime"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
@@ -72,13 +74,40 @@ func BenchmarkEmergencyWhileBuilding(b *testing.B) {
 	for _, shape := range []struct{ name, work string }{{"stations", stations(leaves)}, {"checklist", checklist(leaves)}} {
 		b.Run("reload/"+shape.name, func(b *testing.B) {
 			s := newSite(b, guarded(shape.work, "<AlwaysSuccess/>"))
-			s.measure(s.reload)
+			s.measure(b, s.reload)
 		})
 		b.Run("order/"+shape.name, func(b *testing.B) {
 			s := newSite(b, guarded(small, shape.work))
-			s.measure(s.order)
+			s.measure(b, func() { s.order("Job", 4*settling) })
 		})
 	}
+}
+
+// The race detector is the judge of this one. A builder shares nothing with the loop, whatever happens there meanwhile.
+func TestTreesAreBuiltBesideARunningOne(t *testing.T) {
+	work := `<Sequence><ForceSuccess><Sequence><CheckObstacle/><ShouldBackAway/><CheckBattery/><CheckCharging/><CheckOperator/></Sequence></ForceSuccess>
+		<ForceSuccess><RosSubscribe topic="zone0" type="std_msgs/Int32" message.data="{zone}"/></ForceSuccess>` + stations(32) + checklist(8) + `</Sequence>`
+	s := newSite(t, guarded(work, work))
+	var busy sync.WaitGroup
+	for _, meddle := range []func(){
+		s.reload,
+		func() { s.order("Job", 0) },
+		func() { s.press(3 * time.Millisecond) },
+		func() {
+			for x := range 10 {
+				s.loop.Do(func() { s.executor.Supply("goal", fmt.Sprint(x, ";0;0")) })
+				time.Sleep(time.Millisecond)
+			}
+		},
+	} {
+		busy.Go(func() {
+			for range 5 {
+				meddle()
+			}
+		})
+	}
+	busy.Wait()
+	s.order("Main", 0)
 }
 
 // timedLoop notes its longest callback.
@@ -88,6 +117,10 @@ type timedLoop struct {
 }
 
 func (l *timedLoop) Post(f func()) { l.Real.Post(l.timed(f)) }
+
+func (l *timedLoop) Deliver(f func()) { l.Real.Deliver(l.timed(f)) }
+
+func (l *timedLoop) Aside(work, done func()) { l.Real.Aside(work, l.timed(done)) }
 
 func (l *timedLoop) After(d time.Duration, f func()) *loop.Timer { return l.Real.After(d, l.timed(f)) }
 
@@ -102,34 +135,39 @@ func (l *timedLoop) timed(f func()) func() {
 		defer runtime.UnlockOSThread()
 		before := spent()
 		f()
+		if d := spent() - before; d > 1500*time.Microsecond && os.Getenv("DBG") != "" {
+			println("DBG", runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name(), d.Microseconds())
+		} //DBG
 		l.longest = max(l.longest, spent()-before)
 	}
 }
 
 // site is an executor that records, and a robot, on a bus in memory and one real loop.
 type site struct {
-	b       *testing.B
-	loop    *timedLoop
-	button  *ros.TopicWriter
-	reloads *ros.ServiceClient
-	orders  *ros.ActionClient
+	b        testing.TB
+	executor *executor.Executor
+	loop     *timedLoop
+	button   *ros.TopicWriter
+	reloads  *ros.ServiceClient
+	orders   *ros.ActionClient
 
 	goals   int
 	zeroed  bool
 	stopped chan time.Time // nil unless a stop is awaited
 }
 
-func newSite(b *testing.B, xml string) *site {
+func newSite(b testing.TB, xml string) *site {
 	s := &site{b: b, loop: &timedLoop{Real: loop.NewReal()}}
 	path, settings, bus := filepath.Join(b.TempDir(), "tree.xml"), executor.Parameters(), membus.New(s.loop)
 	require.NoError(b, os.WriteFile(path, []byte(xml), 0o600))
-	must(settings.Apply([]params.Override{{Name: "tree", Value: path}, {Name: "record_dir", Value: b.TempDir()}, {Name: "blackboard.goal", Value: "5;0;0"}}))
+	must(settings.Apply([]params.Override{{Name: "tree", Value: path}, {Name: "record_dir", Value: b.TempDir()}, {Name: "blackboard.goal", Value: "5;0;0"}, {Name: "input_timeout", Value: 0.0}}))
 	logs := rosout.New(io.Discard, rosout.Options{})
 	node := must(ros.NewNode(s.loop, bus.Dial, ros.Options{Identity: ros.Identity{Name: "bt_executor"}, Log: slog.New(logs)}))
 	require.NoError(b, logs.Attach(node))
 	s.addRobot(must(ros.NewNode(s.loop, bus.Dial, ros.Options{Identity: ros.Identity{Name: "robot"}})))
-	e := must(executor.New(node, executor.Options{Params: settings, Offload: func(work func()) { go work() }}))
+	e := must(executor.New(node, executor.Options{Params: settings}))
 
+	s.executor = e
 	started := make(chan error, 1)
 	e.Start(func(err error) { started <- err })
 	var running sync.WaitGroup
@@ -141,7 +179,6 @@ func newSite(b *testing.B, xml string) *site {
 		require.NoError(b, e.Close())
 	})
 	require.NoError(b, <-started)
-	time.Sleep(500 * time.Millisecond)
 	return s
 }
 
@@ -179,28 +216,27 @@ func (s *site) reload() {
 	answer := make(chan rosmsg.Message, 1)
 	s.loop.Post(func() { s.reloads.Call(nil, func(m rosmsg.Message, _ error) { answer <- m }) })
 	m := <-answer
-	require.True(s.b, m.Bool("success"), m)
-	time.Sleep(settling)
+	assert.True(s.b, m.Bool("success"), m)
 }
 
-// order sends one, and cancels it once it has run.
-func (s *site) order() {
+// order sends one, and cancels it.
+func (s *site) order(tree string, cancelAfter time.Duration) {
 	id, ended := uuid.New(), make(chan ros.GoalState, 1)
-	request := must(ros.EncodeGoal(s.orders.Type, id, rosmsg.Message{"tree": "Job"}))
+	request := must(ros.EncodeGoal(s.orders.Type, id, rosmsg.Message{"tree": tree}))
 	s.loop.Post(func() {
 		s.orders.SendGoal(request, func(bool) {
 			s.orders.GetResult(id, func(state ros.GoalState, _ rosmsg.Message) { ended <- state })
-			s.loop.After(4*settling, func() { s.orders.Cancel(id, func(ros.CancelAnswer) {}) })
+			s.loop.After(cancelAfter, func() { s.orders.Cancel(id, func(ros.CancelAnswer) {}) })
 		})
 	})
-	require.Equal(s.b, ros.GoalCanceled, <-ended)
-	time.Sleep(settling)
+	assert.Equal(s.b, ros.GoalCanceled, <-ended)
 }
 
-func (s *site) measure(change func()) {
+func (s *site) measure(b *testing.B, change func()) {
 	var delays []time.Duration
 	var pressing sync.WaitGroup
 	done := make(chan struct{})
+	time.Sleep(4 * settling)
 	s.loop.Do(func() { s.loop.longest = 0 })
 	pressing.Go(func() {
 		for random := rand.New(rand.NewPCG(1, 2)); ; {
@@ -212,19 +248,20 @@ func (s *site) measure(change func()) {
 			}
 		}
 	})
-	for s.b.Loop() {
+	for b.Loop() {
 		change()
+		time.Sleep(settling)
 	}
 	close(done)
 	pressing.Wait()
 
 	slices.Sort(delays)
-	report := func(d time.Duration, unit string) { s.b.ReportMetric(d.Seconds()*1000, unit) }
+	report := func(d time.Duration, unit string) { b.ReportMetric(d.Seconds()*1000, unit) }
 	report(delays[len(delays)/2], "p50-ms")
 	report(delays[len(delays)*99/100], "p99-ms")
 	report(delays[len(delays)-1], "max-ms")
 	s.loop.Do(func() { report(s.loop.longest, "stretch-ms") })
-	s.b.ReportMetric(float64(len(delays)), "stops")
+	b.ReportMetric(float64(len(delays)), "stops")
 }
 
 // press waits in the kernel, so that it has to find its way into Go's scheduler as a transport's thread does. That counts as delay.

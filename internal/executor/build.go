@@ -11,19 +11,6 @@ type built interface {
 	CloseNext() (more bool)
 }
 
-// offload runs work away from the loop, and after it then on the loop.
-func (e *Executor) offload(work, then func()) {
-	both := func() {
-		work()
-		e.node.Loop.Post(then)
-	}
-	if e.opts.Offload == nil {
-		both()
-	} else {
-		e.opts.Offload(both)
-	}
-}
-
 // opening is what is to be done with something that has been built.
 type opening struct {
 	built

@@ -38,8 +38,6 @@ type Options struct {
 	KeepHolds func(h holds.Holds, done func(error))
 	// Finished hears that the node should end: with nil if the main tree did its work under until=done, and otherwise with why.
 	Finished func(error)
-	// Offload runs work, which may wait for the disk or build a tree, away from the loop. nil runs it in place.
-	Offload func(work func())
 	// Health adds to the diagnostics.
 	Health func() []Finding
 	// Leaves may add or replace node types before each load, away from the loop.

@@ -2,6 +2,7 @@ package executor_test
 
 import (
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"bt_executor/internal/bt"
 	"bt_executor/internal/executor"
 	"bt_executor/internal/executor/holds"
 	"bt_executor/internal/loop"
@@ -36,10 +38,11 @@ type rig struct {
 	params   *params.Set
 	log      strings.Builder
 
-	process *loop.Process // the executor's
+	process *slowLoop // the executor's
 	node    func(l loop.Loop, name string) *ros.Node
 	holds   holds.Holds // what is on the disk
 
+	slowOpen    int // the Slow leaves that are
 	startErr    error
 	finished    []error
 	status      rosmsg.Message
@@ -88,19 +91,58 @@ func joinRig(t *testing.T, l *loop.Virtual, bus *membus.Bus, namespace string, s
 
 func (r *rig) start() {
 	var err error
-	l := loop.NewProcess(r.loop)
-	r.process = l
-	r.Executor, err = executor.New(r.node(l, "bt_executor"), executor.Options{
+	r.process = &slowLoop{Process: loop.NewProcess(r.loop), asideTakes: 20 * time.Millisecond, stepTakes: 200 * time.Millisecond}
+	r.Executor, err = executor.New(r.node(r.process, "bt_executor"), executor.Options{
 		Holds: r.holds, KeepHolds: func(h holds.Holds, done func(error)) {
 			r.holds = h
 			done(nil)
 		},
 		Params: r.params, Finished: func(err error) { r.finished = append(r.finished, err) },
-		Offload: func(work func()) { l.After(20*time.Millisecond, work) },
+		Leaves: func(registry *bt.Registry) error { return registry.Add(r.slowLeaf()) },
 	})
 	require.NoError(r.t, err)
 	r.Start(func(err error) { r.startErr = err })
 	r.run(time.Second)
+}
+
+// slowLoop gives virtual time to what takes real time: work that is done aside, and a slice that has been used up.
+type slowLoop struct {
+	*loop.Process
+	asideTakes time.Duration
+	stepTakes  time.Duration // for a Slow leaf to open, and to close. The loop is free meanwhile
+	ahead      time.Duration // of the loop's own time, until the slice has ended
+}
+
+func (l *slowLoop) Aside(work, done func()) {
+	l.After(l.asideTakes, func() { l.Process.Aside(work, done) })
+}
+
+func (l *slowLoop) Now() time.Time { return l.Process.Now().Add(l.ahead) }
+
+func (l *slowLoop) Post(f func()) {
+	if l.ahead == 0 {
+		l.Process.Post(f)
+		return
+	}
+	l.ahead = 0
+	l.After(l.stepTakes, f)
+}
+
+// slowLeaf succeeds. One that is called refused cannot be opened.
+func (r *rig) slowLeaf() bt.Spec {
+	step := func(opened int) { r.slowOpen, r.process.ahead = r.slowOpen+opened, time.Millisecond }
+	return bt.Spec{Name: "Slow", Instant: true, New: func(c *bt.Config) (bt.Behavior, error) {
+		c.OnOpen(func(o *bt.Opening) {
+			if c.Name == "refused" {
+				o.Failed(errors.New("it cannot be opened"))
+				return
+			}
+			step(1)
+			o.OnClose(func() {}) // so that a step follows, and the next slice is the first thing to be posted
+			o.OnClose(func() { step(-1) })
+		})
+		return bt.Func(func(*bt.Node) bt.Status { return bt.Success }), nil
+	}}
 }
 
 // crash kills the executor, and starts another.

@@ -2,8 +2,11 @@ package executor_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
 
 	"bt_executor/internal/leaftest"
 	"bt_executor/internal/ros/rosmsg"
@@ -41,6 +44,25 @@ func live(t testing.TB, xml string) {
 	r.Load(xml)
 	r.Publish("level", "std_msgs/Int32", rosmsg.Message{"data": -2})
 	r.Load(`<AlwaysSuccess/>`)
+}
+
+// What a leaf allocates stands for what it costs, since a count is the same on a busy machine.
+func TestALeafCostsNoMoreInACrowd(t *testing.T) {
+	allocated := func(leaf string, count int) float64 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		live(t, crowd(leaf, count))
+		runtime.ReadMemStats(&after)
+		return float64(after.TotalAlloc - before.TotalAlloc)
+	}
+	if testing.Short() {
+		t.Skip("it loads thousands of leaves")
+	}
+	for _, c := range crowds {
+		allocated(c.leaf, 1) // reads the definitions
+		one, few, many := allocated(c.leaf, 1), allocated(c.leaf, 101), allocated(c.leaf, 601)
+		assert.Less(t, (many-one)/600, 1.3*(few-one)/100, c.name)
+	}
 }
 
 func BenchmarkCrowd(b *testing.B) {

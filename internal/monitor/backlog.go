@@ -15,7 +15,7 @@ const (
 	// keptBacklog is the most room that is kept between ticks.
 	keptBacklog = 256
 	// maxAsked bounds the reasons that one tick has put into words ahead of their telling, which is dear.
-	// Those of the others are lost if their nodes have changed again by then.
+	// The others are asked for when they are told, and are then as of the node's latest tick, if its result still stands.
 	maxAsked = 128
 )
 
@@ -55,17 +55,26 @@ type backlog struct {
 	reached []bool      // by UID-1: whether the last tick that changed anything reached the node
 }
 
-// setTree returns, by UID-1, the results that the nodes come with, which no change will tell of.
-func (b *backlog) setTree(tree *bt.Tree) (standing []bt.Status) {
+// setTree returns the results that the nodes come with, which no change will tell of.
+func (b *backlog) setTree(tree *bt.Tree) (standing []item) {
 	b.nodes = nil
 	if tree != nil {
 		b.nodes = tree.Nodes()
 	}
 	b.told, b.reached = make([]bt.Status, len(b.nodes)), make([]bool, len(b.nodes))
+	count := 0
 	for i, n := range b.nodes {
-		b.told[i], b.reached[i] = n.Last(), n.Visited()
+		if b.told[i], b.reached[i] = n.Last(), n.Visited(); n.Last() != bt.Idle {
+			count++
+		}
 	}
-	return slices.Clone(b.told)
+	standing = make([]item, 0, count)
+	for i, last := range b.told {
+		if last != bt.Idle {
+			standing = append(standing, item{Transition: bt.Transition{Node: b.nodes[i], To: last}, uid: int32(i + 1)})
+		}
+	}
+	return askFirst(standing)
 }
 
 func (b *backlog) hasTransitions() bool { return !b.now.IsZero() }
@@ -166,10 +175,14 @@ func (b *backlog) take() ([]item, time.Time) {
 	}
 	items, now := b.items, b.now
 	b.items, b.now, b.overrun, b.asked = nil, time.Time{}, false, 0
+	return askFirst(items), now
+}
+
+func askFirst(items []item) []item {
 	for i := range min(len(items), maxAsked) {
 		items[i].ask()
 	}
-	return items, now
+	return items
 }
 
 // recycle keeps the room that take gave out, so that the next halt need not allocate.

@@ -113,12 +113,9 @@ func (m *Monitor) SetTree(tree *bt.Tree) {
 		m.outlets.setTree(tree, nodes, described)
 		m.tell(m.narrator.setTree(at, tree, nodes, described))
 	})
-	m.inTurn(len(nodes), func(i int) {
-		if standing[i] != bt.Idle {
-			it := item{Transition: bt.Transition{Node: nodes[i], To: standing[i]}, uid: int32(i + 1)}
-			it.ask()
-			m.tell(change(&it, at))
-		}
+	m.inTurn(len(standing), func(i int) {
+		standing[i].ask()
+		m.tell(change(&standing[i], at))
 	})
 }
 
