@@ -15,6 +15,7 @@ var ErrNoValue = errors.New("no value")
 type Reader[T any] struct {
 	cell    *script.Cell
 	version uint64 // of the cell, when value and err were worked out
+	literal script.Cell // is that cell, if the port names no key
 	value   T
 	err     error
 	convert func(Value) (T, error)
@@ -28,7 +29,7 @@ func Input[T any](c *Config, port string) *Reader[T] {
 	if r.binding, bound = c.Binding(port); r.binding.Key != "" {
 		r.cell = c.Node.Blackboard().Cell(r.binding.Key)
 	} else {
-		r.cell = &script.Cell{}
+		r.cell = &r.literal
 		if bound {
 			r.cell.Store(script.StringValue(r.binding.Text))
 		}

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect" //DBG
 	"runtime"
 	"slices"
 	"strings"
@@ -135,9 +134,6 @@ func (l *timedLoop) timed(f func()) func() {
 		defer runtime.UnlockOSThread()
 		before := spent()
 		f()
-		if d := spent() - before; d > 1500*time.Microsecond && os.Getenv("DBG") != "" {
-			println("DBG", runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name(), d.Microseconds())
-		} //DBG
 		l.longest = max(l.longest, spent()-before)
 	}
 }
