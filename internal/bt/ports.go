@@ -14,7 +14,7 @@ var ErrNoValue = errors.New("no value")
 // Reader reads one port of one node. It converts once for each write to the key, so reading is cheap.
 type Reader[T any] struct {
 	cell    *script.Cell
-	version uint64 // of the cell, when value and err were worked out
+	version uint64      // of the cell, when value and err were worked out
 	literal script.Cell // is that cell, if the port names no key
 	value   T
 	err     error
