@@ -29,6 +29,7 @@ func (h *hurried) Now() time.Time {
 
 func TestAStoryThatLagsIsTheSameStory(t *testing.T) {
 	play := func(r *rig) {
+		r.load(`<Sequence>` + strings.Repeat(`<Check/>`, 100) + `</Sequence>`)
 		r.load(mission)
 		r.tick(r.event(ledger.Sent, 1, ""))
 		// A graft gives the running leaf another UID.

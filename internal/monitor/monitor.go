@@ -18,6 +18,8 @@ import (
 const (
 	// maxUntold is how far the story may lag, in nodes and changes. Beyond that the loop waits for it.
 	maxUntold = 1 << 16
+	// shortStory is how many entries are told at once, however slow the machine.
+	shortStory = 64
 	// flushGap is how many entries of a long tick are told before their readers are woken.
 	flushGap = 256
 )
@@ -219,6 +221,13 @@ func (m *Monitor) catchUp() {
 // inTurn calls tell so many times, after all that is still to be told. If that is little, it is done at once.
 func (m *Monitor) inTurn(count int, tell func(i int)) {
 	if count == 0 {
+		return
+	}
+	if count <= shortStory && m.telling.Idle() {
+		for i := range count {
+			tell(i)
+		}
+		m.outlets.flush()
 		return
 	}
 	m.untold += count
