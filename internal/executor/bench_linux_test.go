@@ -156,7 +156,7 @@ func newSite(b testing.TB, xml string) *site {
 	s := &site{b: b, loop: &timedLoop{Real: loop.NewReal()}}
 	path, settings, bus := filepath.Join(b.TempDir(), "tree.xml"), executor.Parameters(), membus.New(s.loop)
 	require.NoError(b, os.WriteFile(path, []byte(xml), 0o600))
-	must(settings.Apply([]params.Override{{Name: "tree", Value: path}, {Name: "record_dir", Value: b.TempDir()}, {Name: "blackboard.goal", Value: "5;0;0"}, {Name: "input_timeout", Value: 0.0}}))
+	must(settings.Apply([]params.Override{{Name: "tree", Value: path}, {Name: "record_dir", Value: b.TempDir()}, {Name: "blackboard.goal", Value: "5;0;0"}, {Name: "input_timeout", Value: 0.2}}))
 	logs := rosout.New(io.Discard, rosout.Options{})
 	node := must(ros.NewNode(s.loop, bus.Dial, ros.Options{Identity: ros.Identity{Name: "bt_executor"}, Log: slog.New(logs)}))
 	require.NoError(b, logs.Attach(node))
@@ -270,6 +270,9 @@ func (s *site) press(after time.Duration) (delay time.Duration) {
 	_ = s.button.Write(rosmsg.Message{"data": true}) // the bus takes any
 	delay = (<-stopped).Sub(due)
 	_ = s.button.Write(rosmsg.Message{"data": false})
+	for range 4 { // turns in which a tick sees that. Otherwise the next press would only prolong this stop
+		s.loop.Do(func() {})
+	}
 	return delay
 }
 
