@@ -119,13 +119,11 @@ func (l *slowLoop) Aside(work, done func()) {
 
 func (l *slowLoop) Now() time.Time { return l.Process.Now().Add(l.ahead) }
 
-func (l *slowLoop) Post(f func()) {
-	if l.ahead == 0 {
-		l.Process.Post(f)
-		return
+func (l *slowLoop) After(d time.Duration, f func()) *loop.Timer {
+	if l.ahead > 0 {
+		d, l.ahead = l.stepTakes, 0
 	}
-	l.ahead = 0
-	l.After(l.stepTakes, f)
+	return l.Process.After(d, f)
 }
 
 // slowLeaf succeeds. One that is called refused cannot be opened.
@@ -138,7 +136,7 @@ func (r *rig) slowLeaf() bt.Spec {
 				return
 			}
 			step(1)
-			o.OnClose(func() {}) // so that a step follows, and the next slice is the first thing to be posted
+			o.OnClose(func() {}) // so that a step follows, and the next slice's timer is the first to be set
 			o.OnClose(func() { step(-1) })
 		})
 		return bt.Func(func(*bt.Node) bt.Status { return bt.Success }), nil

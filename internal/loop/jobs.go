@@ -2,15 +2,20 @@ package loop
 
 import "time"
 
-// slice is how long jobs keep the loop at a time. A reaction takes a few turns of the loop, and may wait this long for each.
-const slice = 200 * time.Microsecond
+const (
+	// slice is how long jobs keep the loop at a time.
+	slice = 200 * time.Microsecond
+	// sliceGap leaves the loop to others, so that a reaction takes all its turns without waiting for a slice at each.
+	// It also frees the processor: Go makes a goroutine that never rests wait behind others for tens of milliseconds.
+	sliceGap = 100 * time.Microsecond
+)
 
 // Jobs does long work that has to be done on the loop, one job after the other, in short slices of time that let other
 // callbacks in between. Virtual time stands still meanwhile, so there it is all done at once. Call it on the loop.
 type Jobs struct {
 	loop    Loop
 	waiting []func() bool
-	busy    bool // a slice is under way, or posted
+	busy    bool // a slice is under way, or due
 }
 
 // NewJobs returns a queue with no job.
@@ -43,7 +48,7 @@ func (j *Jobs) Step() (more bool) {
 func (j *Jobs) work() {
 	for end := j.loop.Now().Add(slice); j.Step(); {
 		if j.loop.Now().After(end) {
-			j.loop.Post(j.work)
+			j.loop.After(sliceGap, j.work)
 			return
 		}
 	}

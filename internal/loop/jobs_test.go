@@ -30,7 +30,7 @@ func TestJobsTakeTurnsAndLetOthersIn(t *testing.T) {
 	jobs.Add(loop.Each([]string{"d"}, work))
 	assert.Equal(t, "ab", done)
 	assert.False(t, jobs.Idle())
-	l.RunFor(0)
+	l.RunFor(time.Millisecond)
 	assert.Equal(t, "ab!cde", done)
 	assert.True(t, jobs.Idle())
 }
