@@ -42,6 +42,9 @@ func (n *Node) settle(result Status) {
 		n.status = result
 	}
 	if last != result {
+		if result == Failure {
+			n.tellLater()
+		}
 		n.tree.changes++
 		n.tree.notify(Changes, Transition{Node: n, From: last, To: result})
 	}

@@ -183,6 +183,7 @@ type Draft struct {
 	frame  *bt.Reader[string]
 	fields []boundField
 	made   bool
+	gist   Gist // zero until it is asked for
 }
 
 // Draft binds the input ports of a part.
@@ -210,9 +211,17 @@ func (d *Draft) Refresh() (changed bool) {
 		return false
 	}
 	old := d.Message
-	d.made, d.Writes = true, writes
+	d.made, d.Writes, d.gist = true, writes, Gist{}
 	d.Message, d.Err = d.compose()
 	return !Same(old, d.Message)
+}
+
+// Gist returns that of Message.
+func (d *Draft) Gist() Gist {
+	if d.gist == (Gist{}) {
+		d.gist = GistOf(d.Message)
+	}
+	return d.gist
 }
 
 func (d *Draft) compose() (rosmsg.Message, error) {
@@ -253,7 +262,7 @@ func Same(a, b any) bool {
 		}
 		return true
 	case float32, float64:
-		return a == b || a != a && b != b //nolint:staticcheck // only NaN differs from itself
+		return a == b || a != a && reflect.TypeOf(a) == reflect.TypeOf(b) && b != b //nolint:staticcheck // only NaN differs from itself
 	case []rosmsg.Message, []float32, []float64, []any:
 		xs, ys := reflect.ValueOf(a), reflect.ValueOf(b)
 		if ys.Kind() != reflect.Slice || xs.Len() != ys.Len() {

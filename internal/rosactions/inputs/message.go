@@ -48,7 +48,7 @@ func (in *Input) receive(m ros.Received) {
 }
 
 func (in *Input) readers() (readers []Reader) {
-	for _, w := range in.Watchers {
+	for w := range in.Watchers.Every() {
 		if r, ok := w.(Reader); ok && r.Paths() != nil {
 			readers = append(readers, r)
 		}
