@@ -144,6 +144,7 @@ func BenchmarkDriving(b *testing.B) {
 			for name, pid := range pids {
 				b.ReportMetric(100*(cpuTime(b, pid)-before[name]).Seconds()/b.Elapsed().Seconds(), name+"-%core")
 				b.ReportMetric(float64(usageOf(b, pid).RSSKiB)/1024, name+"-MiB")
+				b.ReportMetric(float64(statusField(pid, "RssAnon"))/1024, name+"-own-MiB")
 			}
 		})
 	}

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"bt_executor/internal/executor"
+	"bt_executor/internal/heap"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/membus"
@@ -70,13 +71,19 @@ func guarded(work, job string) string {
 // A delay lasts until the robot has a zero velocity and no goal. A stretch is the processor time of one callback of the loop.
 func BenchmarkEmergencyWhileBuilding(b *testing.B) {
 	const leaves, small = 10_000, `<Orders/><NavigateToGoal goal="{goal}"/>`
-	for _, shape := range []struct{ name, work string }{{"stations", stations(leaves)}, {"checklist", checklist(leaves)}} {
+	for _, shape := range []struct{ name, work, recordDir string }{
+		{"stations", stations(leaves), ""}, {"recorded", stations(leaves), b.TempDir()}, {"checklist", checklist(leaves), ""},
+	} {
+		b.Run("unchanged/"+shape.name, func(b *testing.B) {
+			s := newSite(b, guarded(shape.work, "<AlwaysSuccess/>"), shape.recordDir)
+			s.measure(b, func() { time.Sleep(4 * settling) })
+		})
 		b.Run("reload/"+shape.name, func(b *testing.B) {
-			s := newSite(b, guarded(shape.work, "<AlwaysSuccess/>"))
+			s := newSite(b, guarded(shape.work, "<AlwaysSuccess/>"), shape.recordDir)
 			s.measure(b, s.reload)
 		})
 		b.Run("order/"+shape.name, func(b *testing.B) {
-			s := newSite(b, guarded(small, shape.work))
+			s := newSite(b, guarded(small, shape.work), shape.recordDir)
 			s.measure(b, func() { s.order("Job", 4*settling) })
 		})
 	}
@@ -86,7 +93,7 @@ func BenchmarkEmergencyWhileBuilding(b *testing.B) {
 func TestTreesAreBuiltBesideARunningOne(t *testing.T) {
 	work := `<Sequence><ForceSuccess><Sequence><CheckObstacle/><ShouldBackAway/><CheckBattery/><CheckCharging/><CheckOperator/></Sequence></ForceSuccess>
 		<ForceSuccess><RosSubscribe topic="zone0" type="std_msgs/Int32" message.data="{zone}"/></ForceSuccess>` + stations(32) + checklist(8) + `</Sequence>`
-	s := newSite(t, guarded(work, work))
+	s := newSite(t, guarded(work, work), t.TempDir())
 	var busy sync.WaitGroup
 	for _, meddle := range []func(){
 		s.reload,
@@ -138,7 +145,7 @@ func (l *timedLoop) timed(f func()) func() {
 	}
 }
 
-// site is an executor that records, and a robot, on a bus in memory and one real loop.
+// site is an executor and a robot, on a bus in memory and one real loop.
 type site struct {
 	b        testing.TB
 	executor *executor.Executor
@@ -152,16 +159,16 @@ type site struct {
 	stopped chan time.Time // nil unless a stop is awaited
 }
 
-func newSite(b testing.TB, xml string) *site {
+func newSite(b testing.TB, xml, recordDir string) *site {
 	s := &site{b: b, loop: &timedLoop{Real: loop.NewReal()}}
 	path, settings, bus := filepath.Join(b.TempDir(), "tree.xml"), executor.Parameters(), membus.New(s.loop)
 	require.NoError(b, os.WriteFile(path, []byte(xml), 0o600))
-	must(settings.Apply([]params.Override{{Name: "tree", Value: path}, {Name: "record_dir", Value: b.TempDir()}, {Name: "blackboard.goal", Value: "5;0;0"}, {Name: "input_timeout", Value: 0.2}}))
+	must(settings.Apply([]params.Override{{Name: "tree", Value: path}, {Name: "record_dir", Value: recordDir}, {Name: "blackboard.goal", Value: "5;0;0"}, {Name: "input_timeout", Value: 0.2}}))
 	logs := rosout.New(io.Discard, rosout.Options{})
 	node := must(ros.NewNode(s.loop, bus.Dial, ros.Options{Identity: ros.Identity{Name: "bt_executor"}, Log: slog.New(logs)}))
 	require.NoError(b, logs.Attach(node))
 	s.addRobot(must(ros.NewNode(s.loop, bus.Dial, ros.Options{Identity: ros.Identity{Name: "robot"}})))
-	e := must(executor.New(node, executor.Options{Params: settings}))
+	e := must(executor.New(node, executor.Options{Params: settings, AroundBuild: heap.Postpone}))
 
 	s.executor = e
 	started := make(chan error, 1)

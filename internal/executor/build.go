@@ -26,6 +26,14 @@ type opening struct {
 	failed func(error)
 }
 
+func (e *Executor) buildAside(build, done func()) {
+	if around := e.opts.AroundBuild; around != nil {
+		e.node.Loop.Aside(func() { around(build) }, done)
+	} else {
+		e.node.Loop.Aside(build, done)
+	}
+}
+
 func (e *Executor) open(o opening) {
 	var err error
 	opened := false

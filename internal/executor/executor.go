@@ -38,6 +38,8 @@ type Options struct {
 	KeepHolds func(h holds.Holds, done func(error))
 	// Finished hears that the node should end: with nil if the main tree did its work under until=done, and otherwise with why.
 	Finished func(error)
+	// AroundBuild, if set, is given each build of a tree to run, away from the loop.
+	AroundBuild func(build func())
 	// Health adds to the diagnostics.
 	Health func() []Finding
 	// Leaves may add or replace node types before each load, away from the loop.

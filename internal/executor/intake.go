@@ -60,7 +60,7 @@ func (o *order) prepare() {
 	o.isMain = o.id == document.MainTree()
 	var warnings []string
 	var err error
-	e.node.Loop.Aside(func() { warnings, err = o.build(document, values) }, func() {
+	e.buildAside(func() { warnings, err = o.build(document, values) }, func() {
 		if err != nil {
 			o.failed(cmp.Or(o.outdated(), err))
 			return

@@ -52,7 +52,7 @@ func (e *Executor) load(done func(error)) {
 		return nil
 	}
 	var err error
-	e.node.Loop.Aside(func() {
+	e.buildAside(func() {
 		if err = l.read(e.leaves, e.node.Types, e.opts.Leaves); err == nil {
 			err = l.build(e.clock)
 		}
