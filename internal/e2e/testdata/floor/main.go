@@ -20,7 +20,7 @@ func main() {
 	l := loop.NewReal()
 	node := must(ros.NewNode(l, fastdds.Dial, ros.Options{Identity: ros.Identity{Name: "floor", Domain: domain, Localhost: true}}))
 	client := must(node.WatchAction("/navigate_to_pose", ros.ActionEvents{
-		Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, []byte) {},
+		Link: func() {}, Status: func([]ros.GoalStatus) {}, Feedback: func(ros.GoalID, ros.Sample) {},
 	}))
 	if err := client.SetType(must(node.Types.Action("nav2_msgs/action/NavigateToPose"))); err != nil {
 		log.Fatal(err)
