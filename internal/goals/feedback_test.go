@@ -12,6 +12,7 @@ import (
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/goals/liveness"
 	"bt_executor/internal/loop"
+	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/membus"
 	"bt_executor/internal/ros/rosmsg"
 )
@@ -73,4 +74,22 @@ func TestHeldFeedbackDoesNotPutOffNoticingADeadServer(t *testing.T) {
 		r.RunUntil(time.Minute, func() bool { return g.Outcome() == ledger.Failed })
 		assert.Equal(t, liveness.SilenceLimit, r.Now().Sub(killed))
 	}
+}
+
+func TestAnotherGoalsFeedbackDoesNotRunOutAFeedbackTimeout(t *testing.T) {
+	r := newRig(t, goals.Options{})
+	r.send(r.stranger(), ros.GoalID{1})
+	theirs := r.last()
+	g := must(r.Start(goals.Request{Route: r.route, Owner: "Leaf", Limits: ledger.Limits{Feedback: 1500 * ms}}, nil, nil))
+	r.RunFor(10 * ms)
+	ours := r.last()
+	require.NotSame(t, theirs, ours)
+	loop.Every(r.Virtual, 10*ms, func() { require.NoError(t, theirs.Feedback(nil)) })
+	stop := loop.Every(r.Virtual, 970*ms, func() { _ = ours.Feedback(nil) }) // which fails once it is cancelled
+	r.RunFor(time.Minute)
+	require.Equal(t, ledger.Pending, g.Outcome(), g.Reason())
+
+	stop()
+	r.RunFor(1500 * ms)
+	assert.Contains(t, g.Reason(), "sent no feedback for 1.5s")
 }

@@ -86,9 +86,12 @@ func (l *Ledger) Feedback(s *Server, id ros.GoalID, ago time.Duration) (g *Goal,
 }
 
 // AwaitsFeedback reports whether a server's feedback could be news. If not, it may wait until something else is to be told, or for the next Poll.
+// Of what waits only the newest is kept, whichever goal it is for. So a goal that is ended for lack of feedback awaits it too.
 func (l *Ledger) AwaitsFeedback(s *Server) bool {
-	return s.Doubted() || slices.ContainsFunc(l.open, func(g *Goal) bool { return g.Server == s && g.state == Offered }) ||
-		slices.ContainsFunc(s.Ended, func(g *Goal) bool { return g.state == Missing })
+	awaits := func(g *Goal) bool {
+		return g.Server == s && (g.state == Offered || g.Wanted() && g.Limits.Feedback < Forever)
+	}
+	return s.Doubted() || slices.ContainsFunc(l.open, awaits) || slices.ContainsFunc(s.Ended, func(g *Goal) bool { return g.state == Missing })
 }
 
 // Status takes a server's list of goals. The ledger keeps the slice.
