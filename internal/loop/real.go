@@ -17,6 +17,8 @@ type Real struct {
 	alarm    *alarm
 	alarmDue time.Time
 	stopped  bool
+
+	lentSince, returnedAt time.Time // of the latest loans that came with no gap between them
 }
 
 // NewReal returns a loop that does nothing until Run is called.
@@ -38,18 +40,31 @@ func (r *Real) Post(f func()) {
 
 // Deliver implements Loop. What f posts is left to Run, so the caller is kept for no longer than f takes.
 func (r *Real) Deliver(f func()) {
-	r.mu.Lock()
-	idle := r.idle
-	if r.idle = false; !idle {
-		r.posted = append(r.posted, f)
-	}
-	r.mu.Unlock()
-	if !idle {
+	if !r.borrow() {
+		r.Post(f)
 		return
 	}
-	if f(); !r.rest() {
+	f()
+	if r.returnedAt = time.Now(); !r.rest() {
 		r.wake <- struct{}{}
 	}
+}
+
+// borrow takes the loop if it is idle, unless it has been lent over and over for a slice. Such a caller has
+// a backlog, and what is urgent may be at the end of it: only what has been posted can take turns.
+func (r *Real) borrow() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.idle {
+		return false
+	}
+	if now := time.Now(); now.Sub(r.returnedAt) > sliceGap {
+		r.lentSince = now
+	} else if now.Sub(r.lentSince) > slice {
+		return false
+	}
+	r.idle = false
+	return true
 }
 
 // After implements Loop.

@@ -79,3 +79,24 @@ func TestLaterValuesWaitForWorkAside(t *testing.T) {
 		assert.Equal(t, map[bool][]string{false: {"big", "small", "next"}}[closed], got)
 	}
 }
+
+// A transport hands on a whole backlog from one goroutine, and finds the loop idle after each message.
+func TestABacklogInTheTransportLetsAnotherInboxIn(t *testing.T) {
+	const backlog = 100
+	l := loop.NewReal()
+	go l.Run()
+	defer l.Stop()
+	l.Do(func() {})
+	time.Sleep(10 * time.Millisecond) // for it to fall idle
+	scans, before := 0, make(chan int, 1)
+	flood := newInbox(l, backlog, func(int) {
+		scans++
+		time.Sleep(2 * time.Millisecond)
+	})
+	stop := newInbox(l, 1, func(int) { before <- scans })
+	for n := range backlog {
+		flood.put(n, 0)
+	}
+	stop.put(0, 0)
+	assert.Less(t, <-before, backlog, "scans that the stop waited for")
+}
