@@ -45,6 +45,7 @@ type Follower struct {
 	readers []*reader
 	inbox   *inbox[brought] // one for all of them
 	lost    uint64          // by the transport
+	noted   uint64          // Dropped, as of the last message
 	streams map[GID]*stream
 }
 
@@ -76,6 +77,7 @@ func (n *Node) Follow(name, typeName string, receive func(Received)) (*Follower,
 	f := &Follower{Name: topic.Name, Type: typ, node: n, receive: receive, streams: map[GID]*stream{}}
 	f.inbox = newInbox(n.Loop, 2*followDepth, func(b brought) { // two readers may bring each message
 		if f.lost += uint64(b.Lost); !b.by.closed {
+			f.noteDrops()
 			f.handOn(b.by, b.Sample)
 		}
 	})
@@ -173,6 +175,16 @@ func (f *Follower) close(r *reader) error {
 	r.closed = true
 	f.readers = slices.DeleteFunc(f.readers, func(other *reader) bool { return other == r })
 	return r.Close()
+}
+
+// noteDrops lets best-effort copies count again after a drop, which may have been of the reliable copy.
+func (f *Follower) noteDrops() {
+	if dropped := f.Dropped(); dropped != f.noted {
+		f.noted = dropped
+		for _, from := range f.streams {
+			from.reliable = nil
+		}
+	}
 }
 
 // handOn passes a message on unless another reader already has, or a reliable one will.

@@ -1,6 +1,7 @@
 package ros_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -113,4 +114,16 @@ func TestFollowAsksNoReliabilityOfABestEffortSensor(t *testing.T) {
 	assert.Equal(t, 1, scans)
 	require.Len(t, readers, 1)
 	assert.True(t, readers[0].QoS.BestEffort)
+}
+
+func TestFollowGetsAMessageWhoseTwoCopiesDoNotFitItsInbox(t *testing.T) {
+	w := newWorld(t)
+	var got []string
+	follow(w.node("s"), &got)
+	must(w.node("q").Advertise("t", textType, ros.SensorData))
+	p := must(w.node("p").Advertise("t", textType, ros.Reliable))
+	w.say(p, "first")
+	w.say(p, strings.Repeat("x", 5<<20))
+	w.RunFor(time.Minute)
+	assert.Equal(t, 2, len(got))
 }
