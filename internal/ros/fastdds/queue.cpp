@@ -62,7 +62,7 @@ void Mailbox::put(bt_event event, const void *payload, uint32_t size) {
   if (depth_ > 0) {
     event.arrived = monotonic();
     bt_event *newest = queue_.make(event, payload, size), *last = newest;
-    newest->next = take(held);
+    newest->next = __atomic_exchange_n(&held, reinterpret_cast<bt_event *>(&held), __ATOMIC_ACQ_REL);
     size_t bytes = size;
     for (uint32_t n = 1; n < depth_ && last->next && (bytes += last->next->size) <= max_backlog; n++) last = last->next;
     free_all(take(last->next));

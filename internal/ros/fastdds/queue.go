@@ -4,6 +4,7 @@ package fastdds
 import "C"
 
 import (
+	"runtime"
 	"runtime/cgo"
 	"sync/atomic"
 	"time"
@@ -35,6 +36,15 @@ type eventList struct{ head **C.bt_event }
 
 func (l eventList) address() *unsafe.Pointer { return (*unsafe.Pointer)(unsafe.Pointer(l.head)) }
 
+// detach empties the list. A head that points to itself is in C's hands for a moment, and must not pass for an empty one.
+func (l eventList) detach() *C.bt_event {
+	for head := l.address(); ; runtime.Gosched() {
+		if newest := atomic.LoadPointer(head); newest != unsafe.Pointer(head) && atomic.CompareAndSwapPointer(head, newest, nil) {
+			return (*C.bt_event)(newest)
+		}
+	}
+}
+
 func newQueue(wake int) queue {
 	var lists *C.bt_lists
 	c := C.bt_queue_new(C.int(wake), &lists)
@@ -54,7 +64,7 @@ func (q queue) drain(handle func(event)) {
 
 // take handles the events of a list, the oldest first, and leaves them for C to free.
 func (q queue) take(list eventList, handle func(event)) {
-	newest := (*C.bt_event)(atomic.SwapPointer(list.address(), nil))
+	newest := list.detach()
 	if newest == nil {
 		return
 	}

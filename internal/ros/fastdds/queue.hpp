@@ -25,7 +25,7 @@ public:
   // Keeps the newest depth samples in held from now on, or with 0 queues them again.
   void hold(uint32_t depth);
 
-  bt_event *held = nullptr;
+  bt_event *held = nullptr; // points to itself while put has the list
 
 private:
   bt_queue &queue_;
