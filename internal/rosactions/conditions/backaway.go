@@ -89,8 +89,11 @@ func (s *Set) canBackAway(tree *bt.Tree) bool {
 // behind reports whether any lidar shows something within a distance behind the robot, and whether any shows that floor at all.
 func (s *Set) behind(distance float64) (blocked, seen bool) {
 	for scan := range s.scans.All() {
-		if scan.condition.answer(s.inputs.Clock.Now()).trouble == inputs.Healthy && scan.condition.judged > 0 {
-			b, sees := scan.view.Behind(distance)
+		if scan.condition.answer(s.inputs.Clock.Now()).trouble != inputs.Healthy || scan.condition.judged == 0 {
+			continue
+		}
+		if view, err := scan.look(scan.condition.in); err == nil {
+			b, sees := view.Behind(distance)
 			blocked, seen = blocked || b, seen || sees
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/ros/tf"
 	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/conditions/corridor"
 	"bt_executor/internal/rosactions/conditions/estop"
 	"bt_executor/internal/rosactions/course"
 	"bt_executor/internal/rosactions/inputs"
@@ -31,6 +32,10 @@ type Set struct {
 	transforms bind.Pool[*tf.Listener]
 	footprints bind.Pool[*footprint]
 	odometries bind.Pool[*odometry]
+
+	// The memory in which every obstacle condition works.
+	scan corridor.Scan
+	view corridor.View
 
 	// The leaves of the loaded trees.
 	cohorts     map[*inputs.Input][]*cohort

@@ -61,8 +61,6 @@ type scanSensor struct {
 	patienceText string // as written, since a key may get its value only as the tree runs
 	departures   uint64 // the course's count, at the last judgment
 
-	scan corridor.Scan
-	view corridor.View
 	scanMemory
 }
 
@@ -121,20 +119,29 @@ func (s *scanSensor) inherit(old sensor) {
 // remarkBehind is added to a distance. Any other remark on a scan stands in place of one.
 const remarkBehind = " behind"
 
+// look returns an input's last scan as this robot sees it. The view lasts until the next look of any condition.
+func (s *scanSensor) look(in *inputs.Input) (*corridor.View, error) {
+	if err := s.set.scan.Decode(in.Data); err != nil {
+		return nil, err
+	}
+	s.body.see(&s.set.view, &s.set.scan)
+	return &s.set.view, nil
+}
+
 func (s *scanSensor) judge(in *inputs.Input, held bool) reading {
-	if err := s.scan.Decode(in.Data); err != nil {
+	view, err := s.look(in)
+	if err != nil {
 		return reading{undecodable: err}
 	}
-	s.body.see(&s.view, &s.scan)
 	now, rule := s.set.inputs.Clock.Now(), s.fullRule()
 	velocity, turn := s.odometry.twist()
 	course := s.set.course.Course(now, velocity, turn)
 	if !held {
 		s.since = now
 	}
-	v := s.watch.Judge(&s.view, rule, course, held)
+	v := s.watch.Judge(view, rule, course, held)
 	if v.Blocked && s.letsGo(now.Sub(s.since)) {
-		v = s.watch.Judge(&s.view, rule, course, false)
+		v = s.watch.Judge(view, rule, course, false)
 	}
 	s.impatient = s.impatient && s.watch.Excusing() && !v.Blocked && !course.Driven
 
@@ -144,7 +151,7 @@ func (s *scanSensor) judge(in *inputs.Input, held bool) reading {
 		r.unusable = "the scan has no usable reading in view: it shows only zeros, errors or the robot itself"
 	case v.TooClose:
 		r.remark = "something is too close to measure"
-	case s.view.Empty():
+	case view.Empty():
 		r.remark = "nothing in range"
 	case math.IsInf(v.Distance, 1):
 		r.remark = "nothing in the way"

@@ -3,12 +3,14 @@ package conditions_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bt_executor/internal/alloctest"
 	"bt_executor/internal/bt"
 	"bt_executor/internal/leaftest"
 	"bt_executor/internal/loop"
@@ -262,4 +264,13 @@ func TestDockingGoesOnAfterAnEmergency(t *testing.T) {
 	r.Emergency(false)
 	r.Run(scanGap)
 	assert.Len(t, nav.Active(), 1)
+}
+
+func TestObstacleConditionsKeepNoCopyOfTheScan(t *testing.T) {
+	const conditions, rays = 100, 10_000
+	r := leaftest.New(t)
+	r.KeepRunning("<Fallback>" + strings.Repeat(`<CheckObstacle on_no_data="failure"/>`, conditions) + "</Fallback>")
+	scan := leaftest.Scan(slices.Repeat([]float32{0.3}, rays)...)
+	assert.Less(t, alloctest.Bytes(func() { r.Publish("scan", "sensor_msgs/LaserScan", scan) }), conditions*rays*4)
+	assert.Equal(t, bt.Success, r.Tick())
 }
