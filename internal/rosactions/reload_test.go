@@ -1,6 +1,7 @@
 package rosactions_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -8,8 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bt_executor/internal/alloctest"
 	"bt_executor/internal/leaftest"
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
 )
 
 func TestAReachedGoalGoesToItsOwnLeafOnAReload(t *testing.T) {
@@ -76,4 +79,23 @@ func TestAReloadChangesAnActionsType(t *testing.T) {
 	job = r.Serve("job", "nav2_msgs/Spin")
 	r.Run(time.Second)
 	assert.Len(t, job.Goals, 1)
+}
+
+// A reload looks at goals on the loop, where a long path would hold up a stop.
+func TestAReloadDoesNotReadTheGoalsThatAreSentAnewAnyway(t *testing.T) {
+	const xml = `<Sequence>
+		<RosSubscribe topic="plan" type="nav_msgs/Path" message="{path}" wait="100"/>
+		<NavigateToGoal goal="1;0;0" resend="if_new"/><Sleep msec="100000"/><FollowPath path="{path}"/></Sequence>`
+	reload := func(poses int) int {
+		r := leaftest.New(t)
+		nav := r.Navigator()
+		r.KeepRunning(xml)
+		r.Publish("plan", "nav_msgs/Path", rosmsg.Message{"poses": slices.Repeat([]rosmsg.Message{{}}, poses)})
+		r.Run(time.Second)
+		nav.Finish(ros.GoalSucceeded, nil)
+		defer func() { assert.Len(t, nav.Goals, 1) }()
+		return alloctest.Bytes(func() { r.Load(`<Sequence><NavigateToGoal goal="1;0;0" resend="if_new"/><Sleep msec="100000"/></Sequence>`) })
+	}
+	short := reload(1)
+	assert.Less(t, reload(10_000)-short, 2<<20)
 }
