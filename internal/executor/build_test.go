@@ -273,3 +273,38 @@ func TestNoConstructorTouchesWhatLeavesShare(t *testing.T) {
 	require.NoError(t, err)
 	assert.Greater(t, len(tree.Nodes()), 20)
 }
+
+func TestManyReloadsAtOnceBuildOnlyTheFirstAndTheLast(t *testing.T) {
+	r := newRig(t, settings{"tree": treeFile(t, slowly(50, ""))}, simrobot.Options{})
+	r.process.asideTakes, r.process.asides = 4*time.Second, 0
+	var answers []*rosmsg.Message
+	for x := range 10 {
+		answers = append(answers, r.beginReload(slowly(60+x, "")))
+	}
+	assert.Equal(t, 1, r.process.asides, "each holds a whole tree")
+	r.run(5 * time.Second)
+	r.settles(1)
+	assert.Equal(t, 2, r.process.asides)
+	for _, answer := range answers[:9] {
+		assert.Contains(t, answer.Text("message"), "overtaken")
+	}
+	assert.True(t, answers[9].Bool("success"))
+	assert.Equal(t, 69.0, r.drivingTo())
+}
+
+func TestOrdersThatComeFasterThanTheyBeginDoNotPileUp(t *testing.T) {
+	r := newRig(t, settings{"tree": treeFile(t, slowly(50, ""))}, simrobot.Options{})
+	r.process.asideTakes = 20 * time.Second
+	var callers []*caller
+	for x := range 40 {
+		callers = append(callers, r.beginOrder("ToGoal", rosmsg.Message{"key": "goal", "value": fmt.Sprint(100+x, ";0;0")}))
+	}
+	waiting := slices.DeleteFunc(slices.Clone(callers), func(c *caller) bool { return c.state.Over() })
+	require.Len(t, waiting, 8)
+	assert.Equal(t, ros.GoalAborted, callers[1].state)
+	assert.Contains(t, callers[1].reason, "later orders took its place")
+	r.process.asideTakes = 0
+	r.run(20 * time.Second)
+	r.settles(2)
+	assert.Equal(t, 139.0, r.drivingTo(), "the last word counts")
+}

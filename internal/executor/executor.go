@@ -86,6 +86,9 @@ type Executor struct {
 	jobs     *loop.Jobs        // the opening and closing of trees
 	loads    int               // numbers the loads, so that only the latest counts
 
+	loadUnderWay bool
+	nextLoad     func(error) // answers the load that waits for that one
+
 	state       State
 	stateReason string
 	active      bool // as the lifecycle has it

@@ -17,6 +17,9 @@ import (
 // This file takes an order from its arrival to its beginning. Orders begin in the order in which they came, and what
 // happens while one is being built counts as having happened just after it began: a pause holds it, and a cancel leaves the robot still.
 
+// maxComing bounds the orders that have yet to begin. Each would take over from those before it, so the oldest that waits makes room.
+const maxComing = 8
+
 // errRebuild is for an order whose main tree was replaced before it began.
 var errRebuild = errors.New("the tree was reloaded")
 
@@ -33,6 +36,9 @@ func (e *Executor) takeOrder(goal *ros.ServerGoal) {
 	default:
 		if e.coming = append(e.coming, o); len(e.coming) == 1 {
 			o.prepare()
+		} else if len(e.coming) > maxComing {
+			e.coming[1].refuse(errors.New("later orders took its place before it could begin"))
+			e.coming = slices.Delete(e.coming, 1, 2)
 		}
 	}
 }

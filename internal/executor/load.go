@@ -37,17 +37,42 @@ type loading struct {
 	warnings  []string
 }
 
+var errOvertaken = errors.New("overtaken by a later reload, cleanup or shutdown")
+
 // load reads the configured files and, only if all is well, replaces the main tree. A running tree keeps reacting meanwhile.
+// Each load holds a whole tree, so only one is under way, and only the latest waits for it.
 func (e *Executor) load(done func(error)) {
+	if e.overtakeLoads(); e.loadUnderWay {
+		e.nextLoad = done
+		return
+	}
+	e.loadUnderWay = true
+	e.beginLoad(func(err error) {
+		next := e.nextLoad
+		if e.loadUnderWay, e.nextLoad = false, nil; next != nil {
+			e.load(next)
+		}
+		done(err)
+	})
+}
+
+func (e *Executor) overtakeLoads() {
+	e.loads++
+	if waiting := e.nextLoad; waiting != nil {
+		e.nextLoad = nil
+		waiting(errOvertaken)
+	}
+}
+
+func (e *Executor) beginLoad(done func(error)) {
 	l := &loading{
 		path: e.params.Text("tree"), nodeFiles: e.params.Get("nodes").([]string), runMainTree: e.params.Bool("run_main_tree"),
 		opts: btxml.Options{MainTree: e.params.Text("main_tree"), Supplied: e.params.Keys(blackboardFamily)}, values: e.rootValues(nil),
 	}
-	e.loads++
 	number, supplies := e.loads, e.supplies
 	overtaken := func() error {
 		if number != e.loads {
-			return errors.New("overtaken by a later reload, cleanup or shutdown")
+			return errOvertaken
 		}
 		return nil
 	}
@@ -145,7 +170,7 @@ func (e *Executor) install(document *btxml.Document, main *mainTree) {
 
 // unload retires the main tree. Its conditions go on listening, so that the next one takes over what they know.
 func (e *Executor) unload() {
-	e.loads++
+	e.overtakeLoads()
 	e.show(nil, nil, "")
 	e.document, e.main, e.retired = nil, nil, cmp.Or(e.main, e.retired)
 }

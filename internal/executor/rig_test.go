@@ -109,11 +109,13 @@ func (r *rig) start() {
 type slowLoop struct {
 	*loop.Process
 	asideTakes time.Duration
+	asides     int           // that have begun
 	stepTakes  time.Duration // for a Slow leaf to open, and to close. The loop is free meanwhile
 	ahead      time.Duration // of the loop's own time, until the slice has ended
 }
 
 func (l *slowLoop) Aside(work, done func()) {
+	l.asides++
 	l.After(l.asideTakes, func() { l.Process.Aside(work, done) })
 }
 
