@@ -1,6 +1,7 @@
 package executor_test
 
 import (
+	"os"
 	"testing"
 	"time"
 
@@ -130,6 +131,38 @@ func TestAnOperatorsBackUpCountsToo(t *testing.T) {
 	r.client("/backup", "nav2_msgs/action/BackUp").send(rosmsg.Message{"target": rosmsg.Message{"x": 1.0}, "speed": 0.1})
 	r.run(time.Second)
 	assert.Contains(t, r.status.Text("tree_reason"), "someone else sent a goal to /backup")
+}
+
+func TestAnOperatorsGoalCountsIfItIsListedBeforeTheTreeIsOpen(t *testing.T) {
+	const guarded = `<ReactiveFallback><CheckOperator/><Sequence><Slow/><Slow/><Slow/><NavigateToGoal goal="50;0;0"/></Sequence></ReactiveFallback>`
+	underWay := func(t *testing.T, x float64) *rig {
+		r := newRig(t, settings{"tree": treeFile(t, `<Sequence><Sleep msec="1000000"/><ExecuteEmergencyProtocol/></Sequence>`)}, simrobot.Options{})
+		r.rviz().send(x)
+		r.drives(x)
+		return r
+	}
+	for name, open := range map[string]func(*rig){
+		"by a reload": func(r *rig) { r.beginReload(guarded) },
+		"at the start": func(r *rig) {
+			require.NoError(r.t, os.WriteFile(r.params.Text("tree"), []byte(guarded), 0o644))
+			r.crash()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := underWay(t, -20)
+			open(r)
+			r.run(10 * time.Second)
+			assert.Equal(t, -20.0, r.drivingTo())
+			assert.Contains(t, r.statusText(), "someone else sent a goal to /navigate_to_pose")
+			r.mustTrigger("resume")
+			r.drives(50)
+
+			r = underWay(t, -1)
+			r.run(time.Minute)
+			open(r)
+			r.drives(50) // their goal is long over
+		})
+	}
 }
 
 func TestOurOwnGoalsAreNoOperators(t *testing.T) {

@@ -2,6 +2,7 @@ package rosactions
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -19,6 +20,8 @@ type Operator struct {
 	leftTo  string
 	motion  motion
 	checks  bind.List[*bt.Node] // the CheckOperator leaves
+	// unchecked are the goals of others that were listed while no such leaf was open, as while the first tree opens.
+	unchecked []goals.Intervention
 
 	overruled  string    // see Overruled
 	stopped    *goalLeaf // the last leaf that they made fail
@@ -39,8 +42,11 @@ func (o *Operator) CheckOperator() bt.Spec {
 			observeMotion(l, func(opening *bt.Opening) { o.motion.observeNext(opening, o.senders.dispatcher) })
 			l.OnOpen(func(opening *bt.Opening) { o.checks.Keep(opening, opening.Node) })
 			return &bt.Condition{
-				Holds: func(*bt.Node) bool { return o.leftTo != "" },
-				Why:   func(*bt.Node) string { return cmp.Or(o.leftTo, "nobody has taken over") },
+				Holds: func(*bt.Node) bool {
+					o.catchUp()
+					return o.leftTo != ""
+				},
+				Why: func(*bt.Node) string { return cmp.Or(o.leftTo, "nobody has taken over") },
 			}
 		}),
 	}
@@ -53,9 +59,28 @@ func (o *Operator) Defers(tree *bt.Tree) bool {
 
 func (o *Operator) intervened(i goals.Intervention) {
 	o.senders.wake() // an emergency stop must cancel it before it has begun
-	if _, checked := o.checks.First(); !checked {
-		return
+	if _, checked := o.checks.First(); checked {
+		o.check(i)
+	} else if !i.Cancelled {
+		o.unchecked = append(slices.DeleteFunc(o.unchecked, o.hasEnded), i)
 	}
+}
+
+func (o *Operator) hasEnded(i goals.Intervention) bool {
+	return !o.senders.dispatcher.Runs(i.Action, i.Goal)
+}
+
+// catchUp checks the goals that came too early for it, and still run.
+func (o *Operator) catchUp() {
+	missed := slices.DeleteFunc(o.unchecked, o.hasEnded)
+	o.unchecked = nil
+	for _, i := range missed {
+		o.check(i)
+	}
+}
+
+// check leaves the robot to whoever intervened, if that concerns its motion and was not done on our behalf.
+func (o *Operator) check(i goals.Intervention) {
 	tier, isMotionServer := o.motion.tierOf(i.Action)
 	switch {
 	case i.Cancelled:
@@ -68,7 +93,7 @@ func (o *Operator) intervened(i goals.Intervention) {
 		o.LeaveRobot(i.String())
 	default:
 		o.senders.ros.Loop.After(strayTime, func() {
-			if o.senders.dispatcher.Runs(i.Action, i.Goal) && !o.motion.busyAbove(drivers) && !o.motion.mayHaveCaused(i.Action) {
+			if !o.hasEnded(i) && !o.motion.busyAbove(drivers) && !o.motion.mayHaveCaused(i.Action) {
 				o.LeaveRobot(i.String())
 			}
 		})
@@ -108,6 +133,7 @@ func (o *Operator) LeaveRobot(why string) {
 
 // TakeBack ends an operator's turn, and reports whether there was one.
 func (o *Operator) TakeBack() bool {
+	o.unchecked = nil
 	if o.leftTo == "" {
 		return false
 	}
