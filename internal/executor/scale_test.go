@@ -60,8 +60,13 @@ func TestALeafCostsNoMoreInACrowd(t *testing.T) {
 	}
 	for _, c := range crowds {
 		allocated(c.leaf, 1) // reads the definitions
-		one, few, many := allocated(c.leaf, 1), allocated(c.leaf, 101), allocated(c.leaf, 601)
-		assert.Less(t, (many-one)/600, 1.3*(few-one)/100, c.name)
+		// The rig's own share varies, since the race detector empties pools at random. So the leaves must outweigh it.
+		one, count := allocated(c.leaf, 1), 50
+		few := allocated(c.leaf, 1+count) - one
+		for ; few < 2*one; few = allocated(c.leaf, 1+count) - one {
+			count *= 2
+		}
+		assert.Less(t, (allocated(c.leaf, 1+6*count)-one)/6, 1.3*few, c.name)
 	}
 }
 
