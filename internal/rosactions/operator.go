@@ -62,7 +62,10 @@ func (o *Operator) intervened(i goals.Intervention) {
 	if _, checked := o.checks.First(); checked {
 		o.check(i)
 	} else if !i.Cancelled {
-		o.unchecked = append(slices.DeleteFunc(o.unchecked, o.hasEnded), i)
+		if len(o.unchecked) == cap(o.unchecked) { // not for each goal, since one list may bring many
+			o.unchecked = slices.DeleteFunc(o.unchecked, o.hasEnded)
+		}
+		o.unchecked = append(o.unchecked, i)
 	}
 }
 
