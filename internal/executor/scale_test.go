@@ -2,12 +2,12 @@ package executor_test
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"bt_executor/internal/alloctest"
 	"bt_executor/internal/leaftest"
 	"bt_executor/internal/ros/rosmsg"
 )
@@ -49,11 +49,7 @@ func live(t testing.TB, xml string) {
 // What a leaf allocates stands for what it costs, since a count is the same on a busy machine.
 func TestALeafCostsNoMoreInACrowd(t *testing.T) {
 	allocated := func(leaf string, count int) float64 {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		live(t, crowd(leaf, count))
-		runtime.ReadMemStats(&after)
-		return float64(after.TotalAlloc - before.TotalAlloc)
+		return float64(alloctest.Bytes(func() { live(t, crowd(leaf, count)) }))
 	}
 	if testing.Short() {
 		t.Skip("it loads thousands of leaves")
