@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"bt_executor/internal/bt"
@@ -276,88 +274,4 @@ func Same(a, b any) bool {
 		return true
 	}
 	return reflect.DeepEqual(a, b)
-}
-
-// Outputs are the keys that take the fields of one part.
-type Outputs []boundField
-
-// Outputs binds the output ports of a part.
-func (l *Loader) Outputs(part string, typ *rosmsg.Type) Outputs { return l.fields(part, typ) }
-
-// Paths lists the fields. It is never nil.
-func (list Outputs) Paths() []string {
-	paths := make([]string, len(list))
-	for i := range list {
-		paths[i] = list[i].path
-	}
-	return paths
-}
-
-// Differ reports whether writing m may change a key. A long array is taken to differ, since comparing it would hold up the loop.
-func (list Outputs) Differ(m rosmsg.Values) bool {
-	return slices.ContainsFunc(list, func(o boundField) bool {
-		v := o.value(m)
-		return (!o.later || !v.IsNone()) && (long(v.Any()) || !Same(o.cell.Get().Any(), v.Any()))
-	})
-}
-
-func long(v any) bool {
-	const longest = 200
-	if m, ok := v.(rosmsg.Message); ok {
-		return slices.ContainsFunc(slices.Collect(maps.Values(m)), long)
-	}
-	list := reflect.ValueOf(v)
-	if list.Kind() != reflect.Slice {
-		return false
-	}
-	nested, _ := v.([]rosmsg.Message)
-	return list.Len() > longest || slices.ContainsFunc(nested, func(m rosmsg.Message) bool { return long(m) })
-}
-
-// Write copies the fields of m. The key of an array element that m lacks is unset;
-// that of a field which the sender's ROS release lacks is left alone.
-func (list Outputs) Write(m rosmsg.Values) error {
-	for _, o := range list {
-		if v := o.value(m); v.IsNone() {
-			if !o.later {
-				o.cell.Store(v)
-			}
-		} else if err := o.cell.Set(v); err != nil {
-			return fmt.Errorf("cannot write {%s}: %w", o.Key, err)
-		}
-	}
-	return nil
-}
-
-// Writes counts the writes to all the keys.
-func (list Outputs) Writes() (count uint64) {
-	for i := range list {
-		count += list[i].cell.Version()
-	}
-	return count
-}
-
-// source is a field to be read from messages.
-type source struct {
-	path  string
-	field *rosmsg.Field
-}
-
-func (s source) isDuration() bool {
-	return s.field.Shape == rosmsg.Single && s.field.Type != nil && s.field.Type.Name == "builtin_interfaces/msg/Duration"
-}
-
-// value returns the field as a blackboard holds it. A float32 becomes the double that prints
-// the same, so that a reading of 0.2 is not greater than the 0.2 in a script.
-func (s source) value(m rosmsg.Values) bt.Value {
-	v, _ := m.Get(s.path)
-	if f, ok := v.(float32); ok {
-		var text [32]byte
-		widened, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], float64(f), 'g', -1, 32)), 64)
-		return script.DoubleValue(widened)
-	}
-	if span, ok := v.(rosmsg.Message); ok && s.isDuration() {
-		return script.DoubleValue(span.Duration("").Seconds())
-	}
-	return script.ValueOf(v)
 }
