@@ -2,5 +2,5 @@
 // values and blackboard cells that it works on. docs/scripts.md is its reference.
 //
 // A script is compiled once, bound once to its cells, and from then on runs
-// without lookups. The package imports nothing of the project.
+// without lookups. Of the project, the package imports only what knows no trees.
 package script

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 )
 
@@ -32,7 +33,7 @@ func (k Kind) IsNumber() bool { return k >= Int && k <= Bool }
 type Value struct {
 	kind Kind
 	bits uint64 // an Int or Bool as an int64, a Double as its IEEE 754 bits
-	ref  any    // a String or Other
+	ref  any    // a String as a string or *string, an Other, or the record that a Double is the seconds of
 }
 
 // IntValue returns an Int.
@@ -53,7 +54,8 @@ func BoolValue(b bool) Value {
 }
 
 // ValueOf wraps any Go value. Go's predeclared integers, floats, bool and string get
-// their own kinds, nil is none, a Value stays itself, and the rest is Other.
+// their own kinds, nil is none, a Value stays itself, and the rest is Other. A float32 becomes
+// the double that prints the same, so that a reading of 0.2 is not greater than the 0.2 in a script.
 func ValueOf(x any) Value {
 	switch v := x.(type) {
 	case nil:
@@ -67,7 +69,7 @@ func ValueOf(x any) Value {
 	case float64:
 		return DoubleValue(v)
 	case float32:
-		return DoubleValue(float64(v))
+		return widen(v)
 	case int:
 		return IntValue(int64(v))
 	case int8:
@@ -92,6 +94,12 @@ func ValueOf(x any) Value {
 	return Value{kind: Other, ref: x}
 }
 
+func widen(f float32) Value {
+	var text [32]byte
+	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], float64(f), 'g', -1, 32)), 64)
+	return DoubleValue(wide)
+}
+
 func unsignedValue(u uint64) Value {
 	if u > math.MaxInt64 {
 		return DoubleValue(float64(u))
@@ -114,6 +122,12 @@ func (v Value) Any() any {
 		return v.number()
 	case Bool:
 		return v.bits != 0
+	}
+	switch ref := v.ref.(type) {
+	case *string:
+		return *ref
+	case growing:
+		return slices.Clip([]any(ref))
 	}
 	return v.ref
 }
@@ -155,7 +169,12 @@ func (v Value) number() float64 {
 }
 
 // text returns the value of a String.
-func (v Value) text() string { return v.ref.(string) }
+func (v Value) text() string {
+	if item, ok := v.ref.(*string); ok {
+		return *item
+	}
+	return v.ref.(string)
+}
 
 // describe names v in an error message.
 func (v Value) describe() string {

@@ -1,0 +1,112 @@
+package script
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"bt_executor/internal/spelling"
+)
+
+var recordType = reflect.TypeFor[map[string]any]()
+
+// record returns the fields of a record: a map[string]any under any type name, such as a message.
+func (v Value) record() (map[string]any, bool) {
+	if fields, ok := v.ref.(map[string]any); ok {
+		return fields, true
+	}
+	m := reflect.ValueOf(v.ref)
+	if m.Kind() != reflect.Map || !m.CanConvert(recordType) {
+		return nil, false
+	}
+	return m.Convert(recordType).Interface().(map[string]any), true
+}
+
+// partValue is ValueOf for a field or an item. A record of just sec and nanosec, which is a
+// duration or a stamp, becomes a Double of seconds that keeps those two fields.
+func partValue(x any) Value {
+	v := ValueOf(x)
+	if v.kind != Other {
+		return v
+	}
+	if fields, _ := v.record(); len(fields) == 2 {
+		sec, isSigned := fields["sec"].(int32)
+		nanosec, isUnsigned := fields["nanosec"].(uint32)
+		if isSigned && isUnsigned {
+			seconds := DoubleValue((time.Duration(sec)*time.Second + time.Duration(nanosec)).Seconds())
+			seconds.ref = v.ref
+			return seconds
+		}
+	}
+	return v
+}
+
+// Exact is Any, except that seconds which were read from a duration or a stamp are that record again.
+func (v Value) Exact() any {
+	if v.kind == Double && v.ref != nil {
+		return v.ref
+	}
+	return v.Any()
+}
+
+// Field returns a field of a record, and whether v is a record that has it.
+func (v Value) Field(name string) (Value, bool) {
+	fields, _ := v.record()
+	field := partValue(fields[name])
+	return field, field.kind != None
+}
+
+// noField says why Field found nothing.
+func (v Value) noField(name string) error {
+	fields, isRecord := v.record()
+	if !isRecord {
+		return fmt.Errorf("%s has no fields, so no %q", v.describe(), name)
+	}
+	if _, exists := fields[name]; exists {
+		return fmt.Errorf("the field %q is empty", name)
+	}
+	return fmt.Errorf("there is no field %q%s", name, spelling.Hint(name, slices.Sorted(maps.Keys(fields))))
+}
+
+// At follows a path such as pose.position.x or poses[2].header.frame_id. The empty path is v itself.
+func (v Value) At(path string) (Value, error) {
+	for path != "" {
+		if index, rest, closed := strings.Cut(path[1:], "]"); closed && path[0] == '[' {
+			i, err := StringValue(index).AsInt()
+			if err != nil {
+				return Value{}, err
+			}
+			if v, err = v.index(i); err != nil {
+				return Value{}, err
+			}
+			path = rest
+			continue
+		}
+		path = strings.TrimPrefix(path, ".")
+		end := len(path)
+		if i := strings.IndexAny(path, ".["); i > 0 {
+			end = i
+		}
+		field, ok := v.Field(path[:end])
+		if !ok {
+			return Value{}, v.noField(path[:end])
+		}
+		v, path = field, path[end:]
+	}
+	return v, nil
+}
+
+// index is Item for an index that may be out of range.
+func (v Value) index(i int64) (Value, error) {
+	n, isList := v.Len()
+	switch {
+	case !isList:
+		return Value{}, fmt.Errorf("%s is not a list", v.describe())
+	case i < 0 || i >= int64(n):
+		return Value{}, fmt.Errorf("a list of %d has no item [%d]", n, i)
+	}
+	return v.Item(int(i)), nil
+}
