@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"bt_executor/internal/literal"
 	"bt_executor/internal/spelling"
 )
 
@@ -75,9 +76,10 @@ func (v Value) noField(name string) error {
 func (v Value) At(path string) (Value, error) {
 	for path != "" {
 		if index, rest, closed := strings.Cut(path[1:], "]"); closed && path[0] == '[' {
-			i, err := StringValue(index).AsInt()
-			if err != nil {
-				return Value{}, err
+			number, err := literal.ParseNumber(index)
+			i, whole := number.Int()
+			if err != nil || !whole {
+				return Value{}, fmt.Errorf("the index %.20q is not a whole number", index)
 			}
 			if v, err = v.index(i); err != nil {
 				return Value{}, err
