@@ -10,7 +10,7 @@ from launch_ros.actions import Node
 
 # Arguments that set a parameter, as any blackboard.KEY also does. Left out, they leave it to params_file.
 OVERRIDES = {
-    "tree": "The tree file, in place of the shipped mission.",
+    "tree": "The tree file or folder, in place of the shipped mission.",
     "goal": "Where to go, as 'x;y;yaw'.",
     "base": "Where to recharge, as 'x;y;yaw'.",
     "use_sim_time": "true to follow /clock.",

@@ -25,7 +25,7 @@ func (a *app) validateCommand() *cobra.Command {
 		Use:   "validate FILE...",
 		Short: "Check tree files as the node does at load; needs no ROS",
 		Long: "Check tree files as the node does at load; needs no ROS.\n\n" +
-			"A FILE that ends in .yaml or .yml is read as with --nodes. The exit status is 0 unless there is an error.",
+			"A FILE may be a folder of trees. One that ends in .yaml or .yml is read as with --nodes. The exit status is 0 unless there is an error.",
 		Example: "  bt_executor validate patrol.xml\n  bt_executor validate --nodes dock.yaml --key dock_id dock.xml\n  bt_executor validate --allow-unknown --json trees/*.xml",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files)+len(nodeFiles) == 0 {
@@ -42,8 +42,8 @@ func (a *app) validateCommand() *cobra.Command {
 					trees = append(trees, file)
 				}
 			}
-			problems := validate(trees, nodeFiles, opts)
-			if err := printProblems(cmd.OutOrStdout(), problems, len(trees)+len(nodeFiles), asJSON); err != nil {
+			problems, count := validate(trees, nodeFiles, opts)
+			if err := printProblems(cmd.OutOrStdout(), problems, count, asJSON); err != nil {
 				return err
 			}
 			if problems.Err() != nil {
@@ -60,14 +60,19 @@ func (a *app) validateCommand() *cobra.Command {
 	return cmd
 }
 
-// validate returns the problems of all files, never nil. One in a file that several others include is listed once.
-func validate(trees, nodeFiles []string, opts btxml.Options) btxml.Diagnostics {
+// validate returns the problems of all files, never nil, and how many were named or are in a folder that was.
+// One in a file that several others include is listed once.
+func validate(trees, nodeFiles []string, opts btxml.Options) (_ btxml.Diagnostics, files int) {
 	var err error
 	opts.Registry, err = offlineRegistry(nodeFiles)
 	all := diagnosticsOf(err)
 	for _, path := range trees {
-		_, problems := executor.Read(path, opts)
-		all = append(all, problems...)
+		document, problems := executor.Read(path, opts)
+		if all = append(all, problems...); document.IsFolder() {
+			files += len(document.Files())
+		} else {
+			files++
+		}
 	}
 	problems, seen := btxml.Diagnostics{}, map[btxml.Diagnostic]bool{}
 	for _, d := range all {
@@ -76,7 +81,7 @@ func validate(trees, nodeFiles []string, opts btxml.Options) btxml.Diagnostics {
 			problems, seen[key] = append(problems, d), true
 		}
 	}
-	return problems
+	return problems, files + len(nodeFiles)
 }
 
 // diagnosticsOf takes apart the error of executor.Registry.

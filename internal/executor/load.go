@@ -13,7 +13,7 @@ import (
 	"bt_executor/internal/rosactions"
 )
 
-// Read reads and checks a tree file as the node does. The path "" is the shipped mission.
+// Read reads and checks a tree file or a folder as the node does. The path "" is the shipped mission.
 func Read(path string, opts btxml.Options) (*btxml.Document, btxml.Diagnostics) {
 	opts.Supplied = append(slices.Clone(opts.Supplied), goalKey)
 	if path == "" {
@@ -41,7 +41,7 @@ type loading struct {
 func (e *Executor) load(done func(error)) {
 	l := &loading{
 		path: e.params.Text("tree"), nodeFiles: e.params.Get("nodes").([]string), runMainTree: e.params.Bool("run_main_tree"),
-		opts: btxml.Options{MainTree: e.params.Text("main_tree"), Supplied: e.params.Keys(blackboardFamily)}, values: e.rootValues(nil),
+		opts: btxml.Options{MainTree: e.params.Text("main_tree"), Supplied: e.params.Keys(blackboardFamily), AllowBroken: true}, values: e.rootValues(nil),
 	}
 	e.loads++
 	number, supplies := e.loads, e.supplies

@@ -21,7 +21,7 @@ const blackboardFamily = "blackboard"
 func Parameters() *params.Set {
 	ports := &params.Range{Max: 65534}
 	return params.New(
-		params.Decl{Name: "tree", Default: "", Description: "The tree file; empty for the shipped mission. A change takes effect at the next reload."},
+		params.Decl{Name: "tree", Default: "", Description: "The tree file, or a folder of them; empty for the shipped mission. A change takes effect at the next reload."},
 		params.Decl{Name: "main_tree", Default: "", Description: "The ID of the tree to run; empty for the file's own choice. A change takes effect at the next reload."},
 		params.Decl{Name: "nodes", Default: []string{}, Description: "YAML files that describe further leaves. A change takes effect at the next reload."},
 		params.Decl{Name: blackboardFamily, Family: true, Description: "A key of the root blackboard. An array is written as a;b;c. A change takes effect at once."},

@@ -13,6 +13,7 @@ const (
 	MaxBytes       = xmlread.MaxSize  // of a file and its includes together
 	MaxItems       = xmlread.MaxItems // their elements and attributes
 	MaxFiles       = 1000             // a file and its includes
+	MaxEntries     = 10_000           // files and folders of any kind, in a folder and those under it
 	MaxName        = 1000             // bytes of a tag, of an attribute's name, and of a name or an ID
 	MaxPorts       = 1000             // attributes of an element, and ports of a model
 	MaxNodes       = 1_000_000        // in one tree, with every SubTree expanded

@@ -25,7 +25,7 @@ func (l *loader) lint() {
 	}
 	for _, t := range tops {
 		if budget -= t.total.weight; budget >= 0 && t.root != nil {
-			l.lintKeys(t)
+			l.blame(t, func() { l.lintKeys(t) })
 		}
 	}
 }

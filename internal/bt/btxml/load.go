@@ -38,13 +38,17 @@ type Options struct {
 	// Lenient makes a warning of each error that BehaviorTree.CPP raises only when it ticks the node,
 	// and raises it then.
 	Lenient bool
+	// AllowBroken makes a warning of each error that the main tree does not depend on.
+	// [Document.Root] still refuses a tree that has such an error, or calls one that has.
+	AllowBroken bool
 	// Format is the format of a file that does not state its own. Zero means to tell from its contents.
 	Format bt.Format
 }
 
-// Document is a file with everything that it includes.
+// Document is a file, or the files of a folder, with everything that they include.
 type Document struct {
 	name   string
+	folder bool
 	format bt.Format
 	files  []string
 	trees  map[string]*tree
@@ -53,10 +57,13 @@ type Document struct {
 	err    error
 }
 
-// LoadFile reads and checks a file. The Document is never nil, but if the diagnostics hold an
+// LoadFile reads and checks a file, or a folder on disk. The Document is never nil, but if the diagnostics hold an
 // error it cannot be instantiated.
 func LoadFile(path string, opts Options) (*Document, Diagnostics) {
 	l := newLoader(path, opts)
+	if opts.ReadFile == nil && isFolder(path) {
+		return l.loadFolder(path)
+	}
 	data, err := l.ReadFile(path)
 	if err != nil {
 		l.errorf(place{file: path}, "cannot read the file: %v", cause(err))
@@ -84,10 +91,13 @@ func (d *Document) TreeIDs() []string {
 // or the only tree that no other calls. It is "" if none of these decides.
 func (d *Document) MainTree() string { return d.main }
 
-// Format returns the format of the top file.
+// Format returns the format of the top file. A folder has none.
 func (d *Document) Format() bt.Format { return d.format }
 
-// Files returns the path of the top file and then those of its includes.
+// IsFolder reports whether it was read from a folder.
+func (d *Document) IsFolder() bool { return d.folder }
+
+// Files returns the path of each file, before those that it includes.
 func (d *Document) Files() []string { return d.files }
 
 // Instantiate builds the tree with that ID, or the main tree if id is "". board is its root
@@ -113,10 +123,13 @@ func (d *Document) Root(id string) (*bt.Element, error) {
 	if d.trees[id] == nil {
 		return nil, Diagnostics{{File: d.name, Severity: Error, Message: d.noSuchTree(id)}}
 	}
+	if errs := d.errorsOf(d.trees[id]); len(errs) > 0 {
+		return nil, errs
+	}
 	return d.trees[id].root, nil
 }
 
-// ToPrepare returns the elements, of every tree, whose type has a [bt.Spec.Prepare]. The document must have no error.
+// ToPrepare returns the elements, of every tree without an error, whose type has a [bt.Spec.Prepare]. The document must have no error.
 func (d *Document) ToPrepare() (elements []*bt.Element) {
 	var visit func(e *bt.Element)
 	visit = func(e *bt.Element) {
@@ -128,7 +141,9 @@ func (d *Document) ToPrepare() (elements []*bt.Element) {
 		}
 	}
 	for _, t := range d.order {
-		visit(t.root)
+		if len(t.errors) == 0 {
+			visit(t.root)
+		}
 	}
 	return elements
 }
@@ -143,6 +158,8 @@ func (d *Document) noSuchTree(id string) string {
 	switch {
 	case len(ids) == 0:
 		return "there is no <BehaviorTree> to run"
+	case id == "" && d.folder:
+		return fmt.Sprintf("it is not clear which of the folder's trees to run (%s); name one in the parameter main_tree", list)
 	case id == "":
 		return fmt.Sprintf("it is not clear which tree to run (%s); name one in main_tree_to_execute on <root>", list)
 	}
@@ -169,11 +186,14 @@ type loader struct {
 	doc      *Document
 	problems Diagnostics
 	errors   int
+	blamed   *tree // that an error now belongs to; nil if it is one of the whole document
 
-	sources  []*source       // each after those that it includes
-	opened   map[string]bool // by clean path
-	linked   []*tree         // each after those that it calls
-	partial  bool            // an include failed, so a tree that seems to be missing may be in it
+	sources  []*source          // each after those that it includes
+	opened   map[string]bool    // by identity
+	members  map[string]*member // of a folder, by identity
+	unread   Diagnostics        // why members could not be parsed
+	linked   []*tree            // each after those that it calls
+	partial  bool               // an include failed, so a tree that seems to be missing may be in it
 	models   map[string]*model
 	standIns map[standInKey]*bt.Spec
 	names    []string // of all node types, for suggestions
@@ -213,25 +233,33 @@ func newLoader(name string, opts Options) *loader {
 
 func (l *loader) load(name string, data []byte) (*Document, Diagnostics) {
 	l.bytes = len(data)
-	if top := l.open(name, data, nil); top != nil {
+	if top := l.open(name, l.parse(name, data), nil); top != nil {
 		l.doc.format = top.format
-		for _, s := range l.sources {
-			l.collect(s)
-		}
-		for _, t := range l.doc.order {
-			if l.readTree(t); l.overweight {
-				return l.doc, l.finish()
-			}
-		}
-		l.chooseMain(top)
-		if l.link() && !l.partial {
-			l.lint()
-		}
+		l.check(top)
 	}
 	return l.doc, l.finish()
 }
 
+// check reads the trees of the files that are open. tops are those that no other includes.
+func (l *loader) check(tops ...*source) {
+	for _, s := range l.sources {
+		l.collect(s)
+	}
+	for _, t := range l.doc.order {
+		if l.blame(t, func() { l.readTree(t) }); l.overweight {
+			return
+		}
+	}
+	l.chooseMain(tops)
+	if l.link() && !l.partial {
+		l.lint()
+	}
+}
+
 func (l *loader) finish() Diagnostics {
+	if l.AllowBroken {
+		l.spareMain()
+	}
 	problems := l.problems.tidy()
 	l.doc.err = problems.Err()
 	return problems
@@ -253,10 +281,13 @@ func (l *loader) report(at place, s Severity, message string) {
 	if l.count(s) == MaxDiagnostics {
 		message = tooMany(s)
 	}
-	if s == Error {
-		l.errors++
+	d := Diagnostic{at.file, at.line, s, clip(message)}
+	if l.problems = append(l.problems, d); s != Error {
+		return
 	}
-	l.problems = append(l.problems, Diagnostic{at.file, at.line, s, clip(message)})
+	if l.errors++; l.blamed != nil {
+		l.blamed.errors = append(l.blamed.errors, d)
+	}
 }
 
 func (l *loader) count(s Severity) int {

@@ -17,6 +17,7 @@ import (
 // source is one parsed file.
 type source struct {
 	path     string
+	id       string             // see identity
 	root     *xmlread.Element   // nil if the file has no <root>
 	top      []*xmlread.Element // what is in <root>, or in the file if it has none
 	includer *source
@@ -26,10 +27,8 @@ type source struct {
 
 func (s *source) at(x *xmlread.Element) place { return place{s.path, x.Line} }
 
-// open parses a file and those that it includes. It returns nil if the file is not XML, or is past a limit.
-func (l *loader) open(path string, data []byte, includer *source) *source {
-	l.doc.files = append(l.doc.files, path)
-	l.opened[filepath.Clean(path)] = true
+// parse returns the elements at the top of a file, or nil if it is not XML, or is past a limit.
+func (l *loader) parse(path string, data []byte) []*xmlread.Element {
 	top, err := xmlread.Read(data)
 	if err != nil {
 		at, message := place{file: path}, err.Error()
@@ -42,7 +41,17 @@ func (l *loader) open(path string, data []byte, includer *source) *source {
 	if !l.checkXML(path, top) {
 		return nil
 	}
-	s := &source{path: path, top: top, includer: includer}
+	return top
+}
+
+// open takes a file that has been parsed, and opens those that it includes. It returns nil if top is nil.
+func (l *loader) open(path string, top []*xmlread.Element, includer *source) *source {
+	l.doc.files = append(l.doc.files, path)
+	id := identity(path)
+	if l.opened[id] = true; top == nil {
+		return nil
+	}
+	s := &source{path: path, id: id, top: top, includer: includer}
 	if first := s.top[0]; first.Tag == "root" {
 		for _, extra := range s.top[1:] {
 			l.warnf(s.at(extra), "<%s> stands after </root>, and is ignored", extra.Tag)
@@ -65,12 +74,17 @@ func (l *loader) open(path string, data []byte, includer *source) *source {
 
 // include opens the file that an <include> names, unless it is open already.
 func (l *loader) include(s *source, x *xmlread.Element) error {
-	path, err := l.includePath(s, x)
+	path, err := l.includePath(s.path, x)
 	if err != nil {
 		return err
 	}
-	if l.opened[path] {
+	id := identity(path)
+	if l.opened[id] {
 		return includeCycle(s, path)
+	}
+	if m := l.members[id]; m != nil {
+		l.partial = l.open(m.path, m.top, s) == nil || l.partial
+		return nil
 	}
 	if len(l.doc.files) >= MaxFiles {
 		return fmt.Errorf("more than %d files are included, which is the limit", MaxFiles)
@@ -81,7 +95,7 @@ func (l *loader) include(s *source, x *xmlread.Element) error {
 			return fmt.Errorf("cannot include %s: %w", path, cause(err))
 		}
 		if l.bytes += len(data); l.bytes <= MaxBytes {
-			l.partial = l.open(path, data, s) == nil || l.partial
+			l.partial = l.open(path, l.parse(path, data), s) == nil || l.partial
 			return nil
 		}
 	}
@@ -90,10 +104,10 @@ func (l *loader) include(s *source, x *xmlread.Element) error {
 
 // includeCycle returns an error if s is, or is included by, the file at path.
 func includeCycle(s *source, path string) error {
-	chain := []string{path}
+	chain, id := []string{path}, identity(path)
 	for ; s != nil; s = s.includer {
 		chain = append(chain, s.path)
-		if filepath.Clean(s.path) == path {
+		if s.id == id {
 			slices.Reverse(chain)
 			return fmt.Errorf("the files include each other: %s", strings.Join(chain, " -> "))
 		}
@@ -101,7 +115,7 @@ func includeCycle(s *source, path string) error {
 	return nil
 }
 
-func (l *loader) includePath(s *source, x *xmlread.Element) (string, error) {
+func (l *loader) includePath(includer string, x *xmlread.Element) (string, error) {
 	path, _ := x.Attr("path")
 	if path == "" {
 		return "", errors.New(`<include> needs a path, as in <include path="dock.xml"/>`)
@@ -109,7 +123,7 @@ func (l *loader) includePath(s *source, x *xmlread.Element) (string, error) {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path), nil
 	}
-	dir := filepath.Dir(s.path)
+	dir := filepath.Dir(includer)
 	if pkg, ok := x.Attr("ros_pkg"); ok {
 		var err error
 		if dir, err = l.PackageDir(pkg); err != nil {
@@ -117,6 +131,17 @@ func (l *loader) includePath(s *source, x *xmlread.Element) (string, error) {
 		}
 	}
 	return filepath.Join(dir, path), nil
+}
+
+// identity is the same for all the paths that lead to one file.
+func identity(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
 }
 
 // cause drops the path from an error of the file system, as the message has it already.

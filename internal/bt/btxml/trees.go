@@ -3,6 +3,7 @@ package btxml
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,7 +21,9 @@ type tree struct {
 
 	root   *bt.Element
 	calls  []call
-	called bool // by another tree
+	called bool        // by another tree
+	shared bool        // a tree of another file calls it
+	errors Diagnostics // its own
 	own    extent
 	total  extent // with every SubTree expanded
 	state  linkState
@@ -60,7 +63,7 @@ func (l *loader) collect(s *source) {
 	}
 	hasTrees := slices.ContainsFunc(s.top, func(x *xmlread.Element) bool { return x.Tag == "BehaviorTree" || x.Tag == "include" })
 	if len(loose) > 0 && !hasTrees {
-		l.addTree(&tree{id: "Main", at: s.at(loose[0]), source: s, nodes: loose})
+		l.addTree(&tree{id: l.fragmentID(s), at: s.at(loose[0]), source: s, nodes: loose})
 		return
 	}
 	for _, x := range loose {
@@ -70,13 +73,18 @@ func (l *loader) collect(s *source) {
 }
 
 // addTree lets the first of two trees with one ID win in format 3, and the last in format 4.
+// The files of a folder have no order to go by.
 func (l *loader) addTree(t *tree) {
 	d := l.doc
 	earlier := d.trees[t.id]
 	switch {
 	case earlier == nil:
 		d.trees[t.id], d.order = t, append(d.order, t)
-	case d.format == bt.Format3:
+	case d.folder && earlier.source != t.source:
+		l.blame(earlier, func() {
+			l.errorf(t.at, "%s:%d has a tree %q too; rename one, or take it out of the folder", earlier.at.file, earlier.at.line, t.id)
+		})
+	case cmp.Or(d.format, t.source.format) == bt.Format3:
 		l.warnf(t.at, "this tree is ignored: %s:%d has the ID %q too, and in format 3 the first wins", earlier.at.file, earlier.at.line, t.id)
 	default:
 		l.warnf(earlier.at, "this tree is ignored: %s:%d has the ID %q too, and in format 4 the last wins", t.at.file, t.at.line, t.id)
@@ -100,7 +108,7 @@ func (l *loader) readTree(t *tree) {
 	t.source = nil // lets the XML go
 	for _, c := range t.calls {
 		if callee := l.doc.trees[c.element.Call.ID]; callee != nil && callee != t {
-			callee.called = true
+			callee.called, callee.shared = true, callee.shared || callee.at.file != t.at.file
 		}
 	}
 }
@@ -118,11 +126,27 @@ func (l *loader) checkCallNames(t *tree) {
 	}
 }
 
-func (l *loader) chooseMain(top *source) {
-	d, at := l.doc, place{file: top.path}
-	if d.main = l.MainTree; d.main == "" && top.root != nil {
-		d.main, _ = top.root.Attr("main_tree_to_execute")
-		at = top.at(top.root)
+func (l *loader) chooseMain(files []*source) {
+	d, at := l.doc, place{file: l.doc.name}
+	if !d.folder && files[0].root != nil {
+		at = files[0].at(files[0].root)
+	}
+	named := map[string]place{}
+	for _, s := range files {
+		if s.root != nil {
+			if id, _ := s.root.Attr("main_tree_to_execute"); id != "" {
+				named[id] = s.at(s.root)
+			}
+		}
+	}
+	if d.main = l.MainTree; d.main == "" && len(named) > 0 {
+		// Groot names a main tree in each file, also in those that only hold a part.
+		maps.DeleteFunc(named, func(id string, _ place) bool { return d.folder && d.trees[id] != nil && d.trees[id].shared })
+		if len(named) != 1 {
+			return
+		}
+		d.main = slices.Collect(maps.Keys(named))[0]
+		at = named[d.main]
 	}
 	if d.main != "" {
 		if d.trees[d.main] == nil && !l.partial {
@@ -167,7 +191,7 @@ func (l *loader) linkTree(t *tree, callers []string) bool {
 		case callee.state == linking:
 			if !l.hasEnough(Error) {
 				cycle := append(slices.Clone(callers[slices.Index(callers, callee.id):]), callee.id)
-				l.errorf(placeOf(c.element), "a tree cannot contain itself: %s", strings.Join(cycle, " -> "))
+				l.blame(t, func() { l.errorf(placeOf(c.element), "a tree cannot contain itself: %s", strings.Join(cycle, " -> ")) })
 			}
 			continue
 		case len(callers) > MaxDepth:
