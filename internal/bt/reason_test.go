@@ -47,7 +47,7 @@ func TestAHaltNamesItsCause(t *testing.T) {
 		`<WhileDoElse><Near/><Act name="back"/>` + drive + `</WhileDoElse>`:                                                        "Near succeeded (0.32 m)",
 		`<Parallel>` + drive + `<KeepRunningUntilFailure><ScriptCondition code="range > 1"/></KeepRunningUntilFailure></Parallel>`: "ScriptCondition failed (range > 1)",
 		`<Inverter _while="range > 1">` + drive + `</Inverter>`:                                                                    `the _while condition of Inverter, "range > 1", no longer holds`,
-		`<Switch2 variable="{range}" case_1="2" case_2="3">` + drive + `<Act/><Act name="back"/></Switch2>`:                        `Switch2 chose back, as its variable is now "0.320000"`,
+		`<Switch2 variable="{range}" case_1="2" case_2="3">` + drive + `<Act/><Act name="back"/></Switch2>`:                        `Switch2 chose back, as its variable is now "0.32"`,
 	} {
 		r, _ := loadTalking(t, body, nil)
 		r.do("tick")

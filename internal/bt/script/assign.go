@@ -36,13 +36,13 @@ func (s *Bound) fit(v Value, c *Cell) (Value, error) {
 	switch {
 	case v.kind == String && c.fixed.IsNumber():
 		return v.Convert(c.fixed)
-	case held == None, held == v.kind:
+	case held == None, held == v.kind && !held.IsNumber():
 		return v, nil
 	case held.IsNumber() && v.kind.IsNumber():
 		return fitNumber(v, c)
 	case held.IsNumber():
 		if number, ok := s.numberFor(v); ok {
-			return DoubleValue(number), nil
+			return number.asResult(), nil
 		}
 	case !v.kind.IsNumber():
 		// A string may stand for an object, such as a pose: the port that reads it parses it.
@@ -51,20 +51,22 @@ func (s *Bound) fit(v Value, c *Cell) (Value, error) {
 	return Value{}, fmt.Errorf("it holds %s, which %s cannot replace", c.value.describe(), v.describe())
 }
 
-// fitNumber converts v to the kind of number that the cell holds. If that would lose
-// something, a cell with no fixed type takes v as it is.
+// fitNumber converts v to the kind of number that the cell holds. If that would change its value,
+// a cell with no fixed type takes v as it is, and so does a bool take an int, as in BehaviorTree.CPP.
 func fitNumber(v Value, c *Cell) (Value, error) {
-	if c.value.kind == Double {
-		return DoubleValue(v.number()), nil
+	kind := c.value.kind
+	if c.fixed == Bool {
+		kind = Bool
 	}
-	i, err := v.AsInt()
+	fitted, err := v.Convert(kind)
+	if err != nil && kind == Bool {
+		fitted, err = v.Convert(Int)
+	}
 	switch {
-	case err != nil && c.fixed.IsNumber() && c.fixed != Double:
+	case c.fixed.IsNumber() && err != nil:
 		return Value{}, fmt.Errorf("its type is %s, and %w", c.fixed, err)
-	case err != nil:
+	case err != nil, v.ref != nil && !c.fixed.IsNumber(): // a stamp keeps its fields
 		return v, nil
-	case c.value.kind == Bool && (c.fixed == Bool || i == 0 || i == 1):
-		return BoolValue(i != 0), nil
 	}
-	return IntValue(i), nil
+	return fitted, nil
 }

@@ -39,7 +39,11 @@ func (s *Bound) test(n *node) (bool, *fault) {
 // truth returns v, the value of n, as a condition.
 func (n *node) truth(v Value) (bool, *fault) {
 	holds, err := v.AsBool()
-	return holds, n.faultFrom(err)
+	f := n.faultFrom(err)
+	if f != nil && v.isNaN() {
+		f.op = opBadData
+	}
+	return holds, f
 }
 
 // check looks at the side of && or || that cannot change the result. That side has no effect
@@ -48,7 +52,7 @@ func (s *Bound) check(n *node) *fault {
 	if n.assigns || s.program.fields {
 		return nil
 	}
-	if _, f := s.test(n); f != nil && !f.isMissingValue() && !f.a.readsNaN() {
+	if _, f := s.test(n); f != nil && !f.isMissingValue() && f.op != opBadData {
 		return f
 	}
 	return nil
@@ -60,12 +64,12 @@ func (s *Bound) chain(n *node) (bool, *fault) {
 	if f != nil {
 		return false, f
 	}
-	for left := n.a; n != nil; left, n = n.b, n.c {
+	for ; n != nil; n = n.c {
 		y, f := s.eval(n.b)
 		if f != nil {
 			return false, f
 		}
-		if holds, f := s.compare(n, left, x, y); !holds {
+		if holds, f := s.compare(n, x, y); !holds {
 			return false, f
 		}
 		x = y
@@ -73,8 +77,8 @@ func (s *Bound) chain(n *node) (bool, *fault) {
 	return true, nil
 }
 
-// compare applies n's operator to x, the value of left, and y, that of n.b.
-func (s *Bound) compare(n, left *node, x, y Value) (bool, *fault) {
+// compare applies n's operator. NaN is unequal to everything, and neither less nor greater.
+func (s *Bound) compare(n *node, x, y Value) (bool, *fault) {
 	if x.kind == String && y.kind == String {
 		return compareNumbers(n.op, float64(strings.Compare(x.text(), y.text())), 0), nil
 	}
@@ -83,16 +87,10 @@ func (s *Bound) compare(n, left *node, x, y Value) (bool, *fault) {
 	switch {
 	case !okX || !okY:
 		return false, n.mismatch(x, y)
-	case !math.IsNaN(a) && !math.IsNaN(b):
-		return compareNumbers(n.op, a, b), nil
-	case s.program.fields:
+	case s.program.fields && (a.isNaN() || b.isNaN()):
 		return false, n.faultf("cannot compare %s with %s", x, y)
-	case n.op == opEqual || n.op == opNotEqual:
-		return n.op == opNotEqual, nil
 	}
-	// BehaviorTree.CPP finds NaN both less and greater than everything. That stands for a
-	// script's own 0/0, but a bad reading on the blackboard must not pass a guard.
-	return !left.readsNaN() && !n.b.readsNaN(), nil
+	return compareExactly(n.op, a, b), nil
 }
 
 func compareNumbers(o op, x, y float64) bool {
@@ -111,31 +109,16 @@ func compareNumbers(o op, x, y float64) bool {
 
 // numberFor returns the number that v stands for beside another number.
 // A string may spell one, or be true, false or the name of a constant.
-func (s *Bound) numberFor(v Value) (float64, bool) {
+func (s *Bound) numberFor(v Value) (Value, bool) {
 	if v.kind != String {
-		return v.number(), v.kind.IsNumber()
+		return v, v.kind.IsNumber()
 	}
 	text := v.text()
 	if text == "true" || text == "false" {
-		return truthValue(text == "true").number(), true
+		return truthValue(text == "true"), true
 	}
 	if constant := s.constants[text]; constant.kind.IsNumber() {
-		return constant.number(), true
+		return constant, true
 	}
-	return parseDouble(text)
-}
-
-// readsNaN reports whether a name at or below n holds NaN, or a string that spells it.
-func (n *node) readsNaN() bool {
-	if n == nil {
-		return false
-	}
-	if n.cell == nil {
-		return n.a.readsNaN() || n.b.readsNaN() || n.c.readsNaN()
-	}
-	v := n.cell.value
-	if v.kind == String {
-		return strings.EqualFold(strings.TrimSpace(v.text()), "nan")
-	}
-	return math.IsNaN(v.number())
+	return spelledNumber(text)
 }

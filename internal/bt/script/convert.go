@@ -24,7 +24,9 @@ func (v Value) AsDouble() (float64, error) {
 func (v Value) AsInt() (int64, error) {
 	switch v.kind {
 	case Int, Bool:
-		return int64(v.bits), nil
+		if !v.unsigned {
+			return int64(v.bits), nil
+		}
 	case String:
 		if i, err := strconv.ParseInt(strings.TrimSpace(v.text()), 10, 64); err == nil {
 			return i, nil
@@ -68,8 +70,7 @@ func (v Value) Convert(to Kind) (Value, error) {
 		i, err := v.AsInt()
 		return IntValue(i), err
 	case Double:
-		f, err := v.AsDouble()
-		return DoubleValue(f), err
+		return v.toDouble()
 	case Bool:
 		b, err := v.AsBool()
 		if err == nil && b && v.kind.IsNumber() && v.number() != 1 {

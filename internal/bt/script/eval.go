@@ -1,6 +1,10 @@
 package script
 
-import "math"
+import (
+	"math"
+
+	"bt_executor/internal/literal"
+)
 
 // truthValue is true or false as a script yields them: a double, not a Bool.
 func truthValue(holds bool) Value {
@@ -65,11 +69,11 @@ func (s *Bound) choose(n *node) (Value, *fault) {
 
 // choosesFirst is the truth of a string before "?": all are true but the empty one, false and zero.
 func choosesFirst(text string) bool {
-	if holds, ok := parseBool(text); ok {
+	if holds, ok := literal.ParseBool(text); ok {
 		return holds
 	}
-	if number, ok := parseDouble(text); ok {
-		return number != 0
+	if number, ok := spelledNumber(text); ok {
+		return number.number() != 0
 	}
 	return text != ""
 }
@@ -79,10 +83,15 @@ func (n *node) unary(x Value) (Value, *fault) {
 	case !x.kind.IsNumber():
 		return Value{}, n.faultf("%s is not a number", x.describe())
 	case n.op == opNegate:
-		return DoubleValue(-x.number()), nil
+		return negate(x), nil
+	case x.kind == Double:
+		x = DoubleValue(math.Trunc(x.number()))
 	}
-	i, err := DoubleValue(math.Trunc(x.number())).AsInt()
-	return DoubleValue(float64(^i)), n.faultFrom(err)
+	w, ok := x.whole()
+	if !ok {
+		return Value{}, n.faultf("%s is too large for an int", x.describe())
+	}
+	return fromBits(^w.bits(), w.isUnsigned()), nil
 }
 
 // binary applies o, which is n's own operator or the one within its compound assignment.
@@ -92,30 +101,25 @@ func (n *node) binary(o op, x, y Value) (Value, *fault) {
 		return n.join(x, y)
 	case !x.kind.IsNumber() || !y.kind.IsNumber():
 		return Value{}, n.mismatch(x, y)
-	case o == opAdd:
-		return DoubleValue(x.number() + y.number()), nil
-	case o == opSubtract:
-		return DoubleValue(x.number() - y.number()), nil
-	case o == opMultiply:
-		return DoubleValue(x.number() * y.number()), nil
-	case o == opDivide:
-		return DoubleValue(x.number() / y.number()), nil
+	case o >= opAdd:
+		return compute(o, x, y), nil
 	}
 	return n.bitwise(x, y)
 }
 
 func (n *node) bitwise(x, y Value) (Value, *fault) {
-	i, errX := x.AsInt()
-	j, errY := y.AsInt()
+	i, wholeX := x.whole()
+	j, wholeY := y.whole()
+	unsigned := i.isUnsigned() || j.isUnsigned()
 	switch {
-	case errX != nil || errY != nil:
+	case !wholeX || !wholeY:
 		return Value{}, n.faultf("%q needs whole numbers, not %s and %s", operators[n.op].text, x, y)
 	case n.op == opBitAnd:
-		return DoubleValue(float64(i & j)), nil
+		return fromBits(i.bits()&j.bits(), unsigned), nil
 	case n.op == opBitOr:
-		return DoubleValue(float64(i | j)), nil
+		return fromBits(i.bits()|j.bits(), unsigned), nil
 	}
-	return DoubleValue(float64(i ^ j)), nil
+	return fromBits(i.bits()^j.bits(), unsigned), nil
 }
 
 func (n *node) join(x, y Value) (Value, *fault) {

@@ -45,13 +45,15 @@ func (n *node) slot() *Value {
 	return &n.value
 }
 
-// plainNumber returns the number in v, or NaN if it holds something else.
+// plainNumber returns the number in v, or NaN if it holds something else or an int that a double may round.
 func (v *Value) plainNumber() float64 {
 	switch v.kind {
 	case Double:
 		return math.Float64frombits(v.bits)
 	case Int, Bool:
-		return float64(int64(v.bits))
+		if i := int64(v.bits); -exactUpTo <= i && i <= exactUpTo && !v.unsigned {
+			return float64(i)
+		}
 	}
 	return math.NaN()
 }

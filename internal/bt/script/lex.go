@@ -1,7 +1,6 @@
 package script
 
 import (
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -89,18 +88,11 @@ func (l *lexer) number() (Value, error) {
 		l.skip(func(r rune) bool { return isNamePart(r) || r == '.' })
 		return Value{}, errorAt(l.src, start, "%.40q is not a number; numbers look like 12, 0.5, 1e3 or 0x1F", l.src[start:l.pos])
 	}
-	text, base, exponent := l.src[start:l.pos], 10, ""
-	if hex {
-		base, exponent = 0, "p0"
-	}
-	if i, err := strconv.ParseInt(text, base, 64); err == nil {
-		return IntValue(i), nil
-	}
-	f, err := strconv.ParseFloat(text+exponent, 64)
-	if err != nil {
+	number, ok := spelledNumber(l.src[start:l.pos])
+	if !ok {
 		return Value{}, errorAt(l.src, start, "the number is too large")
 	}
-	return DoubleValue(f), nil
+	return number, nil
 }
 
 // decimal passes over a decimal number, and reports whether it was complete.

@@ -8,6 +8,7 @@ const (
 	opEnd op = iota
 	opLiteral
 	opName
+	opBadData // of a fault: a NaN where a truth is wanted
 	opOpen
 	opClose
 	opColon

@@ -140,14 +140,14 @@ func (b *binder) bind(from *node, assigned bool) *node {
 		case !ok || assigned:
 			n.cell = b.resolve(n.value.text())
 		case constant.kind.IsNumber():
-			n.op, n.value = opLiteral, DoubleValue(constant.number())
+			n.op, n.value = opLiteral, constant.asResult()
 		default:
 			n.op, n.value = opLiteral, constant
 		}
 	}
 	n.a, n.b, n.c = b.bind(n.a, n.op.assigns()), b.bind(n.b, false), b.bind(n.c, false)
 	if n.op == opNegate && n.a.op == opLiteral && n.a.value.kind.IsNumber() {
-		*n = node{op: opLiteral, offset: n.offset, value: DoubleValue(-n.a.value.number())}
+		*n = node{op: opLiteral, offset: n.offset, value: negate(n.a.value)}
 	}
 	return n
 }

@@ -60,20 +60,20 @@ func TestDifferences(t *testing.T) {
 		"u := 1; u := 1.5":     "double 1.5",
 		"u := 1; u /= 2":       "double 0.5",
 		"u := on; u := 5":      "int 5",
-		"99999999999999999999": "double 1e+20",
-		"0x10000000000000000":  "double 1.8446744073709552e+19",
+		"99999999999999999999": "double 100000000000000000000",
+		"0x10000000000000000":  "double 18446744073709552000",
 		"i = 3000000000":       "int 3000000000",
 		"1/0 == 1/0":           "double 1",
 		"größe := 2; größe":    "int 2",
 	})
 }
 
-func TestNaNOnTheBlackboardPassesNoGuard(t *testing.T) {
+func TestNaNPassesNoGuard(t *testing.T) {
 	expectResults(t, map[string]string{
 		"bad < 1": "double 0", "bad > 1": "double 0", "1 <= bad * 2": "double 0", "0 < 1 < bad": "double 0",
 		"bad == bad": "double 0", "bad != bad": "double 1", "u := 'NaN'; u > 1": "double 0",
 		"off && bad": "double 0",
-		"0/0 < 1":    "double 1", // as recorded from BehaviorTree.CPP
+		"0/0 < 1":    "double 0", "0/0 >= 1": "double 0", "1/0 - 1/0 > 1": "double 0", "off && 0/0": "double 0",
 	})
 }
 

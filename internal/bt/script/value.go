@@ -1,9 +1,7 @@
 package script
 
 import (
-	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 )
@@ -31,9 +29,10 @@ func (k Kind) IsNumber() bool { return k >= Int && k <= Bool }
 
 // Value is what a blackboard entry holds and a script yields. The zero Value is none.
 type Value struct {
-	kind Kind
-	bits uint64 // an Int or Bool as an int64, a Double as its IEEE 754 bits
-	ref  any    // a String as a string or *string, an Other, or the record that a Double is the seconds of
+	kind     Kind
+	unsigned bool   // an Int that is too large for an int64, whose bits are a uint64
+	bits     uint64 // an Int or Bool as an int64, a Double as its IEEE 754 bits
+	ref      any    // a String as a string or *string, an Other, or the record that a Double is the seconds of
 }
 
 // IntValue returns an Int.
@@ -101,10 +100,7 @@ func widen(f float32) Value {
 }
 
 func unsignedValue(u uint64) Value {
-	if u > math.MaxInt64 {
-		return DoubleValue(float64(u))
-	}
-	return IntValue(int64(u))
+	return Value{kind: Int, unsigned: u > math.MaxInt64, bits: u}
 }
 
 // Kind returns the type of v.
@@ -113,10 +109,13 @@ func (v Value) Kind() Kind { return v.kind }
 // IsNone reports whether v holds nothing.
 func (v Value) IsNone() bool { return v.kind == None }
 
-// Any returns v as nil, an int64, a float64, a bool, a string, or the value that it wraps.
+// Any returns v as nil, an int64 (a uint64 if it needs one), a float64, a bool, a string, or the value that it wraps.
 func (v Value) Any() any {
 	switch v.kind {
 	case Int:
+		if v.unsigned {
+			return v.bits
+		}
 		return int64(v.bits)
 	case Double:
 		return v.number()
@@ -132,38 +131,13 @@ func (v Value) Any() any {
 	return v.ref
 }
 
-// String returns v as people read it: 3, 1.5, true, a string without quotes, "" for none.
-func (v Value) String() string {
-	switch v.kind {
-	case None:
-		return ""
-	case Double:
-		return strconv.FormatFloat(v.number(), 'g', -1, 64)
-	case String:
-		return v.text()
-	}
-	return fmt.Sprint(v.Any())
-}
-
-// Brief is String for observers. Of a long list it spells only the start, since a whole path takes longer than a reaction may.
-func (v Value) Brief() string {
-	const enough = 1000 // bytes
-	list := reflect.ValueOf(v.ref)
-	if v.kind != Other || list.Kind() != reflect.Slice {
-		return v.String()
-	}
-	for n := 8; n < list.Len(); n *= 2 {
-		if text := fmt.Sprint(list.Slice(0, n).Interface()); len(text) > enough {
-			return fmt.Sprintf("%s ... %d more]", text[:len(text)-1], list.Len()-n)
-		}
-	}
-	return v.String()
-}
-
-// number returns the value of an Int, Double or Bool.
+// number returns the nearest float64 to an Int, Double or Bool.
 func (v Value) number() float64 {
-	if v.kind == Double {
+	switch {
+	case v.kind == Double:
 		return math.Float64frombits(v.bits)
+	case v.unsigned:
+		return float64(v.bits)
 	}
 	return float64(int64(v.bits))
 }
@@ -174,17 +148,4 @@ func (v Value) text() string {
 		return *item
 	}
 	return v.ref.(string)
-}
-
-// describe names v in an error message.
-func (v Value) describe() string {
-	switch v.kind {
-	case None:
-		return "an empty value"
-	case String:
-		return fmt.Sprintf("the string %.60q", v.text())
-	case Other:
-		return fmt.Sprintf("a %T", v.ref)
-	}
-	return fmt.Sprintf("the %s %s", v.kind, v)
 }
