@@ -1,4 +1,4 @@
-# Nav2's client leaves, with the port names and defaults of Humble and Jazzy.
+# Nav2's client leaves, with the port names and defaults of Humble, Jazzy and Kilted.
 # This file is built into the binary. A leaf of the same name in your own file replaces the one here.
 version: 1
 nodes:
@@ -25,10 +25,11 @@ nodes:
           to: result.error_code
           if_defined: true
           doc: The result's error code. Humble has none, so there it is never written.
+        error_msg: {to: result.error_msg, if_defined: true, doc: "The result's words on what went wrong, likewise."}
 
   NavigateThroughPoses:
     extends: RosAction
-    doc: Drives through a list of poses without stopping, with Nav2's navigator.
+    doc: Drives through a list of poses without stopping, with Nav2's navigator. After a halt it leaves out those that it has passed.
     set:
       action: navigate_through_poses
       type: nav2_msgs/action/NavigateThroughPoses
@@ -44,7 +45,7 @@ nodes:
 
   FollowWaypoints:
     extends: RosAction
-    doc: Drives to each of a list of poses, with Nav2's waypoint follower. It fails if it has missed one.
+    doc: Drives to each of a list of poses, with Nav2's waypoint follower. It fails if it has missed one. After a halt it goes on from the pose that it was driving to.
     set:
       action: follow_waypoints
       type: nav2_msgs/action/FollowWaypoints
@@ -65,6 +66,10 @@ nodes:
     ports:
       spin_dist: {to: goal.target_yaw, default: 1.57, doc: "Radians to turn, anticlockwise."}
       time_allowance: &time_allowance {to: goal.time_allowance, default: 10, doc: How long Nav2 may take.}
+      disable_collision_checks: &unchecked
+        to: goal.disable_collision_checks
+        if_defined: true
+        doc: Whether Nav2 moves without looking at the costmap. Before Kilted it always looks.
       is_recovery: {ignored: true, doc: Ignored. Nav2's navigator counts recoveries with it.}
       <<: *action_ports
 
@@ -76,6 +81,7 @@ nodes:
       backup_dist: {to: goal.target.x, default: 0.15, doc: Metres to back up.}
       backup_speed: {to: goal.speed, default: 0.025, doc: Metres a second.}
       time_allowance: *time_allowance
+      disable_collision_checks: *unchecked
       <<: *action_ports
 
   DriveOnHeading:
@@ -86,6 +92,7 @@ nodes:
       dist_to_travel: {to: goal.target.x, default: 0.15, doc: Metres to drive.}
       speed: {to: goal.speed, default: 0.025, doc: Metres a second.}
       time_allowance: *time_allowance
+      disable_collision_checks: *unchecked
       <<: *action_ports
 
   Wait:

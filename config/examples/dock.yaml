@@ -9,7 +9,6 @@ nodes:
       type: nav2_msgs/action/DockRobot
       resource: base
       inner_actions: [navigate_to_pose]
-      success_if: success
     ports:
       dock_id: {to: goal.dock_id, required: true, doc: The dock's name in the server's database.}
       error_code: result.error_code

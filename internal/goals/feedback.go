@@ -17,7 +17,15 @@ func (d *Dispatcher) Feedback(g *Goal) rosmsg.Message {
 	if g == nil || g.State() == ledger.Closed {
 		return nil
 	}
-	if d.clients[g.Action].CollectFeedback(); g.feedback == nil {
+	return d.LastFeedback(g)
+}
+
+// LastFeedback is Feedback, also for a goal that is over.
+func (d *Dispatcher) LastFeedback(g *Goal) rosmsg.Message {
+	if g.State() != ledger.Closed {
+		d.clients[g.Action].CollectFeedback()
+	}
+	if g.feedback == nil {
 		return nil
 	}
 	feedback, _ := ros.DecodeFeedback(g.typ, g.feedback)

@@ -99,9 +99,9 @@ func (s *Senders) RosAction(types *rosmsg.Registry, veto Veto) bt.Spec {
 	return bt.Spec{
 		Name: "RosAction", Kind: bt.KindAction, Steady: true,
 		Doc: "Sends a goal to any action server, and runs until it ends. A halt cancels the goal. " +
-			"It fails, with a reason, if the goal is rejected, aborted or cancelled by someone else, or the server is missing or dies.",
+			"It fails, with a reason, if the goal is rejected, aborted or cancelled by someone else, its result says no, or the server is missing or dies.",
 		Ports: slices.Concat(goalPorts, []bt.Port{
-			{Name: "success_if", Type: bind.ExpressionType, Doc: "An expression that the result of a goal that succeeded must also satisfy."},
+			{Name: "success_if", Type: bind.ExpressionType, Doc: "An expression that the result of a goal that succeeded must satisfy, in place of its success field."},
 			bind.VarPort,
 		}, bind.PartPorts("goal", bt.In, ""), bind.PartPorts("result", bt.Out, "also if the goal was aborted"), bind.PartPorts("feedback", bt.Out, "each time it comes")),
 		Check: func(c *bt.Check) { bind.CheckExpression(c, "success_if", bind.CheckFields(c, types)["result"]) },
@@ -144,6 +144,8 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, types *rosmsg.Registry, veto Veto)
 	}
 	g.draft, g.successIf = l.Draft("goal", typ.Goal), l.Expression("success_if", typ.Result)
 	g.results, g.feedbacks = l.Outputs("result", typ.Result), l.Outputs("feedback", typ.Feedback)
+	g.answers, g.waypoints.action = bt.AnswersOf(l.Config), waypointActions[typ.Name]
+	g.needsResult = len(g.results) > 0 || g.successIf != nil || len(bind.Consent(typ.Result)) > 0
 	if g.resend != resendAlways {
 		l.OnEarlierFailure(func() { g.reached = false })
 	}

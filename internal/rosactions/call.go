@@ -92,13 +92,13 @@ func (c *call) drop() {
 	}
 }
 
-// refusal reads a response in the manner of std_srvs: a success field, and a message that says why not.
-func refusal(service string, response rosmsg.Message) string {
-	if success, has := response["success"].(bool); !has || success {
+// refusal puts into words a server's reply that says no. It is "" for any other.
+func refusal(server string, reply rosmsg.Message) string {
+	switch words, refused := bind.Refusal(reply); {
+	case !refused:
 		return ""
+	case words != "":
+		return server + " refused: " + words
 	}
-	if text := response.Text("message"); text != "" {
-		return service + " refused: " + text
-	}
-	return service + " refused"
+	return server + " refused"
 }

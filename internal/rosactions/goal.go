@@ -33,7 +33,9 @@ type goalLeaf struct {
 	request            goals.Request
 	draft              *bind.Draft
 	results, feedbacks bind.Outputs
+	answers            bt.Answers
 	successIf          *bind.Expression
+	needsResult        bool // to tell whether it has succeeded
 	reason             *bt.Writer
 	veto               Veto
 
@@ -56,6 +58,7 @@ type goalLeaf struct {
 	reachedAt   uint64 // the draft's writes
 	arrival     time.Time
 	pace        pace
+	waypoints   waypoints
 
 	// Nav2 rejects goals until it is active. So that the robot sets off as soon as it is, the goal is also
 	// sent during the pause, and a rejection then is no new failure.
@@ -97,6 +100,7 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 func (g *goalLeaf) refresh() {
 	if g.draft.Refresh() {
 		g.outdated, g.failures, g.reached, g.pace = true, 0, false, pace{delay: g.pace.delay}
+		g.waypoints.next = 0
 	}
 }
 
@@ -107,6 +111,7 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 	case g.waitForGoal && errors.Is(err, bt.ErrNoValue):
 		return bt.Running
 	case err != nil:
+		g.answers.Retract(n)
 		return bind.Finish(n, g.reason, err.Error())
 	case g.stillReached():
 		return bind.Finish(n, g.reason, "")
@@ -115,13 +120,15 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		return bt.Running
 	case g.pace.skips(n, g.stands() && g.usedLast()):
 		return bind.Finish(n, g.reason, "")
+	}
+	switch g.answers.Retract(n); {
 	case pausing && (!g.inactive || !g.poll.Expired(n)):
 		return bt.Running
 	case g.mover != nil && g.veto == nil && g.guards.BacksAwayFirst(n):
 		g.withheld = "waiting for the robot to back away"
 		return bt.Running
 	}
-	g.sent = g.draft.Message
+	g.sent, g.waypoints.cut = g.waypoints.rest(g.draft.Message)
 	if status := g.obeyVeto(n); g.withheld != "" {
 		return status
 	}
@@ -130,7 +137,7 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		onFeedback = g.onFeedback
 	}
 	g.request.Node = n.UID()
-	goal, err := g.dispatcher.Start(g.request, g.draft.Message, onFeedback)
+	goal, err := g.dispatcher.Start(g.request, g.sent, onFeedback)
 	if err != nil {
 		return bind.Finish(n, g.reason, err.Error())
 	}
@@ -167,10 +174,15 @@ func (g *goalLeaf) obeyVeto(n *bt.Node) bt.Status {
 
 func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 	goal := g.goal
+	if goal.Overruled != nil {
+		g.keepPlace()
+	} else if goal.Result != nil || goal.Outcome() == ledger.Succeeded {
+		g.waypoints.next = 0
+	}
 	g.goal = nil
-	why, result := g.withMismatch(goal.Reason()), goal.Result
+	why, result := g.withMismatch(goal.Reason()), g.waypoints.inWholeList(goal.Result)
 	if result != nil {
-		if err := g.results.Write(result); err != nil {
+		if err := g.results.Answer(result); err != nil {
 			n.Abort(err)
 		}
 	}
@@ -184,7 +196,7 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 		}
 	}
 	if goal.Outcome() == ledger.Succeeded {
-		if result == nil && (len(g.results) > 0 || g.successIf != nil) {
+		if result == nil && g.needsResult {
 			why = "the goal on " + goal.Action + " succeeded, but its result was lost"
 		} else if why = g.shortfall(goal, result); why == "" {
 			g.failures, g.reached, g.reachedAt, g.arrival = 0, !g.outdated, g.draft.Writes, n.Now()
@@ -212,12 +224,19 @@ func (g *goalLeaf) shortfall(goal *goals.Goal, result rosmsg.Message) string {
 	if missed := reflect.ValueOf(result["missed_waypoints"]); missed.Kind() == reflect.Slice && missed.Len() > 0 {
 		return fmt.Sprintf("%s missed %d of its waypoints", goal.Action, missed.Len())
 	}
-	return ""
+	return refusal(goal.Action, result)
+}
+
+// keepPlace notes how far the goal has come through its waypoints, before it is given up.
+func (g *goalLeaf) keepPlace() {
+	if g.waypoints.action != nil && g.goal != nil && !g.outdated {
+		g.waypoints.interrupted(g.sent, g.dispatcher.LastFeedback(g.goal), g.goal.Outcome() == ledger.Succeeded)
+	}
 }
 
 func (g *goalLeaf) onFeedback(feedback rosmsg.Message) {
-	if g.feedbacks.Differ(feedback) {
-		g.feedbackErr = g.feedbacks.Write(feedback)
+	if feedback = g.waypoints.inWholeList(feedback); g.feedbacks.Differ(feedback) {
+		g.feedbackErr = g.feedbacks.Answer(feedback)
 		g.wake()
 	}
 }
@@ -280,5 +299,9 @@ func (m *mover) Next(tree *bt.Tree) (_ course.Leg, ok bool) {
 	if m.next.Refresh(); m.next.Err != nil || m.veto != nil || m.node.Tree() != tree || !m.node.Attached() {
 		return
 	}
-	return m.read(m.next.Message, nil), true
+	goal := m.next.Message
+	if m.waypoints.next > 0 && m.next.Gist() == m.draft.Gist() {
+		goal, _ = m.waypoints.rest(goal)
+	}
+	return m.read(goal, nil), true
 }

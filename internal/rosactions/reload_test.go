@@ -94,7 +94,9 @@ func TestAReloadDoesNotReadTheGoalsThatAreSentAnewAnyway(t *testing.T) {
 		r.Run(time.Second)
 		nav.Finish(ros.GoalSucceeded, nil)
 		defer func() { assert.Len(t, nav.Goals, 1) }()
-		return alloctest.Bytes(func() { r.Load(`<Sequence><NavigateToGoal goal="1;0;0" resend="if_new"/><Sleep msec="100000"/></Sequence>`) })
+		return alloctest.Bytes(func() {
+			r.Load(`<Sequence><NavigateToGoal goal="1;0;0" resend="if_new"/><Sleep msec="100000"/></Sequence>`)
+		})
 	}
 	short := reload(1)
 	assert.Less(t, reload(10_000)-short, 2<<20)

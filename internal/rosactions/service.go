@@ -31,7 +31,7 @@ func (s *Services) Servers(problems map[string]inputs.Problem) {
 func (s *Services) RosService(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
 		Name: "RosService", Kind: bt.KindAction,
-		Doc: "Calls a service once, and runs until it answers. It fails if the response has a success field that is false. " +
+		Doc: "Calls a service once, and runs until it answers. It fails if the response says no, in a field such as success or ok. " +
 			"A halt forgets the call, though the server may still act on it.",
 		Ports: slices.Concat([]bt.Port{
 			{Name: "service", Type: bind.Name, Required: true, Doc: "The service's name."},
@@ -50,6 +50,7 @@ type serviceLeaf struct {
 	service             *service
 	request             *bind.Draft
 	outputs             bind.Outputs
+	answers             bt.Answers
 	successIf           *bind.Expression
 	reason              *bt.Writer
 	serverWait, timeout time.Duration
@@ -61,7 +62,7 @@ type serviceLeaf struct {
 
 func (s *Services) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior {
 	leaf := &serviceLeaf{
-		reason:     bt.Output(l.Config, "reason"),
+		reason: bt.Output(l.Config, "reason"), answers: bt.AnswersOf(l.Config),
 		serverWait: bind.Load[time.Duration](l, "wait_for_server"), timeout: bind.Load[time.Duration](l, "timeout"),
 	}
 	name := bind.Load[string](l, "service")
@@ -76,7 +77,7 @@ func (s *Services) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior {
 
 func (s *serviceLeaf) start(n *bt.Node) bt.Status {
 	if s.request.Refresh(); s.request.Err != nil {
-		return bind.Finish(n, s.reason, s.request.Err.Error())
+		return s.unanswered(n, s.request.Err)
 	}
 	s.call = s.service.start(n, s.request.Message, s.serverWait, s.timeout, func(response rosmsg.Message, err error) {
 		s.call, s.response, s.err = nil, response, err
@@ -90,15 +91,20 @@ func (s *serviceLeaf) step(n *bt.Node) bt.Status {
 		return bt.Running
 	}
 	if s.err != nil {
-		return bind.Finish(n, s.reason, s.err.Error())
+		return s.unanswered(n, s.err)
 	}
-	if err := s.outputs.Write(s.response); err != nil {
+	if err := s.outputs.Answer(s.response); err != nil {
 		n.Abort(err)
 	}
 	if s.successIf != nil {
 		return bind.Finish(n, s.reason, s.successIf.Refuses(s.response))
 	}
 	return bind.Finish(n, s.reason, refusal(s.service.Name, s.response))
+}
+
+func (s *serviceLeaf) unanswered(n *bt.Node, err error) bt.Status {
+	s.answers.Retract(n)
+	return bind.Finish(n, s.reason, err.Error())
 }
 
 func (s *serviceLeaf) halt(*bt.Node, string) {

@@ -8,6 +8,7 @@ import (
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/bind"
 )
 
 // feedbackPeriod is how often a server repeats its feedback.
@@ -36,11 +37,7 @@ type conduct struct {
 func (r *run) conduct(s *server, e entry) conduct {
 	if s.service != nil {
 		keys := r.Record(e, "respond_after", "response")
-		base := rosmsg.Message{}
-		if f, err := s.service.Response.Field("success"); err == nil && f.String() == "bool" {
-			base["success"] = true
-		}
-		response, _ := r.message(keys["response"], s.service.Response, base)
+		response, _ := r.message(keys["response"], s.service.Response, bind.Consent(s.service.Response))
 		return conduct{answerAfter: r.delay(keys["respond_after"]), result: response}
 	}
 	keys := r.Record(e, "accept_after", "reject_after", "succeed_after", "abort_after", "cancels", "stop_after", "result", "feedback")
@@ -62,7 +59,11 @@ func (r *run) conduct(s *server, e entry) conduct {
 	if c.cancels != cancelsObey {
 		r.only(keys, "cancels", "stop_after")
 	}
-	c.result, _ = r.message(keys["result"], s.action.Result, nil)
+	var base rosmsg.Message
+	if c.end == ros.GoalSucceeded {
+		base = bind.Consent(s.action.Result)
+	}
+	c.result, _ = r.message(keys["result"], s.action.Result, base)
 	if keys.Has("feedback") {
 		c.feedback, _ = r.message(keys["feedback"], s.action.Feedback, nil)
 	}

@@ -10,6 +10,8 @@ type Cell struct {
 	created  uint64 // version when the entry was last unset
 	fixed    Kind
 	declared bool
+
+	beforeAnswers *Value // see SetAnswer
 }
 
 // Get returns the value, which is none while the cell is empty.
@@ -64,7 +66,7 @@ func (c *Cell) SetTyped(v Value) error {
 
 // Store writes v as it is, whatever the fixed type.
 func (c *Cell) Store(v Value) {
-	c.value = v
+	c.value, c.beforeAnswers = v, nil
 	c.version++
 }
 

@@ -33,7 +33,7 @@ type DerivedPort struct {
 }
 
 // hiddenPorts are those of a generic leaf that the one who derives from it has settled.
-var hiddenPorts = []string{"type", "expression", "valid_if", "success_if", "goal", "result", "feedback", "request", "response", "message"}
+var hiddenPorts = []string{"type", "expression", "goal", "result", "feedback", "request", "response", "message"}
 
 // Spec declares the leaf.
 func (d *Derived) Spec() bt.Spec {
@@ -43,7 +43,7 @@ func (d *Derived) Spec() bt.Spec {
 	}
 	for _, p := range d.Base.Ports {
 		renamed := slices.ContainsFunc(d.Ports, func(own DerivedPort) bool { return own.To == p.Name || own.Name == p.Name })
-		if !renamed && !p.IsFamily() && !d.Hides(p.Name) {
+		if !renamed && (!p.IsFamily() || p == VarPort) && !d.Hides(p.Name) {
 			s.Ports = append(s.Ports, d.WithDefault(p))
 		}
 	}

@@ -50,13 +50,18 @@ func long(v any) bool {
 
 // Write copies the fields of m. The key of an array element that m lacks is unset;
 // that of a field which the sender's ROS release lacks is left alone.
-func (list Outputs) Write(m rosmsg.Values) error {
+func (list Outputs) Write(m rosmsg.Values) error { return list.write(m, (*script.Cell).Set) }
+
+// Answer is Write for a result, feedback or a response, which [bt.Answers.Retract] takes back.
+func (list Outputs) Answer(m rosmsg.Values) error { return list.write(m, (*script.Cell).SetAnswer) }
+
+func (list Outputs) write(m rosmsg.Values, set func(*script.Cell, bt.Value) error) error {
 	for _, o := range list {
 		if v := o.value(m); v.IsNone() {
 			if !o.later {
 				o.cell.Store(v)
 			}
-		} else if err := o.cell.Set(v); err != nil {
+		} else if err := set(o.cell, v); err != nil {
 			return fmt.Errorf("cannot write {%s}: %w", o.Key, err)
 		}
 	}

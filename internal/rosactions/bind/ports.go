@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
@@ -68,7 +69,7 @@ func Choice[T ~string](words ...T) *bt.Type {
 // Finish ends a run: with Success if why is empty. It writes why to the reason port.
 func Finish(n *bt.Node, reason *bt.Writer, why string) bt.Status {
 	if reason.Bound() {
-		if err := reason.Set(why); err != nil {
+		if err := reason.SetAnswer(script.StringValue(why)); err != nil {
 			n.Abort(err)
 		}
 	}

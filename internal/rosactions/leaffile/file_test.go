@@ -203,3 +203,18 @@ func TestErrorCodeWhereTheResultHasOne(t *testing.T) {
 	r.Start(`<Go error_code_id="{code}"/>`)
 	assert.EqualValues(t, 104, r.Get("code"))
 }
+
+func TestADescribedLeafKeepsSuccessIf(t *testing.T) {
+	for ports, want := range map[string]bt.Status{
+		``:                                    bt.Failure,
+		`success_if="message == 'ajar'"`:      bt.Success,
+		`success_if="message == v" var.v="x"`: bt.Failure,
+	} {
+		r := leaftest.New(t)
+		r.Define(`nodes: {Door: {extends: RosService, set: {service: door, type: std_srvs/Trigger, success_if: "message == 'open'"}}, Gate: {extends: Door}}`)
+		r.Answering("door", "std_srvs/Trigger", msg{"success": true, "message": "ajar"})
+		r.Start(`<Gate ` + ports + `/>`)
+		r.Run(leaftest.Moment)
+		assert.Equal(t, want, r.Status(), ports)
+	}
+}

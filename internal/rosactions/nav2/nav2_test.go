@@ -1,6 +1,8 @@
 package nav2_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -95,4 +97,32 @@ func TestReplanningAndRecovery(t *testing.T) {
 	assert.Len(t, *cleared, 1)
 	controller.Finish(ros.GoalSucceeded, nil)
 	assert.Equal(t, bt.Success, r.Status())
+}
+
+// install has the rigs of one test find an action of another Nav2 release.
+func install(t *testing.T, action, definition string) {
+	prefix, shared := t.TempDir(), leaftest.Types
+	folder := filepath.Join(prefix, "share", "nav2_msgs", "action")
+	require.NoError(t, os.MkdirAll(folder, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, action+".action"), []byte(definition), 0o600))
+	leaftest.Types = rosmsg.NewRegistry([]string{prefix})
+	t.Cleanup(func() { leaftest.Types = shared })
+}
+
+func TestKiltedsPortsReachTheFieldsThatAreInstalled(t *testing.T) {
+	run := func(result msg) (goal msg, text any) {
+		r := leaftest.New(t)
+		spin := r.Serve("spin", "nav2_msgs/Spin")
+		r.Start(`<Spin disable_collision_checks="true" error_msg="{text}"/>`)
+		spin.Finish(ros.GoalAborted, result)
+		return spin.Last().Goal, r.Get("text")
+	}
+	goal, text := run(nil)
+	assert.NotContains(t, goal, "disable_collision_checks")
+	assert.Nil(t, text)
+
+	install(t, "Spin", "float32 target_yaw\nbuiltin_interfaces/Duration time_allowance\nbool disable_collision_checks\n---\nstring error_msg\n---")
+	goal, text = run(msg{"error_msg": "no room"})
+	assert.Equal(t, true, goal["disable_collision_checks"])
+	assert.Equal(t, "no room", text)
 }
