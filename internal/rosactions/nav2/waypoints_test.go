@@ -83,7 +83,7 @@ func TestNavigateThroughPosesKeepsItsPlace(t *testing.T) {
 }
 
 func TestLapsKeepTheWholeList(t *testing.T) {
-	install(t, "FollowWaypoints", "uint32 number_of_loops\nuint32 goal_index\ngeometry_msgs/PoseStamped[] poses\n---\n---\nuint32 current_waypoint")
+	install(t, "FollowWaypoints", "uint32 number_of_loops\nuint32 goal_index\ngeometry_msgs/PoseStamped[] poses\n---\nint32[] missed_waypoints\n---\nuint32 current_waypoint")
 	r := newRoute(t, "follow_waypoints", "FollowWaypoints",
 		`<RosAction action="follow_waypoints" type="nav2_msgs/FollowWaypoints" goal.poses="{poses}" goal.number_of_loops="2"/>`)
 	assert.Equal(t, []float64{1, 2, 3, 4}, r.interrupt(msg{"current_waypoint": 2}))
