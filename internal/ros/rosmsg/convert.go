@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"bt_executor/internal/literal"
 )
 
 // Convert turns a value from a blackboard into a new value of f's type, as
 // Decode would give it. Text is parsed, a number is range-checked, and a
 // Message is checked against the type and completed with defaults. A number or
 // bool becomes text if f is a string, and seconds if f is a Time or Duration.
+// A Pose and a PoseStamped stand for each other, and a Path or a PoseArray for its poses.
 func (f *Field) Convert(v any) (any, error) {
 	switch v := v.(type) {
 	case nil:
@@ -24,7 +27,7 @@ func (f *Field) convert(v any, room *allowance) (any, error) {
 	switch text := v.(type) {
 	case nil:
 		return f.Zero(), nil
-	case bare:
+	case literal.Bare:
 		return f.parse(string(text), room)
 	case string:
 		if f.Shape != Single || !f.Kind.IsText() {
@@ -44,7 +47,17 @@ func (f *Field) convert(v any, room *allowance) (any, error) {
 	return f.scalar(v)
 }
 
-func (t *Type) convert(v any, room *allowance) (any, error) {
+func (t *Type) convert(v any, room *allowance) (_ any, err error) {
+	if t.IsPose() {
+		if v, err = t.asPose(v); err != nil {
+			return nil, err
+		}
+		if text, ok := v.(literal.Bare); ok { // the pose of a record with a header
+			return t.parse(string(text), room)
+		} else if text, ok := v.(string); ok {
+			return t.parse(text, room)
+		}
+	}
 	in, err := t.message(v)
 	if err != nil {
 		return nil, err
@@ -62,6 +75,9 @@ func (t *Type) convert(v any, room *allowance) (any, error) {
 }
 
 func (f *Field) convertArray(v any, room *allowance) (any, error) {
+	if f.Type.IsPose() {
+		v = asPoses(v)
+	}
 	array, err := f.array(v)
 	if err == nil {
 		err = room.spend(f, array.Len())

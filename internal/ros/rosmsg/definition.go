@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"bt_executor/internal/literal"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -163,14 +165,14 @@ func (f *Field) parseDefault(text string) (any, error) {
 	case f.Kind == KindMessage:
 		return nil, errors.New("a nested message cannot have a default")
 	case f.Shape == Single && f.Kind.IsText():
-		text, _ = unquote(text)
+		text, _ = literal.Unquote(text)
 		return f.scalar(text)
 	case f.Shape == Single:
 		return f.parseScalar(text)
 	case text[0] != '[' || text[len(text)-1] != ']':
 		return nil, mismatch("an array such as [1, 2]", text)
 	}
-	items := splitList(text[1:len(text)-1], ',')
+	items := literal.Split(text[1:len(text)-1], ',')
 	values := make([]any, len(items))
 	for i, item := range items {
 		var err error

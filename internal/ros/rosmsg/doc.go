@@ -3,5 +3,5 @@
 // and the literals that people type.
 //
 // Types never change once a Registry has returned them, so goroutines may share
-// them. Of this project it imports only the embedded definitions in msgs.
+// them. Of this project it imports only literal, spelling and the embedded definitions in msgs.
 package rosmsg

@@ -4,22 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
-	"time"
 
+	"bt_executor/internal/literal"
 	"bt_executor/internal/spelling"
 )
 
-// Parse reads a literal as people type it, and returns it as Decode would.
+// Parse reads a literal as package literal does, and returns it as Decode would.
 //
-//	number    12, -1.5e3, 0x1F, inf, nan
-//	bool      true, False, 1, 0
 //	string    the text as it is
 //	constant  its name, if the message that has the field declares it
-//	array     [1, 2] or 1;2, and empty text for no elements
-//	message   YAML, as for the ros2 command: {x: 1, y: 2}; the rest take defaults
-//	Duration  seconds (1.5), with units (200ms), or a message; Time likewise
+//	array     a list, and empty text for no elements
+//	message   a record, as for the ros2 command; the fields that it leaves out take defaults
+//	Duration  a duration or a record; Time likewise
+//	Pose      a pose or a record; PoseStamped likewise
 func (f *Field) Parse(text string) (any, error) { return f.parse(text, nil) }
 
 // parse reads a literal, or with an allowance, a part of one.
@@ -60,62 +58,67 @@ func (f *Field) parse(text string, room *allowance) (any, error) {
 
 // parseScalar reads a bool or a number.
 func (f *Field) parseScalar(text string) (any, error) {
-	lower := strings.ToLower(text)
 	if f.Kind == KindBool {
-		if lower == "true" || lower == "false" {
-			return lower == "true", nil
-		}
-		if n, err := strconv.ParseFloat(text, 64); err == nil && (n == 0 || n == 1) {
-			return n == 1, nil
+		if b, ok := literal.ParseBool(text); ok {
+			return b, nil
 		}
 		return nil, mismatch("true or false", text)
 	}
-	if f.Kind != KindFloat32 && f.Kind != KindFloat64 {
-		// Base 10 comes first so that a leading zero does not mean octal.
-		for _, base := range []int{10, 0} {
-			if n, err := strconv.ParseInt(text, base, 64); err == nil {
-				return f.scalar(n)
-			}
-			if n, err := strconv.ParseUint(strings.TrimPrefix(text, "+"), base, 64); err == nil {
-				return f.scalar(n)
-			}
-		}
-	}
-	n, err := strconv.ParseFloat(yamlFloats.Replace(lower), 64)
-	inexact := f.Kind == KindInt64 && n <= -(1<<63) // may have been rounded into range
+	n, err := literal.ParseNumber(text)
+	signed, isSigned := n.Int()
+	unsigned, isUnsigned := n.Uint()
 	switch {
-	case errors.Is(err, strconv.ErrRange) || inexact:
-		return nil, fmt.Errorf("%s is out of range for %s", quote(text), f.Kind)
-	case err != nil:
+	case errors.Is(err, literal.ErrNotNumber):
 		return nil, mismatch("a number", text)
+	case err != nil:
+	case f.Kind == KindFloat32 || f.Kind == KindFloat64 || n.Float() != math.Trunc(n.Float()):
+		return f.scalar(n.Float())
+	case isSigned:
+		return f.scalar(signed)
+	case isUnsigned:
+		return f.scalar(unsigned)
 	}
-	return f.scalar(n)
+	return nil, fmt.Errorf("%s is out of range for %s", quote(text), f.Kind)
 }
 
-var yamlFloats = strings.NewReplacer(".inf", "inf", ".nan", "nan")
-
 func (f *Field) parseArray(text string, room *allowance) (any, error) {
-	if strings.HasPrefix(text, "[") {
-		v, err := parseYAML(text)
+	parseList := literal.ParseFlatList
+	if f.Type.IsPose() {
+		parseList = literal.ParsePoseList
+	} else if !f.Kind.IsText() {
+		parseList = literal.ParseList
+	}
+	items, err := parseList(text)
+	if err != nil {
+		return nil, err
+	}
+	if f.Type.IsPose() && len(items) > maxPoses {
+		return nil, fmt.Errorf("the list has more than %d poses, which is the limit", maxPoses)
+	}
+	if f.Type.IsPose() && len(items) == 1 && literal.IsRecord(text) { // which may be a Path
+		whole, err := literal.Parse(text)
 		if err != nil {
 			return nil, err
 		}
-		return f.convertArray(v, room)
-	}
-	var items []any
-	for _, item := range splitList(text, ';') {
-		items = append(items, listItem(item))
+		return f.convertArray(whole, room)
 	}
 	v, err := f.convertArray(items, room)
-	if err != nil && strings.Contains(text, ",") && len(items) == 1 {
+	if err != nil && f.Kind != KindMessage && strings.Contains(text, ",") && len(items) == 1 {
 		return nil, fmt.Errorf("%w; write an array as [a, b] or a;b", err)
 	}
 	return v, err
 }
 
 func (t *Type) parse(text string, room *allowance) (any, error) {
-	if t.isTime() && !strings.Contains(text, ":") && !strings.HasPrefix(text, "{") {
-		d, err := ParseDuration(text)
+	if t.IsPose() && isPoseText(text) {
+		pose, err := ParsePose(text)
+		if err != nil {
+			return nil, err
+		}
+		return t.convert(pose, room)
+	}
+	if _, notNumber := literal.ParseNumber(text); t.isTime() && (notNumber == nil || !strings.ContainsAny(text, ":{")) {
+		d, err := literal.ParseDuration(text)
 		if err != nil {
 			return nil, err
 		}
@@ -124,11 +127,11 @@ func (t *Type) parse(text string, room *allowance) (any, error) {
 		}
 		return nil, fmt.Errorf("%.40q is out of range for %s", text, t.Name)
 	}
-	v, err := parseYAML(text)
+	v, err := literal.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := v.(Message); !ok {
+	if _, ok := v.(literal.Record); !ok && !t.IsPose() {
 		example := "{}"
 		if len(t.Fields) > 0 {
 			example = "{" + t.Fields[0].Name + ": ...}"
@@ -136,23 +139,4 @@ func (t *Type) parse(text string, room *allowance) (any, error) {
 		return nil, mismatch(fmt.Sprintf("a %s, written like %s", t.Name, example), text)
 	}
 	return t.convert(v, room)
-}
-
-// ParseDuration reads seconds, or a time with its unit such as 200ms. One that is too long, such as inf, is the longest there is.
-func ParseDuration(text string) (time.Duration, error) {
-	text, unit := strings.TrimSpace(text), ""
-	seconds, err := strconv.ParseFloat(text, 64)
-	if err == nil {
-		unit = "s" // time.ParseDuration keeps the nanoseconds that a float64 would lose
-	}
-	switch d, unitErr := time.ParseDuration(text + unit); {
-	case unitErr == nil:
-		return d, nil
-	case err == nil && !math.IsNaN(seconds):
-		const longest = math.MaxInt64 / 1_000_000_000
-		return time.Duration(math.Round(min(max(seconds, -longest), longest) * 1e9)), nil
-	case strings.Contains(text, ","):
-		return 0, fmt.Errorf("%w; write decimals with a point", mismatch("seconds", text))
-	}
-	return 0, mismatch("seconds, such as 1.5", text)
 }

@@ -43,6 +43,8 @@ func TestField(t *testing.T) {
 	}
 }
 
+var atOneTwo = Message{"position": Message{"x": 1.0, "y": 2.0, "z": 0.0}, "orientation": Message{"x": 0.0, "y": 0.0, "z": 0.0, "w": 1.0}}
+
 var goodLiterals = []struct {
 	path, text string
 	want       any
@@ -75,6 +77,16 @@ var goodLiterals = []struct {
 	{"pose.position", "x: 1", Message{"x": 1.0, "y": 0.0, "z": 0.0}},
 	{"points", "{x: 1};{y: 2}", []Message{{"x": 1.0, "y": 0.0, "z": 0.0}, {"x": 0.0, "y": 2.0, "z": 0.0}}},
 	{"points", "[{z: 1}]", []Message{{"x": 0.0, "y": 0.0, "z": 1.0}}},
+	{"points", `json:[{"__type": "geometry_msgs::msg::Point", "z": 1, "y": null}]`, []Message{{"x": 0.0, "y": 0.0, "z": 1.0}}},
+	{"points", "{x: 1}|{y: 2}", []Message{{"x": 1.0, "y": 0.0, "z": 0.0}, {"x": 0.0, "y": 2.0, "z": 0.0}}},
+	{"names", `json:["a;b", "HOME"]`, []string{"a;b", "HOME"}},
+	{"names", "a|b;c", []string{"a|b", "c"}},
+	{"long", "1800000000000000001.0", int64(1800000000000000001)},
+	{"real", "0x10", 16.0},
+	{"pose", "1;2;0", atOneTwo},
+	{"pose", "json:[1, 2, 0]", atOneTwo},
+	{"pose", "{header: {frame_id: map}, pose: 1;2;0}", atOneTwo},
+	{"span", "json:1.5", Span(1500 * time.Millisecond)},
 	{"span", "1.5", Span(1500 * time.Millisecond)},
 	{"span", "1e-3", Span(time.Millisecond)},
 	{"span", "200ms", Span(200 * time.Millisecond)},
@@ -114,8 +126,10 @@ func TestParseErrors(t *testing.T) {
 		{"names", "[&a x, *a]", "anchors"},
 		{"names", "[!a b]", "tags"},
 		{"pair", "1", "exactly 2 elements"},
-		{"pose", "1;2;3", "written like {position: ...}"},
-		{"pose", "", "written like"},
+		{"pose.position", "1;2;3", "written like {x: ...}"},
+		{"pose", "1;2", "is not a pose"},
+		{"pose", "", "is not a pose"},
+		{"floats", "json:[1, 2", "as JSON"},
 		{"pose", "{position: {x: one}}", `position.x: expected a number, got "one"`},
 		{"pose.position", "{x: 1, x: 2}", `"x" is given twice`},
 		{"pose.position", "{x}", `"x" has no value`},

@@ -172,6 +172,9 @@ func (t *Type) field(name string) *Field {
 // Elem returns the type of an array's elements, or nil if f is not an array.
 func (f *Field) Elem() *Field { return f.elem }
 
+// Owner returns the message that f is part of.
+func (f *Field) Owner() *Type { return f.owner }
+
 // Constants returns the constants of the message that f is part of.
 func (f *Field) Constants() []Constant { return f.owner.Constants }
 
