@@ -2,8 +2,6 @@ package btxml
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
@@ -74,7 +72,7 @@ func (r nodeReader) remap(name, text string) {
 	} else if r.e.Format == bt.Format3 {
 		c.Literals[name] = script.StringValue(text)
 	} else {
-		c.Literals[name] = numberOrText(text)
+		c.Literals[name] = script.LiteralValue(text)
 	}
 }
 
@@ -95,19 +93,4 @@ func (r nodeReader) applyModel(m *model) {
 			r.e.ExtraWeight += int64(len(port.Name) + len(port.Default))
 		}
 	}
-}
-
-// numberOrText makes a number of a literal that is one from its first character to its last.
-func numberOrText(text string) bt.Value {
-	v := script.StringValue(text)
-	if text != strings.TrimSpace(text) || strings.HasPrefix(text, "+") {
-		return v
-	}
-	if i, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return script.IntValue(i)
-	}
-	if f, err := v.AsDouble(); err == nil {
-		return script.DoubleValue(f)
-	}
-	return v
 }

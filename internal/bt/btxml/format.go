@@ -7,6 +7,7 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/xmlread"
+	"bt_executor/internal/literal"
 )
 
 // clue is the first thing in a file that belongs to one format.
@@ -116,7 +117,7 @@ func (l *loader) wrongFormat(s *source, at place, what, counterpart string, only
 	l.errorf(at, "the file mixes formats: it is format %d, but %s is only in format %d%s", s.format, what, only, advice)
 }
 
-// keyOf returns the blackboard key that the value of a port names, if it is not a literal.
+// keyOf returns the blackboard key that the value of a port names, if it is not a literal. A record, such as {x: 1}, is one.
 func keyOf(port, text string, f bt.Format) (key string, ok bool) {
 	if f == bt.Format3 {
 		if text == "=" {
@@ -126,7 +127,7 @@ func keyOf(port, text string, f bt.Format) (key string, ok bool) {
 	} else if text = strings.Trim(text, " "); text == "{=}" {
 		return port, true
 	}
-	if len(text) < 3 || text[0] != '{' || text[len(text)-1] != '}' {
+	if len(text) < 3 || text[0] != '{' || text[len(text)-1] != '}' || literal.IsRecord(text) {
 		return "", false
 	}
 	return text[1 : len(text)-1], true

@@ -3,9 +3,29 @@ package script
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
+
+	"bt_executor/internal/literal"
 )
+
+// LiteralValue returns what text without quotes stands for. If that is a number, from the text's first character
+// to its last, it is an Int or a Double that keeps its spelling: 0042 is 42 in a sum, and 0042 in a string.
+func LiteralValue(text string) Value {
+	v, ok := spelledNumber(text)
+	if !ok || math.IsNaN(v.number()) || text != strings.TrimSpace(text) || text[0] == '+' {
+		return StringValue(text)
+	}
+	if v.kind != Int || v.String() != text {
+		v.ref = literal.Bare(text)
+	}
+	return v
+}
+
+// written returns the spelling of a number that LiteralValue made.
+func (v Value) written() (string, bool) {
+	text, ok := v.ref.(literal.Bare)
+	return string(text), ok
+}
 
 // AsDouble returns a number, or the number that a string spells.
 func (v Value) AsDouble() (float64, error) {
@@ -22,13 +42,13 @@ func (v Value) AsDouble() (float64, error) {
 
 // AsInt returns a whole number, or the one that a string spells. It never rounds.
 func (v Value) AsInt() (int64, error) {
-	switch v.kind {
-	case Int, Bool:
-		if !v.unsigned {
-			return int64(v.bits), nil
-		}
-	case String:
-		if i, err := strconv.ParseInt(strings.TrimSpace(v.text()), 10, 64); err == nil {
+	if v.kind == Int && !v.unsigned || v.kind == Bool {
+		return int64(v.bits), nil
+	}
+	_, spelt := v.written()
+	if spelt = spelt || v.kind == String; spelt {
+		n, _ := literal.ParseNumber(v.String())
+		if i, ok := n.Int(); ok {
 			return i, nil
 		}
 	}
@@ -39,14 +59,14 @@ func (v Value) AsInt() (int64, error) {
 	if f != math.Trunc(f) {
 		return 0, fmt.Errorf("%s is not a whole number", v.describe())
 	}
-	if !fitsInt(f) {
+	if spelt || !fitsInt(f) {
 		return 0, fmt.Errorf("%s is too large for an int", v.describe())
 	}
 	return int64(f), nil
 }
 
 // AsBool returns whether a number is other than zero, or the truth value that a string
-// spells: true, True, TRUE, 1, or false likewise. NaN is neither true nor false.
+// spells: true or false in any case, 1 or 0. NaN is neither true nor false.
 func (v Value) AsBool() (bool, error) {
 	if v.kind.IsNumber() && !math.IsNaN(v.number()) {
 		return v.number() != 0, nil
@@ -86,23 +106,9 @@ func (v Value) Convert(to Kind) (Value, error) {
 
 func fitsInt(f float64) bool { return f >= -(1<<63) && f < 1<<63 }
 
-func parseBool(s string) (value, ok bool) {
-	switch strings.TrimSpace(s) {
-	case "true", "True", "TRUE", "1":
-		return true, true
-	case "false", "False", "FALSE", "0":
-		return false, true
-	}
-	return false, false
-}
+func parseBool(s string) (value, ok bool) { return literal.ParseBool(s) }
 
-// parseDouble reads a decimal number, inf or nan. It turns other characters away itself, because
-// ParseFloat takes Go's digit separators and hex floats, and allocates when it fails.
 func parseDouble(s string) (float64, bool) {
-	s = strings.TrimSpace(s)
-	if s == "" || strings.Trim(s, "0123456789+-.eE"+"infatyINFATY") != "" {
-		return 0, false
-	}
-	f, err := strconv.ParseFloat(s, 64)
-	return f, err == nil
+	n, err := literal.ParseNumber(s)
+	return n.Float(), err == nil
 }

@@ -45,9 +45,10 @@ func partValue(x any) Value {
 	return v
 }
 
-// Exact is Any, except that seconds which were read from a duration or a stamp are that record again.
+// Exact is Any, except that seconds which were read from a duration or a stamp are that record again,
+// and a number that keeps its spelling is a literal.Bare.
 func (v Value) Exact() any {
-	if v.kind == Double && v.ref != nil {
+	if v.kind.IsNumber() && v.ref != nil {
 		return v.ref
 	}
 	return v.Any()

@@ -12,6 +12,9 @@ import (
 // AsString returns a string, or the shortest text for a number. A bool is 1 or 0, as in BehaviorTree.CPP.
 // For display, use String.
 func (v Value) AsString() (string, error) {
+	if text, ok := v.written(); ok {
+		return text, nil
+	}
 	switch v.kind {
 	case String, Int:
 		return v.String(), nil
@@ -23,6 +26,9 @@ func (v Value) AsString() (string, error) {
 
 // String returns v as people read it: 3, 1.5, true, a string without quotes, "" for none.
 func (v Value) String() string {
+	if text, ok := v.written(); ok {
+		return text
+	}
 	switch f := v.number(); {
 	case v.kind == None:
 		return ""

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"bt_executor/internal/literal"
 )
 
 // Kind is the type of a Value.
@@ -32,7 +34,7 @@ type Value struct {
 	kind     Kind
 	unsigned bool   // an Int that is too large for an int64, whose bits are a uint64
 	bits     uint64 // an Int or Bool as an int64, a Double as its IEEE 754 bits
-	ref      any    // a String as a string or *string, an Other, or the record that a Double is the seconds of
+	ref      any    // a String as a string or *string, an Other, a number's spelling, or the record that a Double is the seconds of
 }
 
 // IntValue returns an Int.
@@ -65,6 +67,8 @@ func ValueOf(x any) Value {
 		return BoolValue(v)
 	case string:
 		return Value{kind: String, ref: x}
+	case literal.Bare:
+		return LiteralValue(string(v))
 	case float64:
 		return DoubleValue(v)
 	case float32:

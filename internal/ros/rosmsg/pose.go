@@ -50,7 +50,7 @@ func (t *Type) asPose(v any) (any, error) {
 	m, ok := asMessage(v)
 	switch pose, stamped := m["pose"]; {
 	case !ok:
-		return nil, fmt.Errorf("%.80s is not a pose: %s", fmt.Sprint(v), literal.PoseForms)
+		return nil, fmt.Errorf("%w; %s", mismatch("a "+t.Name, v), literal.PoseForms)
 	case stamped && t.Name == poseType:
 		return pose, nil
 	case t.Name == poseStampedType && !stamped && (m["position"] != nil || m["orientation"] != nil):

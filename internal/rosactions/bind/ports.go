@@ -15,14 +15,14 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
 	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/literal"
 	"bt_executor/internal/ros"
-	"bt_executor/internal/ros/rosmsg"
 )
 
 // The types of the leaves' ports.
 var (
 	Seconds = bt.NewType("seconds", func(v bt.Value) (time.Duration, error) {
-		d, err := rosmsg.ParseDuration(v.String())
+		d, err := literal.ParseDuration(v.String())
 		if err == nil && d < 0 {
 			err = fmt.Errorf("%v is not a time of 0 seconds or more", d.Seconds())
 		}
