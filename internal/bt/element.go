@@ -26,6 +26,9 @@ type Element struct {
 	Reads, Writes []string
 	// Updates are those of Writes that must have a value already.
 	Updates []string
+	// Fields and Cases are for the loader to follow values from key to key.
+	Fields []KeyField
+	Cases  *Cases
 	// Defect, if set, is an error that the node raises when it is ticked. See [Check.Defectf].
 	Defect error
 	// ExtraWeight is what a Check adds to [Element.Weight], for what a node holds that its text does not show.

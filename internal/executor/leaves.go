@@ -34,6 +34,7 @@ func (e *Executor) wireLeaves() {
 	e.inputs = inputs.New(e.node, e.clock, wake)
 	e.conditions = conditions.New(e.inputs, tracker, e.opts.Holds.Stops, holdsChanged)
 	e.senders = rosactions.NewSenders(e.node, e.goals, wake, tracker, e.conditions, e.opts.Holds.LeftTo, holdsChanged)
+	e.senders.Stamp = e.clock.ROS
 	e.operator = e.senders.Operator
 	e.services = &rosactions.Services{Node: e.node, Wake: wake}
 	e.publishers = &rosactions.Publishers{Node: e.node, Wake: wake, Stamp: e.clock.ROS}

@@ -57,6 +57,7 @@ type Veto func(tree *bt.Tree, distance float64) (why string, final bool)
 // Senders is the leaves of one node that send goals.
 type Senders struct {
 	Operator *Operator
+	Stamp    func() time.Time // as in headers
 
 	ros        *ros.Node
 	dispatcher *goals.Dispatcher

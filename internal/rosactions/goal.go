@@ -137,7 +137,7 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		onFeedback = g.onFeedback
 	}
 	g.request.Node = n.UID()
-	goal, err := g.dispatcher.Start(g.request, g.sent, onFeedback)
+	goal, err := g.dispatcher.Start(g.request, g.draft.WithFreshStamps(g.sent, g.Stamp()), onFeedback)
 	if err != nil {
 		return bind.Finish(n, g.reason, err.Error())
 	}

@@ -10,8 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"bt_executor/internal/literal"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/yamlfile"
 )
 
@@ -105,7 +105,8 @@ func (r *reader) literal(path string, e entry, f *rosmsg.Field, typ *rosmsg.Type
 
 func (r *reader) number(e entry) float64 {
 	text := r.text(e)
-	x, err := strconv.ParseFloat(strings.Replace(strings.ToLower(text), ".inf", "inf", 1), 64)
+	n, err := literal.ParseNumber(text)
+	x := n.Float()
 	if (err != nil || math.IsNaN(x)) && text != "" {
 		r.Errorf(e.Line, "%s is %.80q, which is not a number such as 0.5", e.Name, text)
 	}
@@ -114,9 +115,9 @@ func (r *reader) number(e entry) float64 {
 
 // pose reads a pose as a tree's ports do, and returns what it spells out of the part of a PoseStamped under prefix.
 func (r *reader) pose(e entry, text, prefix string) (all fields) {
-	m, err := bind.ParsePose(text)
+	m, err := rosmsg.ParsePose(text)
 	if err != nil {
-		r.Errorf(e.Line, "%s: %.80q is not a pose: %v", e.Name, text, err)
+		r.Errorf(e.Line, "%s: %v", e.Name, err)
 		return nil
 	}
 	paths := []string{"pose.position.x", "pose.position.y", "pose.orientation.z", "pose.orientation.w"}

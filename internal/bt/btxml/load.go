@@ -253,6 +253,7 @@ func (l *loader) check(tops ...*source) {
 	l.chooseMain(tops)
 	if l.link() && !l.partial {
 		l.lint()
+		l.followValues()
 	}
 }
 

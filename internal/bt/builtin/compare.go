@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"fmt"
+	"math"
 
 	"bt_executor/internal/bt"
 )
@@ -12,6 +13,9 @@ var compareSpecs = []bt.Spec{
 	compareSpec("BlackboardCheckString", bt.String, equal[string]),
 	compareSpec("BlackboardCheckBool", bt.Bool, equal[bool]),
 }
+
+// nearlyEqual allows the epsilon of a 32-bit float, as BehaviorTree.CPP does.
+func nearlyEqual(x, y float64) bool { return math.Abs(x-y) <= 0x1p-23 }
 
 func equal[T comparable](a, b T) bool { return a == b }
 

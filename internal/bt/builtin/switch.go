@@ -2,10 +2,11 @@ package builtin
 
 import (
 	"fmt"
-	"math"
+	"slices"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
+	"bt_executor/internal/literal"
 )
 
 func switchSpecs() []bt.Spec {
@@ -18,7 +19,8 @@ func switchSpecs() []bt.Spec {
 		specs = append(specs, bt.Spec{
 			Name: fmt.Sprint("Switch", cases), Kind: bt.KindControl, Steady: true, Ports: ports, Check: checkCases, New: newSwitch,
 			Doc: fmt.Sprintf("Runs the child of the first of %d cases that equals the variable, or else the last child. "+
-				"It looks again on every tick. In format 4, equal numbers match however they are written.", cases),
+				"It looks again on every tick. In format 4, equal numbers match however they are written. "+
+				"A case may name a constant of the message that the variable comes from.", cases),
 		})
 	}
 	return specs
@@ -27,26 +29,32 @@ func switchSpecs() []bt.Spec {
 func checkCases(c *bt.Check) {
 	cases := c.Spec.Ports[1:]
 	wantChildren(c, len(cases)+1, len(cases)+1, fmt.Sprintf("%d children (one for each case, and a default)", len(cases)+1))
-	taken := map[string]string{}
+	if variable, _ := c.Binding("variable"); variable.Key != "" {
+		c.Cases = &bt.Cases{Key: variable.Key}
+		for _, port := range cases {
+			c.Cases.Ports = append(c.Cases.Ports, port.Name)
+		}
+	}
+	var taken []bt.Binding
 	for i, port := range cases[:min(len(cases), max(0, len(c.Children)-1))] {
 		if b, given := c.Binding(port.Name); !given {
 			c.Unreachable(i, fmt.Sprintf("%s has no %s", c.Name, port.Name))
-		} else if earlier := taken[b.Text]; earlier != "" {
-			c.Unreachable(i, fmt.Sprintf("%s of %s is the same as %s", port.Name, c.Name, earlier))
+		} else if j := slices.IndexFunc(taken, func(earlier bt.Binding) bool { return sameCase(earlier.Text, b.Text, c.Format) }); j >= 0 {
+			c.Unreachable(i, fmt.Sprintf("%s of %s is the same as %s", port.Name, c.Name, taken[j].Name))
 		} else {
-			taken[b.Text] = port.Name
+			taken = append(taken, b)
 		}
 	}
 }
 
 type switcher struct {
 	ports   []*bt.Reader[string] // the variable, then the cases
-	numeric bool
+	element *bt.Element
 	chosen  int
 }
 
 func newSwitch(c *bt.Config) (bt.Behavior, error) {
-	s := &switcher{numeric: c.Format == bt.Format4}
+	s := &switcher{element: c.Element}
 	for _, port := range c.Spec.Ports {
 		s.ports = append(s.ports, bt.Input[string](c, port.Name))
 	}
@@ -87,7 +95,7 @@ func (s *switcher) choose() int {
 	cases := s.ports[1:]
 	if variable, err := s.ports[0].Get(); err == nil {
 		for i, port := range cases {
-			if value, err := port.Get(); err == nil && (value == variable || s.numeric && sameNumber(value, variable)) {
+			if value, err := port.Get(); err == nil && s.matches(value, variable) {
 				return i
 			}
 		}
@@ -95,11 +103,23 @@ func (s *switcher) choose() int {
 	return len(cases)
 }
 
-func sameNumber(a, b string) bool {
-	x, errX := script.StringValue(a).AsDouble()
-	y, errY := script.StringValue(b).AsDouble()
-	return errX == nil && errY == nil && nearlyEqual(x, y)
+func (s *switcher) matches(value, variable string) bool {
+	if cases := s.element.Cases; cases != nil {
+		for constant := range cases.Named(value) {
+			if script.Equal(constant, script.StringValue(variable)) {
+				return true
+			}
+		}
+	}
+	return sameCase(value, variable, s.element.Format)
 }
 
-// nearlyEqual allows the epsilon of a 32-bit float, as BehaviorTree.CPP does.
-func nearlyEqual(x, y float64) bool { return math.Abs(x-y) <= 0x1p-23 }
+// sameCase compares two texts. A bool in a key reads as 1 or 0, which are therefore true and false.
+func sameCase(a, b string, format bt.Format) bool {
+	if a == b || format == bt.Format3 {
+		return a == b
+	}
+	x, isBoolX := literal.ParseBool(a)
+	y, isBoolY := literal.ParseBool(b)
+	return isBoolX && isBoolY && x == y || script.Equal(script.StringValue(a), script.StringValue(b))
+}

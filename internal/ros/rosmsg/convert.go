@@ -40,7 +40,9 @@ func (f *Field) convert(v any, room *allowance) (any, error) {
 	case f.Kind == KindMessage:
 		return f.Type.convert(v, room)
 	case f.Kind.IsText() && reflect.TypeOf(v).Kind() != reflect.String:
-		if _, err := toFloat64(v); err == nil {
+		if x, ok := v.(float64); ok {
+			v = literal.FormatFloat(x)
+		} else if _, err := toFloat64(v); err == nil {
 			v = fmt.Sprint(v)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/literal"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/spelling"
 )
@@ -48,12 +49,11 @@ func (d *Derived) Spec() bt.Spec {
 		}
 	}
 	s.Check = func(c *bt.Check) {
-		unkeyLiterals(c.Element)
 		inner := d.expand(c.Element)
 		// The loader has reported what is missing or bad under the names that the file uses.
 		if d.Base.Check != nil && !slices.ContainsFunc(s.Ports, func(p bt.Port) bool { return faulty(c.Element, p) }) {
 			d.Base.Check(&bt.Check{Element: inner, Report: c.Report})
-			c.Reads, c.Writes = inner.Reads, inner.Writes
+			c.Reads, c.Writes, c.Fields = inner.Reads, inner.Writes, inner.Fields
 			c.ExtraWeight += max(0, inner.Weight()-c.Weight()) // a node is made from the inner element
 		}
 	}
@@ -115,12 +115,12 @@ func fieldType(f *rosmsg.Field) *bt.Type {
 	switch {
 	case (source{field: f}).isDuration():
 		name = "seconds"
-	case isPose(f) && f.Shape == rosmsg.Single:
+	case f.Type.IsPose() && f.Shape == rosmsg.Single:
 		name = "pose"
-	case isPose(f):
+	case f.Type.IsPose():
 		name = "poses"
 	}
-	return bt.NewType(name, func(v bt.Value) (any, error) { return convert(f, v.Any(), defaultFrame) })
+	return bt.NewType(name, func(v bt.Value) (any, error) { return convert(f, valueFor(f, v), finiteNumbers) })
 }
 
 // expand returns the element of the base type that e stands for.
@@ -166,7 +166,7 @@ func (d *Derived) expand(e *bt.Element) *bt.Element {
 func KeyIn(text string) string {
 	key, opens := strings.CutPrefix(strings.TrimSpace(text), "{")
 	key, closes := strings.CutSuffix(key, "}")
-	if !opens || !closes || messageLiteral.MatchString(key) {
+	if !opens || !closes || literal.IsRecord(text) {
 		return ""
 	}
 	return key

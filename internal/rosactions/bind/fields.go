@@ -1,10 +1,8 @@
 package bind
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,8 +14,6 @@ import (
 
 // This file maps ports to the fields of a message. A part, such as "goal", has
 // the port goal for the whole message, and the family goal.* for its fields.
-
-const defaultFrame = "map"
 
 // PartPorts declares the ports of a part. when says when an output is written.
 func PartPorts(part string, dir bt.Direction, when string) []bt.Port {
@@ -74,21 +70,8 @@ func PartsOf(types *rosmsg.Registry, leaf *bt.Spec, typeName string) (parts Part
 	return parts, err
 }
 
-// messageLiteral matches what stands between the braces of {x: 1}, which is no key.
-var messageLiteral = regexp.MustCompile(`^\s*["']?\w+["']?\s*:[^:]`)
-
-// unkeyLiterals undoes the loader's reading of such text as a key.
-func unkeyLiterals(e *bt.Element) {
-	for i, b := range e.Bindings {
-		if b.Port.Dir == bt.In && messageLiteral.MatchString(b.Key) {
-			e.Bindings[i].Key = ""
-		}
-	}
-}
-
 // CheckFields reports an unknown type or field and a bad literal. It returns nil if the type is not known.
 func CheckFields(c *bt.Check, types *rosmsg.Registry) Parts {
-	unkeyLiterals(c.Element)
 	typeName, bound := c.Binding("type")
 	if !bound {
 		return nil
@@ -109,6 +92,9 @@ func CheckFields(c *bt.Check, types *rosmsg.Registry) Parts {
 	}
 	for _, b := range c.Bindings {
 		f, err := parts.Field(b.Name)
+		if f != nil && b.Key != "" {
+			noteField(c, b, f)
+		}
 		if f != nil && b.Port.Dir == bt.In {
 			err = weighField(c, parts, b, f)
 		}
@@ -126,9 +112,24 @@ func weighField(c *bt.Check, parts Parts, b bt.Binding, f *rosmsg.Field) error {
 	if c.ExtraWeight += parts[part].WeightTo(path); b.Key != "" {
 		return nil
 	}
-	v, err := convert(f, b.Text, defaultFrame)
+	v, err := convert(f, b.Text, ruleFor(b, script.StringValue(b.Text)))
+	if path, x := finiteNumbers.breach(f, v); !isFinite(x) {
+		c.Warnf("port %q of %s: %v is published in %s; see that its subscribers expect that", b.Name, c.Spec.Name, x, strings.TrimPrefix(f.Name+path, "."))
+	}
 	c.ExtraWeight += rosmsg.Weight(v)
 	return err
+}
+
+// noteField tells the loader of the field behind a key.
+func noteField(c *bt.Check, b bt.Binding, f *rosmsg.Field) {
+	field := bt.KeyField{Key: b.Key}
+	if b.Port.Dir == bt.In {
+		field.Type = bt.NewType(f.Owner().Name+"."+f.Name+" "+f.String(), func(v bt.Value) (any, error) { return convert(f, valueFor(f, v), ruleFor(b, v)) })
+	} else {
+		field.Constants = func() []bt.Constants { return constantsOf(f) }
+		field.Number = f.Shape == rosmsg.Single && f.Type == nil && !f.Kind.IsText()
+	}
+	c.Fields = append(c.Fields, field)
 }
 
 // Field returns the field that a port names, or nil if it belongs to no part.
@@ -169,109 +170,4 @@ func (l *Loader) fields(part string, typ *rosmsg.Type) (fields []boundField) {
 		}
 	}
 	return fields
-}
-
-// Draft is the message that a leaf's ports spell. It is made anew only after a write to one of their keys.
-type Draft struct {
-	Message rosmsg.Message
-	Err     error
-	Writes  uint64 // to all its keys, when it was made
-
-	typ    *rosmsg.Type
-	frame  *bt.Reader[string]
-	fields []boundField
-	made   bool
-	gist   Gist // zero until it is asked for
-}
-
-// Draft binds the input ports of a part.
-func (l *Loader) Draft(part string, typ *rosmsg.Type) *Draft {
-	d := &Draft{typ: typ, frame: bt.Input[string](l.Config, "frame"), fields: l.fields(part, typ)}
-	// A field is set after the message that it is part of, whatever their order in the file.
-	slices.SortStableFunc(d.fields, func(a, b boundField) int { return cmp.Compare(len(a.path), len(b.path)) })
-	return d
-}
-
-// cellOf returns a binding's key, or a cell of its own that holds its literal.
-func cellOf(c *bt.Config, b bt.Binding) *script.Cell {
-	if b.Key != "" {
-		return c.Node.Blackboard().Cell(b.Key)
-	}
-	cell := &script.Cell{}
-	cell.Store(script.StringValue(b.Text))
-	return cell
-}
-
-// Refresh brings Message and Err up to date, and reports whether they now say something else.
-func (d *Draft) Refresh() (changed bool) {
-	writes := d.frame.Version() + Outputs(d.fields).Writes()
-	if d.made && writes == d.Writes {
-		return false
-	}
-	old := d.Message
-	d.made, d.Writes, d.gist = true, writes, Gist{}
-	d.Message, d.Err = d.compose()
-	return !Same(old, d.Message)
-}
-
-// Gist returns that of Message.
-func (d *Draft) Gist() Gist {
-	if d.gist == (Gist{}) {
-		d.gist = GistOf(d.Message)
-	}
-	return d.gist
-}
-
-func (d *Draft) compose() (rosmsg.Message, error) {
-	frame, err := d.frame.Get()
-	if err != nil {
-		return nil, err
-	}
-	m := d.typ.Zero()
-	for _, f := range d.fields {
-		if f.cell.Get().IsNone() {
-			return nil, fmt.Errorf("{%s} has %w", f.Key, bt.ErrNoValue)
-		}
-		v, err := convert(f.field, f.cell.Get().Any(), frame)
-		if err != nil { // of a key, since literals have been checked
-			return nil, fmt.Errorf("{%s}: %w", f.Key, err)
-		}
-		if strings.HasSuffix(f.Name, ifDefinedMark) {
-			v = rosmsg.IfDefined{Value: v}
-		}
-		m.Set(f.path, v)
-	}
-	return m, nil
-}
-
-// Same reports whether two values say the same, apart from the stamps in their headers.
-func Same(a, b any) bool {
-	switch x := a.(type) {
-	case rosmsg.Message:
-		y, ok := b.(rosmsg.Message)
-		if !ok || len(x) != len(y) || (x == nil) != (y == nil) {
-			return false
-		}
-		_, header := x["frame_id"]
-		for name, value := range x {
-			if (!header || name != "stamp") && !Same(value, y[name]) {
-				return false
-			}
-		}
-		return true
-	case float32, float64:
-		return a == b || a != a && reflect.TypeOf(a) == reflect.TypeOf(b) && b != b //nolint:staticcheck // only NaN differs from itself
-	case []rosmsg.Message, []float32, []float64, []any:
-		xs, ys := reflect.ValueOf(a), reflect.ValueOf(b)
-		if ys.Kind() != reflect.Slice || xs.Len() != ys.Len() {
-			return false
-		}
-		for i := range xs.Len() {
-			if !Same(xs.Index(i).Interface(), ys.Index(i).Interface()) {
-				return false
-			}
-		}
-		return true
-	}
-	return reflect.DeepEqual(a, b)
 }

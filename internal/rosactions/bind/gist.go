@@ -39,3 +39,35 @@ func appendGist(text []byte, v any) []byte {
 	}
 	return fmt.Appendf(text, "=%#v,", v)
 }
+
+// Same reports whether two values say the same, apart from the stamps in their headers.
+func Same(a, b any) bool {
+	switch x := a.(type) {
+	case rosmsg.Message:
+		y, ok := b.(rosmsg.Message)
+		if !ok || len(x) != len(y) || (x == nil) != (y == nil) {
+			return false
+		}
+		_, header := x["frame_id"]
+		for name, value := range x {
+			if (!header || name != "stamp") && !Same(value, y[name]) {
+				return false
+			}
+		}
+		return true
+	case float32, float64:
+		return a == b || a != a && reflect.TypeOf(a) == reflect.TypeOf(b) && b != b //nolint:staticcheck // only NaN differs from itself
+	case []rosmsg.Message, []float32, []float64, []any:
+		xs, ys := reflect.ValueOf(a), reflect.ValueOf(b)
+		if ys.Kind() != reflect.Slice || xs.Len() != ys.Len() {
+			return false
+		}
+		for i := range xs.Len() {
+			if !Same(xs.Index(i).Interface(), ys.Index(i).Interface()) {
+				return false
+			}
+		}
+		return true
+	}
+	return reflect.DeepEqual(a, b)
+}

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
+	"bt_executor/internal/literal"
 	"bt_executor/internal/ros/rosmsg"
 )
 
@@ -47,8 +47,9 @@ func ParseMask(text string) (mask Mask, err error) {
 			continue
 		}
 		first, second, _ := strings.Cut(part, ";")
-		from, fromErr := strconv.ParseFloat(strings.TrimSpace(first), 64)
-		to, toErr := strconv.ParseFloat(strings.TrimSpace(second), 64)
+		start, fromErr := literal.ParseNumber(first)
+		end, toErr := literal.ParseNumber(second)
+		from, to := start.Float(), end.Float()
 		if fromErr != nil || toErr != nil || !(max(math.Abs(from), math.Abs(to)) <= 2*math.Pi+0.02) {
 			return nil, fmt.Errorf("%.60q is not a sector: write from;to in radians, such as 2.9;-2.9, with | between sectors", part)
 		}

@@ -1,0 +1,103 @@
+package bind
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
+	"bt_executor/internal/literal"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+// Draft is the message that a leaf's ports spell. It is made anew only after a write to one of their keys.
+type Draft struct {
+	Message rosmsg.Message
+	Err     error
+	Writes  uint64 // to all its keys, when it was made
+
+	typ    *rosmsg.Type
+	frame  *bt.Reader[string]
+	fields []boundField
+	framed bool // the leaf was given a frame
+	made   bool
+	sent   bool // since it was made
+	gist   Gist // zero until it is asked for
+}
+
+// Draft binds the input ports of a part.
+func (l *Loader) Draft(part string, typ *rosmsg.Type) *Draft {
+	d := &Draft{typ: typ, frame: bt.Input[string](l.Config, "frame"), fields: l.fields(part, typ)}
+	frame, _ := l.Binding("frame")
+	d.framed = frame.Given || frame.Text != defaultFrame
+	// A field is set after the message that it is part of, whatever their order in the file.
+	slices.SortStableFunc(d.fields, func(a, b boundField) int { return cmp.Compare(len(a.path), len(b.path)) })
+	return d
+}
+
+// cellOf returns a binding's key, or a cell of its own that holds its literal.
+func cellOf(c *bt.Config, b bt.Binding) *script.Cell {
+	if b.Key != "" {
+		return c.Node.Blackboard().Cell(b.Key)
+	}
+	cell := &script.Cell{}
+	cell.Store(script.StringValue(b.Text))
+	return cell
+}
+
+// Refresh brings Message and Err up to date, and reports whether they now say something else.
+func (d *Draft) Refresh() (changed bool) {
+	writes := d.frame.Version() + Outputs(d.fields).Writes()
+	if d.made && writes == d.Writes {
+		return false
+	}
+	old := d.Message
+	d.made, d.sent, d.Writes, d.gist = true, false, writes, Gist{}
+	d.Message, d.Err = d.compose()
+	return !Same(old, d.Message)
+}
+
+// Gist returns that of Message.
+func (d *Draft) Gist() Gist {
+	if d.gist == (Gist{}) {
+		d.gist = GistOf(d.Message)
+	}
+	return d.gist
+}
+
+func (d *Draft) compose() (rosmsg.Message, error) {
+	frame, err := d.frame.Get()
+	if err != nil {
+		return nil, err
+	}
+	m, places := d.typ.Zero(), geometry{chosen: d.framed}
+	for _, f := range d.fields {
+		if f.cell.Get().IsNone() {
+			return nil, fmt.Errorf("{%s} has %w", f.Key, bt.ErrNoValue)
+		}
+		given := valueFor(f.field, f.cell.Get())
+		v, err := convert(f.field, given, ruleFor(f.Binding, f.cell.Get()))
+		if err != nil { // of a key, since literals have been checked
+			return nil, fmt.Errorf("{%s}: %w", f.Key, err)
+		}
+		if strings.HasSuffix(f.Name, ifDefinedMark) {
+			v = rosmsg.IfDefined{Value: v}
+		}
+		m.Set(f.path, v)
+		places.note(f.path, given)
+	}
+	places.complete(m, d.typ, "", frame)
+	return m, nil
+}
+
+// valueFor returns a key's value as a field is to take it: a number with the spelling that it was given,
+// and seconds as the stamp that they were read from.
+func valueFor(f *rosmsg.Field, v bt.Value) any {
+	exact := v.Exact()
+	if _, spelt := exact.(literal.Bare); spelt || f.Type != nil {
+		return exact
+	}
+	return v.Any()
+}
