@@ -17,10 +17,10 @@ func (s *Bound) assign(n *node) (Value, *fault) {
 		if cell.value.kind == None {
 			return Value{}, (*fault)(n.a)
 		}
-		v, f = n.binary(n.op-opAddTo+opAdd, cell.value, v)
+		v, f = s.binary(n, n.op-opAddTo+opAdd, cell.value, v)
 	}
 	if f != nil {
-		return Value{}, f
+		return Value{}, s.insist(f)
 	}
 	v, err := s.fit(v, cell)
 	if err != nil {

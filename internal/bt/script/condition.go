@@ -15,7 +15,8 @@ func (s *Bound) test(n *node) (bool, *fault) {
 		if x, y := n.a.slot().plainNumber(), n.b.slot().plainNumber(); n.c == nil && !math.IsNaN(x-y) {
 			return compareNumbers(n.op, x, y), nil
 		}
-		return s.chain(n)
+		holds, f := s.chain(n)
+		return holds, f.unlessMissingItem()
 	case n.op == opAnd, n.op == opOr:
 		left, f := s.test(n.a)
 		if f != nil {
@@ -31,7 +32,7 @@ func (s *Bound) test(n *node) (bool, *fault) {
 	}
 	v, f := s.eval(n)
 	if f != nil {
-		return false, f
+		return false, f.unlessMissingItem()
 	}
 	return n.truth(v)
 }
@@ -49,7 +50,7 @@ func (n *node) truth(v Value) (bool, *fault) {
 // check looks at the side of && or || that cannot change the result. That side has no effect
 // and may lack its data, but mixing up types is an error there too, as in BehaviorTree.CPP.
 func (s *Bound) check(n *node) *fault {
-	if n.assigns || s.program.fields {
+	if n.assigns || n.reaches || s.program.fields {
 		return nil
 	}
 	if _, f := s.test(n); f != nil && !f.isMissingValue() && f.op != opBadData {
@@ -88,7 +89,9 @@ func (s *Bound) compare(n *node, x, y Value) (bool, *fault) {
 	case !okX || !okY:
 		return false, n.mismatch(x, y)
 	case s.program.fields && (a.isNaN() || b.isNaN()):
-		return false, n.faultf("cannot compare %s with %s", x, y)
+		if s.metNaN = true; s.depth == 0 {
+			return false, n.faultf("cannot compare %s with %s", x, y)
+		}
 	}
 	return compareExactly(n.op, a, b), nil
 }

@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"bt_executor/internal/literal"
@@ -11,12 +12,22 @@ import (
 // LiteralValue returns what text without quotes stands for. If that is a number, from the text's first character
 // to its last, it is an Int or a Double that keeps its spelling: 0042 is 42 in a sum, and 0042 in a string.
 func LiteralValue(text string) Value {
+	if v := bareValue(literal.Bare(text)); v.kind != String {
+		return v
+	}
+	return StringValue(text)
+}
+
+// bareValue is LiteralValue for a literal.Bare that is in an interface already. It allocates nothing.
+func bareValue(bare any) Value {
+	text := string(bare.(literal.Bare))
 	v, ok := spelledNumber(text)
 	if !ok || math.IsNaN(v.number()) || text != strings.TrimSpace(text) || text[0] == '+' {
-		return StringValue(text)
+		return Value{kind: String, ref: bare}
 	}
-	if v.kind != Int || v.String() != text {
-		v.ref = literal.Bare(text)
+	var plain [20]byte
+	if v.kind != Int || string(strconv.AppendInt(plain[:0], int64(v.bits), 10)) != text {
+		v.ref = bare
 	}
 	return v
 }

@@ -7,7 +7,11 @@ func (s *Bound) Decide() (bool, error) {
 	if root.op == opAnd || root.op == opOr || root.op == opNot || root.op.compares() {
 		return s.Test()
 	}
+	s.start()
 	v, f := s.eval(root)
+	if f.isMissingItem() {
+		return false, nil
+	}
 	if f != nil {
 		return false, s.report(f)
 	}

@@ -25,9 +25,13 @@ func (s *Bound) eval(n *node) (Value, *fault) {
 		return n.cell.value, nil
 	case opSemicolon:
 		if _, f := s.eval(n.a); f != nil {
-			return Value{}, f
+			return Value{}, s.insist(f)
 		}
 		return s.eval(n.b)
+	case opCall:
+		return s.call(n)
+	case opList:
+		return s.makeList(n)
 	case opChoose:
 		return s.choose(n)
 	case opNot, opAnd, opOr, opEqual, opNotEqual, opLess, opGreater, opLessEqual, opGreaterEqual:
@@ -40,6 +44,9 @@ func (s *Bound) eval(n *node) (Value, *fault) {
 	if f != nil {
 		return Value{}, f
 	}
+	if n.op == opField {
+		return s.field(n, x, n.value.text())
+	}
 	if n.b == nil {
 		return n.unary(x)
 	}
@@ -47,11 +54,14 @@ func (s *Bound) eval(n *node) (Value, *fault) {
 	if f != nil {
 		return Value{}, f
 	}
-	return n.binary(n.op, x, y)
+	return s.binary(n, n.op, x, y)
 }
 
 func (s *Bound) choose(n *node) (Value, *fault) {
 	v, f := s.eval(n.a)
+	if f.isMissingItem() {
+		return s.eval(n.c)
+	}
 	if f != nil {
 		return Value{}, f
 	}
@@ -95,8 +105,12 @@ func (n *node) unary(x Value) (Value, *fault) {
 }
 
 // binary applies o, which is n's own operator or the one within its compound assignment.
-func (n *node) binary(o op, x, y Value) (Value, *fault) {
+func (s *Bound) binary(n *node, o op, x, y Value) (Value, *fault) {
 	switch {
+	case o == opIndex:
+		return s.index(n, x, y)
+	case o == opAdd && x.kind == Other:
+		return s.concatenate(n, x, y)
 	case o == opConcat, o == opAdd && x.kind == String && y.kind == String:
 		return n.join(x, y)
 	case !x.kind.IsNumber() || !y.kind.IsNumber():
@@ -129,7 +143,7 @@ func (n *node) join(x, y Value) (Value, *fault) {
 		return Value{}, n.mismatch(x, y)
 	}
 	if len(left)+len(right) > MaxStringLength {
-		return Value{}, n.faultf("the string would be longer than %d bytes", MaxStringLength)
+		return Value{}, n.tooLong()
 	}
 	return StringValue(left + right), nil
 }

@@ -2,6 +2,7 @@ package script_test
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -27,7 +28,13 @@ func FuzzScript(f *testing.F) {
 			f.Add(c.Expression, i%16 == 0)
 		}
 	}
-	f.Add("a.b[0].c > bad || home", true)
+	for _, src := range []string{
+		"a.b[0].c > bad || home", "any(d in seen: all(x in d.scores: x > y) && d.name != names[-1])", "min(r in ranges: abs(r)) < hypot(i, y)",
+		"u := append([i, [s]], row['pose']) + names; join(names, s)", "yaw(route[i - 2]) > round(goal.position.x, 1)", "none[0] ? ids[0] - 1 : ~ids[0] / i",
+	} {
+		f.Add(src, true)
+		f.Add(src, false)
+	}
 	f.Fuzz(func(t *testing.T, src string, fields bool) {
 		compile := script.Compile
 		if fields {
@@ -57,6 +64,9 @@ func FuzzScript(f *testing.F) {
 			requirePlaced(t, src, err)
 		}
 		got, errTest := p.Bind(hostBoard(t).cell, nil).Test()
+		if err != nil && regexp.MustCompile(`^(there is no item|the list is empty)`).MatchString(err.Error()) && errTest == nil {
+			err = nil // to Test that is no match
+		}
 		require.Equal(t, err == nil, errTest == nil, "Eval: %v; Test: %v", err, errTest)
 		require.Equal(t, want, got)
 	})

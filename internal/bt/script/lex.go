@@ -15,9 +15,8 @@ type token struct {
 
 // lexer cuts a script into tokens.
 type lexer struct {
-	src    string
-	pos    int
-	fields bool // names may go on with .field and [index]
+	src string
+	pos int
 }
 
 func (l *lexer) next() (token, error) {
@@ -32,7 +31,11 @@ func (l *lexer) next() (token, error) {
 	case isDigit(r):
 		t.value, err = l.number()
 	case r == '@' || isLetter(r):
-		t.op, err = opName, l.name()
+		t.op = opName
+		l.name()
+	case r == '.' && isLetter(l.peek(1)):
+		t.op = opField
+		l.name()
 	default:
 		t.op, err = l.symbol()
 	}
@@ -108,22 +111,9 @@ func (l *lexer) decimal() bool {
 	return true
 }
 
-func (l *lexer) name() error {
-	l.take("@")
+func (l *lexer) name() {
+	l.take("@.")
 	l.skip(isNamePart)
-	for l.fields {
-		switch start := l.pos; {
-		case isLetter(l.peek(1)) && l.take("."):
-			l.skip(isNamePart)
-		case l.take("["):
-			if !l.skip(isDigit) || !l.take("]") {
-				return errorAt(l.src, start, "an index is a whole number in brackets, like [0]")
-			}
-		default:
-			return nil
-		}
-	}
-	return nil
 }
 
 // symbol takes the longest operator that comes next.
@@ -147,8 +137,8 @@ func adviceOn(r rune) string {
 		return "; a string goes in straight single quotes"
 	case '{', '}', '$':
 		return "; a script names a blackboard entry without braces"
-	case '.', ',':
-		return "; a fraction is written like 0.5"
+	case '.':
+		return "; a fraction is written like 0.5, a field like pose.x, and an item like list[0]"
 	}
 	return ""
 }

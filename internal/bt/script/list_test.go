@@ -27,7 +27,7 @@ func TestPathsReachFieldsAndItems(t *testing.T) {
 		assert.Zero(t, testing.AllocsPerRun(10, func() { _, _ = v.At(path) }), path)
 	}
 	for path, want := range map[string]string{
-		"pose": `did you mean "poses"?`, "poses[2]": "has no item [2]", "poses[x]": "not a whole number",
+		"pose": `did you mean "poses"?`, "poses[2]": "no item [2]", "poses[x]": "not a whole number",
 		"data[0].x": "has no fields", "left[0]": "is not a list", "poses[": "has no fields",
 	} {
 		_, err := v.At(path)

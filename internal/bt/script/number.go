@@ -22,6 +22,14 @@ func Equal(a, b Value) bool {
 	return okX && okY && compareExactly(opEqual, x, y)
 }
 
+// Identical reports whether two values are surely the same in every way. Lists and records never are.
+func Identical(a, b Value) bool {
+	if a.kind == String && b.kind == String {
+		return a.text() == b.text()
+	}
+	return a.kind.IsNumber() && a.ref == nil && a == b
+}
+
 // spelledNumber returns the number that text spells, which is an Int if it is written as one.
 func spelledNumber(text string) (Value, bool) {
 	n, err := literal.ParseNumber(text)

@@ -13,6 +13,16 @@ const (
 	opClose
 	opColon
 	opSemicolon
+	opComma
+	opEndList
+
+	opList // as a token, also the start of an index
+	opField
+	opIndex
+	opCall
+	opArgument // of a call or a list: the expression in a, and the next argument in c
+	opEach     // x in a: b
+	opItem     // that x
 
 	opNot
 	opComplement
@@ -67,6 +77,7 @@ var operators = [opCount]struct {
 	level int
 }{
 	opOpen: {"(", 0}, opClose: {")", 0}, opColon: {":", 0}, opSemicolon: {";", 0},
+	opList: {"[", 0}, opEndList: {"]", 0}, opComma: {",", 0},
 	opNot: {"!", 0}, opComplement: {"~", 0},
 
 	opCreate: {":=", levelAssign}, opAssign: {"=", levelAssign},
@@ -84,5 +95,6 @@ var operators = [opCount]struct {
 	opMultiply: {"*", levelProduct}, opDivide: {"/", levelProduct},
 }
 
+func (o op) reaches() bool  { return o >= opList && o <= opItem }
 func (o op) compares() bool { return o >= opEqual && o <= opGreaterEqual }
 func (o op) assigns() bool  { return o >= opCreate }

@@ -6,32 +6,44 @@ import "fmt"
 // in which the names have their cells.
 type node struct {
 	op      op
-	assigns bool  // this node or one below it is an assignment
-	offset  int32 // in the source, for errors
+	assigns bool   // this node or one below it is an assignment
+	reaches bool   // this node or one below it is a list, a field, an index or a call
+	number  uint16 // of an opItem, how many enclose its opEach; of another node, see pathFinder
+	offset  int32  // in the source, for errors
 
 	// The operands. An assignment has its target in a. In a chain such as
 	// x < y < z, c is the next comparison, whose left operand is this one's b.
 	a, b, c *node
 
 	cell  *Cell
-	value Value // a literal's value, or a name as a String
+	memo  *memo
+	value Value // a literal's value, a name as a String, or a call's function
 }
 
 func newNode(t token, a, b, c *node) *node {
-	n := &node{op: t.op, offset: int32(t.offset), a: a, b: b, c: c, value: t.value, assigns: t.op.assigns()}
+	n := &node{op: t.op, offset: int32(t.offset), a: a, b: b, c: c, value: t.value, assigns: t.op.assigns(), reaches: t.op.reaches()}
 	for _, operand := range [...]*node{a, b, c} {
-		n.assigns = n.assigns || operand != nil && operand.assigns
+		n.include(operand)
 	}
 	return n
+}
+
+// include notes that another node, which may be nil, is below n.
+func (n *node) include(below *node) {
+	if below != nil {
+		n.assigns, n.reaches = n.assigns || below.assigns, n.reaches || below.reaches
+	}
 }
 
 // parser is a precedence-climbing parser. After its first error it sees only the end
 // of the script, so that every rule unwinds without checks of its own.
 type parser struct {
 	lexer
-	token token
-	depth int
-	err   error
+	token  token
+	fields bool     // see CompileFields
+	items  []string // the names of those in scope, innermost first
+	depth  int
+	err    error
 }
 
 func (p *parser) advance() token {
@@ -44,9 +56,11 @@ func (p *parser) advance() token {
 	return current
 }
 
-func (p *parser) fail(format string, args ...any) {
+func (p *parser) fail(format string, args ...any) { p.failAt(p.token.offset, format, args...) }
+
+func (p *parser) failAt(offset int, format string, args ...any) {
 	if p.err == nil {
-		p.err = errorAt(p.src, p.token.offset, format, args...)
+		p.err = errorAt(p.src, offset, format, args...)
 	}
 	p.token = token{}
 }
@@ -54,8 +68,13 @@ func (p *parser) fail(format string, args ...any) {
 // expected fails for want of something else than the current token.
 func (p *parser) expected(what string) {
 	found := fmt.Sprintf("%.40q", p.token.text)
-	if p.token.op == opEnd {
+	switch {
+	case p.token.op == opEnd:
 		found = "the end of the script"
+	case p.token.op == opComma:
+		found += "; a fraction is written like 0.5"
+	case p.token.text == "in" || p.token.text == "for":
+		found += "; items are tested like any(x in list: x == 7)"
 	}
 	p.fail("expected %s, found %s", what, found)
 }
@@ -73,11 +92,16 @@ func (p *parser) script() *node {
 		p.fail("the script is empty")
 	}
 	var all *node
-	for p.token.op != opEnd {
+	for separated := true; p.token.op != opEnd; {
+		start := p.token
 		statement := p.expression(levelAssign)
+		if !separated && start.op == opOpen && !statement.assigns {
+			p.failAt(start.offset, `expected an operator or ";" before "("`)
+		}
 		// Trees exist that put assignments on lines of their own, without semicolons.
 		// After anything else, a missing one would silently drop half of a condition.
-		if p.token.op != opSemicolon && p.token.op != opEnd && !statement.assigns {
+		separated = p.token.op == opSemicolon
+		if !separated && p.token.op != opEnd && (!statement.assigns || p.token.op == opComma) {
 			p.expected(`an operator or ";"`)
 		}
 		for p.token.op == opSemicolon {
@@ -97,7 +121,7 @@ func (p *parser) expression(level int) *node {
 		p.fail("the script nests more than %d levels deep", MaxNesting)
 	}
 	p.depth++
-	left := p.operand()
+	left := p.steps(p.operand())
 	for operators[p.token.op].level >= level {
 		left = p.infix(left)
 	}
@@ -108,6 +132,9 @@ func (p *parser) expression(level int) *node {
 func (p *parser) infix(left *node) *node {
 	if p.fields && p.token.op.assigns() {
 		p.fail(`a condition on a message cannot assign; to compare, write "=="`)
+	}
+	if p.token.op.assigns() && (left.op == opField || left.op == opIndex) {
+		p.fail(`a field or an item cannot be assigned to; make a new value, or to compare, write "=="`)
 	}
 	t := p.advance()
 	switch {
@@ -122,7 +149,7 @@ func (p *parser) infix(left *node) *node {
 	for last := n; t.op.compares() && p.token.op.compares(); last = last.c {
 		link := p.advance()
 		last.c = newNode(link, nil, p.expression(levelCompare+1), nil)
-		n.assigns = n.assigns || last.c.assigns
+		n.include(last.c)
 	}
 	return n
 }
@@ -132,8 +159,11 @@ func (p *parser) operand() *node {
 	case opLiteral:
 		return newNode(p.advance(), nil, nil, nil)
 	case opName:
-		p.token.value = StringValue(p.token.text)
-		return newNode(p.advance(), nil, nil, nil)
+		return p.named()
+	case opList:
+		t := p.advance()
+		first, _ := p.arguments(opEndList, false)
+		return newNode(t, first, nil, nil)
 	case opSubtract, opNot, opComplement:
 		t := p.advance()
 		if t.op == opSubtract {

@@ -4,9 +4,11 @@ import "slices"
 
 // Limits on a script, far above what a tree needs.
 const (
-	MaxLength       = 64 << 10 // bytes of source
-	MaxNesting      = 200      // levels of parentheses and operators
-	MaxStringLength = 1 << 20  // bytes of a string that a script builds
+	MaxLength       = 64 << 10  // bytes of source
+	MaxNesting      = 200       // levels of parentheses and operators
+	MaxStringLength = 1 << 20   // bytes of a string that a script builds
+	MaxListLength   = 100_000   // items of a list that a script builds, with those of lists within it
+	MaxInnerItems   = 1_000_000 // that one run goes over for the items of other lists
 )
 
 // Program is a compiled script. It never changes, and can be bound any number of times.
@@ -16,21 +18,22 @@ type Program struct {
 	size                   int // nodes
 	fields                 bool
 	reads, writes, creates []string
+	paths                  []Path
 	flaw                   error
 }
 
 // Compile parses a script. Its error is an *Error.
 func Compile(src string) (*Program, error) { return compile(src, false) }
 
-// CompileFields parses a condition on a message. Its names may be dotted and indexed
-// (pose.position.x, ranges[0]), it cannot assign, and comparing NaN is an error.
+// CompileFields parses a condition on a message. It cannot assign, and comparing NaN is an error
+// other than for an item in any or all.
 func CompileFields(src string) (*Program, error) { return compile(src, true) }
 
 func compile(src string, fields bool) (*Program, error) {
 	if len(src) > MaxLength {
 		return nil, errorAt(src, 0, "the script has %d bytes; the limit is %d", len(src), MaxLength)
 	}
-	parser := parser{lexer: lexer{src: src, fields: fields}}
+	parser := parser{lexer: lexer{src: src}, fields: fields}
 	root := parser.script()
 	if parser.err != nil {
 		return nil, parser.err
@@ -39,6 +42,12 @@ func compile(src string, fields bool) (*Program, error) {
 	p.survey(root)
 	p.reads, p.writes = distinct(p.reads), distinct(p.writes)
 	slices.Sort(p.creates)
+	if fields {
+		finder := pathFinder{Program: p, numbers: map[Path]uint16{}}
+		if finder.find(root, UseScalar); finder.err != nil {
+			return nil, finder.err
+		}
+	}
 	return p, nil
 }
 
@@ -104,72 +113,3 @@ func (p *Program) IsConstant() bool { return len(p.reads)+len(p.writes) == 0 }
 // Flaw returns an error that the script is sure to give if the faulty part runs, or nil.
 // BehaviorTree.CPP loads such a script, so Compile accepts it too; a validator should warn.
 func (p *Program) Flaw() error { return p.flaw }
-
-// Bound is a Program tied to its cells. Running it allocates only to build a string or an error.
-type Bound struct {
-	guards    []guard // the whole script, if it has that form
-	root      *node
-	program   *Program
-	constants map[string]Value
-}
-
-// Bind ties each name to a named constant or else to the cell that resolve returns, which
-// may still be empty but not nil. A name comes as written, with its @ if it has one.
-// The constants must not change afterwards.
-func (p *Program) Bind(resolve func(name string) *Cell, constants map[string]Value) *Bound {
-	b := binder{resolve: resolve, constants: constants, nodes: make([]node, 0, p.size)}
-	root := b.bind(p.root, false)
-	return &Bound{guards: appendGuards(nil, root), root: root, program: p, constants: constants}
-}
-
-// binder copies a tree into one block of memory, which is quicker to walk.
-type binder struct {
-	resolve   func(name string) *Cell
-	constants map[string]Value
-	nodes     []node
-}
-
-func (b *binder) bind(from *node, assigned bool) *node {
-	if from == nil {
-		return nil
-	}
-	b.nodes = append(b.nodes, *from)
-	n := &b.nodes[len(b.nodes)-1]
-	if n.op == opName {
-		switch constant, ok := b.constants[n.value.text()]; {
-		case !ok || assigned:
-			n.cell = b.resolve(n.value.text())
-		case constant.kind.IsNumber():
-			n.op, n.value = opLiteral, constant.asResult()
-		default:
-			n.op, n.value = opLiteral, constant
-		}
-	}
-	n.a, n.b, n.c = b.bind(n.a, n.op.assigns()), b.bind(n.b, false), b.bind(n.c, false)
-	if n.op == opNegate && n.a.op == opLiteral && n.a.value.kind.IsNumber() {
-		*n = node{op: opLiteral, offset: n.offset, value: negate(n.a.value)}
-	}
-	return n
-}
-
-// Eval runs the script and returns the value of its last statement. Its error is an *Error;
-// assignments made before the error stay.
-func (s *Bound) Eval() (Value, error) {
-	v, f := s.eval(s.root)
-	if f != nil {
-		return Value{}, s.report(f)
-	}
-	return v, nil
-}
-
-// Test runs the script as a condition: it is Eval followed by AsBool, but quicker.
-func (s *Bound) Test() (bool, error) {
-	if holds, decided := testGuards(s.guards); decided {
-		return holds, nil
-	}
-	holds, f := s.test(s.root)
-	if f != nil {
-		return false, s.report(f)
-	}
-	return holds, nil
-}

@@ -26,9 +26,16 @@ func (v Value) record() (map[string]any, bool) {
 	return m.Convert(recordType).Interface().(map[string]any), true
 }
 
-// partValue is ValueOf for a field or an item. A record of just sec and nanosec, which is a
+func (v Value) isRecord() bool {
+	_, isMap := v.record()
+	_, isPacked := v.ref.(Packed)
+	_, isList := v.Len()
+	return isMap || isPacked && !isList
+}
+
+// PartValue is ValueOf for a field or an item. A record of just sec and nanosec, which is a
 // duration or a stamp, becomes a Double of seconds that keeps those two fields.
-func partValue(x any) Value {
+func PartValue(x any) Value {
 	v := ValueOf(x)
 	if v.kind != Other {
 		return v
@@ -51,20 +58,27 @@ func (v Value) Exact() any {
 	if v.kind.IsNumber() && v.ref != nil {
 		return v.ref
 	}
+	if _, isPacked := v.ref.(Packed); isPacked {
+		return v
+	}
 	return v.Any()
 }
 
 // Field returns a field of a record, and whether v is a record that has it.
 func (v Value) Field(name string) (Value, bool) {
-	fields, _ := v.record()
-	field := partValue(fields[name])
+	var field Value
+	if fields, ok := v.record(); ok {
+		field = PartValue(fields[name])
+	} else if p, ok := v.ref.(Packed); ok {
+		field = p.Field(int(v.bits), name)
+	}
 	return field, field.kind != None
 }
 
 // noField says why Field found nothing.
 func (v Value) noField(name string) error {
-	fields, isRecord := v.record()
-	if !isRecord {
+	fields, _ := v.record()
+	if !v.isRecord() {
 		return fmt.Errorf("%s has no fields, so no %q", v.describe(), name)
 	}
 	if _, exists := fields[name]; exists {
@@ -74,6 +88,7 @@ func (v Value) noField(name string) error {
 }
 
 // At follows a path such as pose.position.x or poses[2].header.frame_id. The empty path is v itself.
+// Text on the way is read as the pose, record or list that it spells.
 func (v Value) At(path string) (Value, error) {
 	for path != "" {
 		if index, rest, closed := strings.Cut(path[1:], "]"); closed && path[0] == '[' {
@@ -93,9 +108,13 @@ func (v Value) At(path string) (Value, error) {
 		if i := strings.IndexAny(path, ".["); i > 0 {
 			end = i
 		}
-		field, ok := v.Field(path[:end])
+		record, err := v.open(asRecord)
+		if err != nil {
+			return Value{}, fmt.Errorf("no field %q: %w", path[:end], err)
+		}
+		field, ok := record.Field(path[:end])
 		if !ok {
-			return Value{}, v.noField(path[:end])
+			return Value{}, record.noField(path[:end])
 		}
 		v, path = field, path[end:]
 	}
@@ -104,12 +123,16 @@ func (v Value) At(path string) (Value, error) {
 
 // index is Item for an index that may be out of range.
 func (v Value) index(i int64) (Value, error) {
-	n, isList := v.Len()
+	list, err := v.open(asList)
+	length, isList := list.Len()
+	place, exists := placeOf(i, length)
 	switch {
+	case err != nil:
+		return Value{}, err
 	case !isList:
-		return Value{}, fmt.Errorf("%s is not a list", v.describe())
-	case i < 0 || i >= int64(n):
-		return Value{}, fmt.Errorf("a list of %d has no item [%d]", n, i)
+		return Value{}, v.notAList()
+	case !exists:
+		return Value{}, noItem(i, length)
 	}
-	return v.Item(int(i)), nil
+	return list.Item(place), nil
 }

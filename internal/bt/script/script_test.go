@@ -23,6 +23,9 @@ func hostBoard(t testing.TB) board {
 	} {
 		require.NoError(t, cells.cell(name).SetTyped(script.ValueOf(x)))
 	}
+	for name, x := range structured() {
+		cells.cell(name).Store(script.ValueOf(x))
+	}
 	return cells
 }
 
@@ -101,8 +104,7 @@ func TestCompileErrors(t *testing.T) {
 		"s == “a”":          "straight single quotes",
 		"{a} > 1":           "without braces",
 		"a > 0,5":           "like 0.5",
-		"pose.x > 1":        "unexpected character '.'",
-		"ranges[0]":         "unexpected character '['",
+		"pose. > 1":         "unexpected character '.'",
 		"'open":             "no closing '",
 		"1e999":             "too large",
 	} {
@@ -195,30 +197,6 @@ func TestBindingsAreIndependent(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, script.IntValue(4), first["i"].Get())
 	assert.Equal(t, script.IntValue(3), second["i"].Get())
-}
-
-func TestFields(t *testing.T) {
-	p, err := script.CompileFields("pose.position.x > 1.5 && status[10].name..unit == LABEL && ranges[0] < 2")
-	require.NoError(t, err)
-	assert.Equal(t, []string{"pose.position.x", "status[10].name", "unit", "LABEL", "ranges[0]"}, p.Reads())
-
-	cells := board{}
-	for name, x := range map[string]any{"pose.position.x": 2.0, "status[10].name": "a", "unit": "b", "ranges[0]": float32(1)} {
-		cells.cell(name).Store(script.ValueOf(x))
-	}
-	bound := p.Bind(cells.cell, map[string]script.Value{"LABEL": script.StringValue("ab")})
-	holds, err := bound.Test()
-	require.NoError(t, err)
-	assert.True(t, holds)
-
-	cells["ranges[0]"].Store(script.DoubleValue(math.NaN()))
-	_, err = bound.Test()
-	assert.ErrorContains(t, err, "cannot compare NaN with 2")
-
-	for src, want := range map[string]string{"data = 1": `write "=="`, "ranges[i]": "an index is", "ranges[1": "an index is", "pose.": "'.'"} {
-		_, err := script.CompileFields(src)
-		assert.ErrorContains(t, err, want, src)
-	}
 }
 
 func TestRunningAllocatesNothing(t *testing.T) {

@@ -68,7 +68,7 @@ func (v Value) describe() string {
 		if _, isList := v.Len(); isList {
 			return "a list"
 		}
-		if _, isRecord := v.record(); isRecord {
+		if v.isRecord() {
 			return "a value with fields"
 		}
 		return fmt.Sprintf("a %T", v.ref)

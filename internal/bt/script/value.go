@@ -34,7 +34,7 @@ type Value struct {
 	kind     Kind
 	unsigned bool   // an Int that is too large for an int64, whose bits are a uint64
 	bits     uint64 // an Int or Bool as an int64, a Double as its IEEE 754 bits
-	ref      any    // a String as a string or *string, an Other, a number's spelling, or the record that a Double is the seconds of
+	ref      any    // a String (see text), an Other, a number's spelling, or the record that a Double is the seconds of
 }
 
 // IntValue returns an Int.
@@ -68,11 +68,11 @@ func ValueOf(x any) Value {
 	case string:
 		return Value{kind: String, ref: x}
 	case literal.Bare:
-		return LiteralValue(string(v))
+		return bareValue(x)
 	case float64:
 		return DoubleValue(v)
 	case float32:
-		return widen(v)
+		return Float32Value(v)
 	case int:
 		return IntValue(int64(v))
 	case int8:
@@ -97,7 +97,8 @@ func ValueOf(x any) Value {
 	return Value{kind: Other, ref: x}
 }
 
-func widen(f float32) Value {
+// Float32Value is ValueOf without its allocation.
+func Float32Value(f float32) Value {
 	var text [32]byte
 	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], float64(f), 'g', -1, 32)), 64)
 	return DoubleValue(wide)
@@ -127,8 +128,8 @@ func (v Value) Any() any {
 		return v.bits != 0
 	}
 	switch ref := v.ref.(type) {
-	case *string:
-		return *ref
+	case *string, literal.Bare:
+		return v.text()
 	case growing:
 		return slices.Clip([]any(ref))
 	}
@@ -146,10 +147,13 @@ func (v Value) number() float64 {
 	return float64(int64(v.bits))
 }
 
-// text returns the value of a String.
+// text returns the value of a String. An item of a list stays in the form that it has there, which saves an allocation.
 func (v Value) text() string {
-	if item, ok := v.ref.(*string); ok {
-		return *item
+	switch text := v.ref.(type) {
+	case *string:
+		return *text
+	case literal.Bare:
+		return string(text)
 	}
 	return v.ref.(string)
 }

@@ -66,3 +66,6 @@ func (t *Type) fromTime(v any) (Message, error) {
 	whole, fraction := math.Modf(seconds)
 	return Span(time.Duration(whole)*time.Second + time.Duration(math.Round(fraction*1e9))), nil
 }
+
+// IsTime reports whether f, or each of its elements, is a Time or a Duration.
+func (f *Field) IsTime() bool { return f.Type != nil && f.Type.isTime() }

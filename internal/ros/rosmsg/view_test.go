@@ -39,6 +39,7 @@ func requireViewAgrees(t *testing.T, typ *Type, payload []byte) {
 	}
 	require.NoError(t, err)
 	require.NotNil(t, view)
+	requireCursorAgrees(t, view, whole)
 	for _, path := range pathsIn(whole, "") {
 		want, wanted := whole.Get(path)
 		got, found := view.Get(path)

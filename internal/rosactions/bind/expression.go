@@ -22,57 +22,29 @@ var (
 // Expression is a script over the fields of a message. Its other names are
 // the message's constants, the leaf's var.* ports, and @keys.
 type Expression struct {
-	text   string
-	bound  *script.Bound
-	fields []expressionField
-	values []expressionValue
-}
+	program   *script.Program
+	fields    []string // the paths of single values
+	arrays    []string // the paths of arrays that it goes over
+	constants map[string]script.Value
+	values    []expressionValue
+	changes   uint64 // of the values
 
-type expressionField struct {
-	source
-	cell *script.Cell
+	onLoop, aside *evaluator // the second is made when it is first needed
+	foreseen      verdict
 }
 
 type expressionValue struct {
-	name       string
-	from, cell *script.Cell
-	version    uint64
+	name, key string
+	from      *script.Cell
+	version   uint64
 }
 
-// nameIn finds what a name in an expression stands for: a field, a constant, or with neither, a value from outside.
-func nameIn(e *bt.Element, typ *rosmsg.Type, name string) (field *rosmsg.Field, constant any, err error) {
-	if _, isVar := e.Binding(VarPrefix + name); isVar || strings.HasPrefix(name, "@") {
-		return nil, nil, nil
-	}
-	// A nested message's constant is named through its field, as in status.STATUS_FIX.
-	dot := strings.LastIndexByte(name, '.')
-	if owner, err := typ.Field(name[:max(dot, 0)]); err == nil && owner.Type != nil {
-		if constant, ok := owner.Type.Constant(name[dot+1:]); ok {
-			return nil, constant, nil
-		}
-	}
-	if field, err = typ.Field(name); err != nil {
-		return nil, nil, err
-	}
-	if field.Shape != rosmsg.Single || field.Type != nil && !(source{field: field}).isDuration() {
-		return nil, nil, fmt.Errorf("%s is a %s; name one number, bool or string in it", name, field)
-	}
-	return field, nil, nil
-}
-
-// CheckExpression reports the names in a port's expression that stand for nothing.
-func CheckExpression(c *bt.Check, port string, typ *rosmsg.Type) {
-	program, ok := bt.Literal[*script.Program](c.Element, port)
-	if !ok || typ == nil {
-		return
-	}
-	for _, name := range program.Reads() {
-		if _, _, err := nameIn(c.Element, typ, name); err != nil {
-			c.Errorf("port %q of %s: %v", port, c.Spec.Name, err)
-		} else if strings.HasPrefix(name, "@") {
-			c.Reads = append(c.Reads, name)
-		}
-	}
+// verdict is what an expression came to for a message, after so many changes of its values.
+type verdict struct {
+	view    *rosmsg.View
+	changes uint64
+	holds   bool
+	err     error
 }
 
 // Expression binds a port's expression. It returns nil if the port is left out.
@@ -81,39 +53,47 @@ func (l *Loader) Expression(port string, typ *rosmsg.Type) *Expression {
 	if program == nil {
 		return nil
 	}
-	x, cells := &Expression{text: program.String()}, map[string]*script.Cell{}
-	for _, name := range program.Reads() {
-		cell := &script.Cell{}
-		cells[name] = cell
-		switch field, constant, err := nameIn(l.Element, typ, name); {
-		case err != nil:
-			l.Err = err
-		case field != nil:
-			x.fields = append(x.fields, expressionField{source{name, field}, cell})
-		case constant != nil:
-			cell.Store(script.ValueOf(constant))
-		default:
-			b, isVar := l.Binding(VarPrefix + name)
-			if !isVar {
-				b.Key = name
-			}
-			x.values = append(x.values, expressionValue{name: b.Key, from: cellOf(l.Config, b), cell: cell})
+	x, seen := &Expression{program: program, constants: map[string]script.Value{}}, map[string]bool{}
+	for _, path := range program.Paths() {
+		field, constant, err := lookUp(l.Element, typ, path)
+		name := path.Text
+		b, isVar := outside(l.Element, name)
+		if field == nil && constant == nil && (!isVar || name[0] == '@') {
+			name = path.Root
+			b, _ = outside(l.Element, name)
 		}
+		switch {
+		case l.Failed(err), seen[name]:
+		case constant != nil:
+			x.constants[name] = script.ValueOf(constant)
+		case field == nil:
+			x.values = append(x.values, expressionValue{name: name, key: b.Key, from: cellOf(l.Config, b)})
+		case strings.Contains(name, eachItem):
+		case isScalar(field):
+			x.fields = append(x.fields, name)
+		case field.Shape != rosmsg.Single:
+			x.arrays = append(x.arrays, name)
+		}
+		seen[name] = true
 	}
-	x.bound = program.Bind(func(name string) *script.Cell { return cells[name] }, nil)
+	x.onLoop = x.newEvaluator()
 	return x
 }
 
 // Refresh takes up the values from outside the message, and reports whether any was written.
 func (x *Expression) Refresh() (changed bool, err error) {
 	for i := range x.values {
-		v := &x.values[i]
-		if v.from.Get().IsNone() {
-			return changed, fmt.Errorf("{%s} has %w", v.name, bt.ErrNoValue)
+		v, cell := &x.values[i], &x.onLoop.values[i]
+		now := v.from.Get()
+		if now.IsNone() {
+			return changed, fmt.Errorf("{%s} has %w", v.key, bt.ErrNoValue)
 		}
 		if v.version != v.from.Version() {
+			if !script.Identical(now, cell.Get()) {
+				x.changes++
+			}
 			v.version, changed = v.from.Version(), true
-			v.cell.Store(v.from.Get())
+			cell.Store(now)
 		}
 	}
 	return changed, nil
@@ -124,9 +104,9 @@ func (x *Expression) String() string {
 	if x == nil {
 		return ""
 	}
-	text := x.text
-	for _, v := range x.values {
-		text += ", " + v.cell.Get().String()
+	text := x.program.String()
+	for i := range x.onLoop.values {
+		text += ", " + x.onLoop.values[i].Get().Brief()
 	}
 	return text
 }
@@ -136,32 +116,63 @@ func (x *Expression) AppendPaths(paths []string) []string {
 	if x == nil {
 		return paths
 	}
-	for _, f := range x.fields {
-		paths = append(paths, f.path)
-	}
-	return paths
+	return append(paths, x.fields...)
 }
 
 // Test evaluates the expression for a message.
 func (x *Expression) Test(m rosmsg.Values) (bool, error) {
-	for _, f := range x.fields {
-		f.cell.Store(f.value(m))
+	if v := x.foreseen; v.view != nil && m == rosmsg.Values(v.view) && v.changes == x.changes {
+		return v.holds, v.err
 	}
-	return x.bound.Test()
+	return x.onLoop.test(m)
 }
 
-// Show lists the fields that the expression reads, as m has them.
+// Foresee adds work that tests a big message away from the loop, with the values as of the last Refresh, and what then
+// hands the result to Test. It adds none if the expression is nil or quickly tested. One may be under way at a time.
+func (x *Expression) Foresee(add func(work func(*rosmsg.View), done func())) {
+	if x == nil || len(x.onLoop.roots) == 0 {
+		return
+	}
+	if x.aside == nil {
+		x.aside = x.newEvaluator()
+	}
+	for i := range x.values {
+		x.aside.values[i].Store(x.onLoop.values[i].Get().Shared())
+	}
+	v := verdict{changes: x.changes}
+	add(func(view *rosmsg.View) {
+		v.view = view
+		v.holds, v.err = x.aside.test(view)
+	}, func() { x.foreseen = v })
+}
+
+// Show lists the fields that the expression reads, as m has them, and the lengths of its arrays.
 func (x *Expression) Show(m rosmsg.Values) string {
-	shown := make([]string, len(x.fields))
-	for i, f := range x.fields {
-		shown[i] = f.path + " = " + Clip(f.value(m).String())
+	var shown []string
+	for _, path := range x.fields {
+		if v := valueIn(m, path); v.IsNone() {
+			shown = append(shown, "no "+path)
+		} else {
+			shown = append(shown, path+" = "+Clip(v.String()))
+		}
+	}
+	for _, path := range x.arrays {
+		length, noted := m.Get(lengthOf(path))
+		if !noted {
+			length, _ = valueIn(m, path).Len()
+		}
+		shown = append(shown, fmt.Sprint(lengthOf(path), " = ", length))
 	}
 	return strings.Join(shown, ", ")
 }
 
 // Explain says what the expression came to, and with which fields.
 func (x *Expression) Explain(m rosmsg.Values, holds bool) string {
-	return fmt.Sprintf("%s is %v with %s", x.text, holds, x.Show(m))
+	text := fmt.Sprintf("%s is %v", x.program, holds)
+	if shown := x.Show(m); shown != "" {
+		text += " with " + shown
+	}
+	return text
 }
 
 // Refuses returns why a server's answer does not satisfy the expression, or "". A nil expression refuses nothing.

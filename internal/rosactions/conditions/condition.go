@@ -282,6 +282,12 @@ func (c *condition) Paths() []string {
 	return nil
 }
 
+func (c *condition) Foresee(add func(work func(*rosmsg.View), done func())) {
+	if f, ok := c.sensor.(inputs.Foreseer); ok && c.update(c.set.inputs.Clock.Now()) == nil {
+		f.Foresee(add)
+	}
+}
+
 func (c *condition) Awaiting() bool {
 	s, ok := c.sensor.(dependent)
 	return ok && s.awaiting()

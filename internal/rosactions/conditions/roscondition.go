@@ -64,6 +64,11 @@ func (s *expressionSensor) Paths() []string {
 	return s.validIf.AppendPaths(s.condition.AppendPaths([]string{}))
 }
 
+func (s *expressionSensor) Foresee(add func(work func(*rosmsg.View), done func())) {
+	s.condition.Foresee(add)
+	s.validIf.Foresee(add)
+}
+
 func (s *expressionSensor) criteria() criteria {
 	return limitless([...]string{s.condition.String(), s.validIf.String()})
 }

@@ -82,6 +82,12 @@ type Reader interface {
 	Paths() []string
 }
 
+// Foreseer is a Reader whose judgement of a big message would hold up the loop.
+type Foreseer interface {
+	// Foresee may add work to be done away from the loop. done is then called on it, before Arrived.
+	Foresee(add func(work func(*rosmsg.View), done func()))
+}
+
 // Open returns the input for a topic.
 func (s *Set) Open(o *bt.Opening, topic, typeName string) *Input {
 	name, err := s.Node.Resolve(topic)

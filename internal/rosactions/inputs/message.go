@@ -30,6 +30,13 @@ func (in *Input) receive(m ros.Received) {
 		in.take(m.Data, at)
 		return
 	}
+	var works []func(*rosmsg.View)
+	var dones []func()
+	for _, r := range readers {
+		if f, ok := r.(Foreseer); ok {
+			f.Foresee(func(work func(*rosmsg.View), done func()) { works, dones = append(works, work), append(dones, done) })
+		}
+	}
 	var view *rosmsg.View
 	var err error
 	in.Aside(func() {
@@ -41,7 +48,13 @@ func (in *Input) receive(m ros.Received) {
 				view.Get(path)
 			}
 		}
+		for _, work := range works {
+			work(view)
+		}
 	}, func() {
+		for _, done := range dones {
+			done()
+		}
 		in.decoded, in.decodeErr, in.decodedCount = view, err, in.Count+1
 		in.take(m.Data, at)
 	})

@@ -1,0 +1,70 @@
+package bind
+
+import (
+	"fmt"
+	"strings"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+// This file finds what the names in an expression stand for.
+
+// eachItem stands in a path for any item of an array.
+const eachItem = "[]"
+
+// outside returns the key or the literal behind a name that is not the message's.
+func outside(e *bt.Element, name string) (bt.Binding, bool) {
+	if strings.HasPrefix(name, "@") {
+		return bt.Binding{Key: name}, true
+	}
+	return e.Binding(VarPrefix + name)
+}
+
+// lookUp finds what a path stands for: a field, a constant, or with neither, a value from outside.
+func lookUp(e *bt.Element, typ *rosmsg.Type, path script.Path) (field *rosmsg.Field, constant any, err error) {
+	_, isVar := e.Binding(VarPrefix + path.Text)
+	if _, ok := outside(e, path.Root); ok || isVar {
+		return nil, nil, nil
+	}
+	name := strings.ReplaceAll(path.Text, eachItem, "[0]")
+	// A nested message's constant is named through its field, as in status.STATUS_FIX.
+	dot := strings.LastIndexByte(name, '.')
+	if owner, err := typ.Field(name[:max(dot, 0)]); err == nil && owner.Type != nil {
+		if constant, ok := owner.Type.Constant(name[dot+1:]); ok {
+			return nil, constant, nil
+		}
+	}
+	switch field, err = typ.Field(name); {
+	case err != nil:
+		return nil, nil, err
+	case path.Use == script.UseList && field.Shape == rosmsg.Single:
+		return nil, nil, fmt.Errorf("%s is a %s, not an array", name, field)
+	case path.Use == script.UseScalar && field.Shape != rosmsg.Single:
+		return nil, nil, fmt.Errorf("%s is a %s; name one number, bool or string in it, or test each as in any(x in %s: x == 7)", name, field, name)
+	case path.Use == script.UseScalar && !isScalar(field):
+		return nil, nil, fmt.Errorf("%s is a %s; name one number, bool or string in it", name, field)
+	}
+	return field, nil, nil
+}
+
+// CheckExpression reports the names in a port's expression that stand for nothing.
+func CheckExpression(c *bt.Check, port string, typ *rosmsg.Type) {
+	program, ok := bt.Literal[*script.Program](c.Element, port)
+	if !ok || typ == nil {
+		return
+	}
+	reported := map[string]bool{} // an array and its items have the same fault
+	for _, path := range program.Paths() {
+		if _, _, err := lookUp(c.Element, typ, path); err != nil && !reported[err.Error()] {
+			c.Errorf("port %q of %s: %v", port, c.Spec.Name, err)
+			reported[err.Error()] = true
+		}
+	}
+	for _, name := range program.Reads() {
+		if strings.HasPrefix(name, "@") {
+			c.Reads = append(c.Reads, name)
+		}
+	}
+}
