@@ -32,7 +32,7 @@ type supply struct {
 func (e *Executor) rootValues(given map[string]any) map[string]any {
 	values := map[string]any{}
 	for _, key := range e.params.Keys(blackboardFamily) {
-		values[key] = boardValue(e.params.Get(blackboardFamily + "." + key))
+		values[key] = boardValue(e.params.AsWritten(blackboardFamily + "." + key))
 	}
 	for key, s := range e.supplied {
 		if s.value != nil {

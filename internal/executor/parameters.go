@@ -66,7 +66,7 @@ func (e *Executor) hookParameters() {
 			if e.main != nil && value != nil {
 				e.warn(misspelt(e.main.ID(), e.main, map[string]any{keyOf(name): value}))
 			}
-			e.Supply(keyOf(name), boardValue(value))
+			e.Supply(keyOf(name), boardValue(e.params.AsWritten(name)))
 		},
 	})
 }

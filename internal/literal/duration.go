@@ -3,11 +3,16 @@ package literal
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"time"
 )
 
-var units = strings.NewReplacer(" ", "", "\u00a0", "", "min", "m", "sec", "s")
+var (
+	units = strings.NewReplacer("min", "m", "sec", "s")
+	// unitSpace stands beside a unit. One between digits is a mistake.
+	unitSpace = regexp.MustCompile(`[ \x{A0}]*(\pL+)[ \x{A0}]*`)
+)
 
 // ParseDuration reads seconds, or a time with its unit such as 200ms or 2 min. One that is too long, such as inf, is the longest there is.
 func ParseDuration(text string) (time.Duration, error) {
@@ -16,7 +21,7 @@ func ParseDuration(text string) (time.Duration, error) {
 	if err == nil {
 		spelt += "s" // time.ParseDuration keeps the nanoseconds that a float64 would lose
 	}
-	switch d, unitErr := time.ParseDuration(units.Replace(spelt)); {
+	switch d, unitErr := time.ParseDuration(units.Replace(unitSpace.ReplaceAllString(spelt, "$1"))); {
 	case unitErr == nil:
 		return d, nil
 	case err == nil && !math.IsNaN(seconds.float):

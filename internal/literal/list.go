@@ -93,7 +93,7 @@ func Split(text string, sep byte) []string {
 			start = i + 1
 		}
 		if c != ' ' && c != '\t' && c != '\n' && c != '\r' {
-			atValue = c == sep || depth > 0 && strings.IndexByte("{[,:", c) >= 0
+			atValue = c == sep || sep == '|' && c == ';' || depth > 0 && strings.IndexByte("{[,:", c) >= 0
 		}
 	}
 	if last := strings.TrimSpace(text[start:]); last != "" {

@@ -1,12 +1,15 @@
 package scenario
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 
 	"bt_executor/internal/bt"
 	btscript "bt_executor/internal/bt/script"
+	"bt_executor/internal/literal"
+	"bt_executor/internal/ros/params"
 	"bt_executor/internal/spelling"
 	"bt_executor/internal/yamlfile"
 )
@@ -22,11 +25,29 @@ func (r *run) checkKey(e entry) {
 
 func (r *run) readKey(e entry) (apply func()) {
 	r.checkKey(e)
-	value := r.value(e)
+	override := r.keyOverride(e)
 	return func() {
 		r.notef("{%s} is set to %s", e.Name, yamlfile.Flow(e.Value))
-		r.must(r.params.Put(boardParameter(e.Name), value))
+		_, err := r.params.Apply([]params.Override{override})
+		r.must(err)
 	}
+}
+
+// keyOverride returns the parameter that sets a root key.
+func (r *reader) keyOverride(e entry) params.Override {
+	o := params.Override{Name: boardParameter(e.Name), Value: r.value(e), Origin: fmt.Sprintf("%s:%d", r.Path, e.Line)}
+	if number, ok := r.keyValue(e).(literal.Bare); ok {
+		o.Spelling = number
+	}
+	return o
+}
+
+// keyValue is value, except that a number is read as a tree reads it and keeps its spelling: 0042 is not octal.
+func (r *reader) keyValue(e entry) any {
+	if e.Value.Style == 0 && btscript.LiteralValue(e.Value.Value).Kind().IsNumber() {
+		return literal.Bare(e.Value.Value)
+	}
+	return r.value(e)
 }
 
 // holds reports whether a key's value is the wanted number, bool or text, whichever of those it is stored as.
@@ -39,6 +60,10 @@ func holds(got bt.Value, want any, tolerance float64) bool {
 		return err == nil && b == want
 	}
 	x, err := got.AsDouble()
-	y, _ := btscript.ValueOf(want).AsDouble()
-	return err == nil && (x == y || math.Abs(x-y) <= tolerance)
+	number := btscript.ValueOf(want)
+	y, _ := number.AsDouble()
+	if x == y { // as doubles, which two large ids may be
+		return err == nil && btscript.Equal(got, number)
+	}
+	return err == nil && math.Abs(x-y) <= tolerance
 }

@@ -184,7 +184,7 @@ func (r *run) expectKeys(x *expectation, e entry, tolerance float64) {
 		if use, used := r.keys[pair.Name]; used && !use.Written {
 			r.Errorf(pair.Line, "no node writes {%s}, so its value says nothing about the tree", pair.Name)
 		}
-		want := r.value(pair)
+		want := r.keyValue(pair)
 		x.looks = append(x.looks, func() string {
 			got := r.tree.Blackboard().Get(pair.Name)
 			switch expected := fmt.Sprintf("expected {%s} to be %s at %v", pair.Name, shown(want), x.to); {

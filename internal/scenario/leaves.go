@@ -178,5 +178,5 @@ func (r *run) output(s *script, e entry) output {
 	if !slices.Contains(ports, e.Name) {
 		r.Errorf(e.Line, "the tree gives %s no output port %.80q with a {key}%s", s.leaves[0].node.Name(), e.Name, spelling.Hint(e.Name, ports))
 	}
-	return output{e.Name, r.value(e)}
+	return output{e.Name, r.keyValue(e)}
 }

@@ -207,7 +207,7 @@ func (r *run) setParameters() error {
 		add(e.Name, e)
 	}
 	for _, e := range r.steps[0].world[partBlackboard] {
-		add(boardParameter(e.Name), e)
+		overrides = append(overrides, r.keyOverride(e))
 	}
 	_, err := r.params.Apply(overrides)
 	return errors.Join(r.Err(), err)

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"bt_executor/internal/literal"
 	"bt_executor/internal/spelling"
 	"bt_executor/internal/yamlfile"
 )
@@ -64,15 +65,14 @@ func (r *reader) choice(e entry, words ...string) string {
 	return ""
 }
 
-var units = strings.NewReplacer(" ", "", "\u00a0", "", "min", "m", "sec", "s")
-
 // duration returns 0 if e was left out, and after an error. A bare 50 could be either of two units.
 func (r *reader) duration(e entry) time.Duration {
 	text := r.text(e)
-	d, err := time.ParseDuration(units.Replace(text))
+	d, err := literal.ParseDuration(text)
+	_, notNumber := literal.ParseNumber(text)
 	switch {
 	case text == "":
-	case err != nil:
+	case err != nil || notNumber == nil && text != "0":
 		r.Errorf(e.Line, "%s is %.80q; write a time with its unit, such as 50ms, 1.5s or 10m", e.Name, text)
 	case d < 0 || d > maxDuration:
 		r.Errorf(e.Line, "%s is %s, but must be between 0s and 24h", e.Name, text)

@@ -8,7 +8,7 @@ import (
 )
 
 var compareSpecs = []bt.Spec{
-	compareSpec("BlackboardCheckInt", intType, equal[int]),
+	compareSpec("BlackboardCheckInt", longType, equal[int64]),
 	compareSpec("BlackboardCheckDouble", doubleType, nearlyEqual),
 	compareSpec("BlackboardCheckString", bt.String, equal[string]),
 	compareSpec("BlackboardCheckBool", bt.Bool, equal[bool]),

@@ -12,6 +12,7 @@ import (
 var (
 	intType    = bt.Mended[int](bt.Int, leadingInt.FindString)
 	uintType   = bt.Mended[int](bt.Uint, leadingInt.FindString)
+	longType   = bt.Mended[int64](bt.NewType("int", bt.Value.AsInt), leadingInt.FindString)
 	doubleType = bt.Mended[float64](bt.Double, leadingDouble.FindString)
 
 	leadingInt    = regexp.MustCompile(`^-?\d+`)

@@ -19,6 +19,8 @@ type Override struct {
 	Name   string
 	Value  any
 	Origin string // "params.yaml:12" or "-p"
+	// Spelling is a number, or the items of an array, as written. It may be nil.
+	Spelling any
 }
 
 // Hook ties a parameter, or a family, to what it controls. Either function may be
@@ -33,10 +35,11 @@ type Hook struct {
 
 // Set is a node's parameters. It needs no node until Serve, and is used on the node's loop after that.
 type Set struct {
-	decls    []Decl
-	hooks    map[string]Hook // by Decl.Name
-	values   map[string]any
-	announce func([]change) // nil until Serve
+	decls     []Decl
+	hooks     map[string]Hook // by Decl.Name
+	values    map[string]any
+	spellings map[string]any
+	announce  func([]change) // nil until Serve
 }
 
 // change is a checked assignment.
@@ -44,11 +47,12 @@ type change struct {
 	name       string
 	old, value any
 	hook       Hook
+	spelling   any
 }
 
 // New declares parameters. It panics on a declaration that contradicts itself or another.
 func New(decls ...Decl) *Set {
-	s := &Set{hooks: map[string]Hook{}, values: map[string]any{}}
+	s := &Set{hooks: map[string]Hook{}, values: map[string]any{}, spellings: map[string]any{}}
 	for _, d := range decls {
 		value, err := d.accept(d.Default)
 		if _, taken := s.find(d.Name); taken {
@@ -95,6 +99,7 @@ func (s *Set) Apply(overrides []Override) (warnings []string, err error) {
 			errs = append(errs, fmt.Errorf("%s: %w", o.Origin, err))
 			continue
 		}
+		c.spelling = o.Spelling
 		s.commit([]change{c})
 	}
 	return warnings, errors.Join(errs...)
@@ -107,6 +112,14 @@ func (s *Set) Put(name string, value any) error {
 
 // Get returns a parameter's value, or nil if there is no such parameter.
 func (s *Set) Get(name string) any { return s.values[name] }
+
+// AsWritten is Get, except that it returns the Spelling of an override that still stands.
+func (s *Set) AsWritten(name string) any {
+	if spelling, ok := s.spellings[name]; ok {
+		return spelling
+	}
+	return s.values[name]
+}
 
 // Bool returns a declared Bool. Like Int, Float and Text, it panics for any other name.
 func (s *Set) Bool(name string) bool { return s.values[name].(bool) }
@@ -194,6 +207,9 @@ func (s *Set) check(d Decl, name string, value any) (change, error) {
 // commit stores every value before any hook hears of one.
 func (s *Set) commit(changes []change) {
 	for _, c := range changes {
+		if delete(s.spellings, c.name); c.spelling != nil {
+			s.spellings[c.name] = c.spelling
+		}
 		if c.value == nil {
 			delete(s.values, c.name)
 		} else {

@@ -106,7 +106,7 @@ func (f *file) readParameters(n *yaml.Node, section int, prefix string) error {
 			return f.errorAt(key.Line, "%.80q %v", name, err)
 		}
 		origin := fmt.Sprintf("%s:%d", f.path, key.Line)
-		f.entries = append(f.entries, entry{params.Override{Name: name, Value: parsed, Origin: origin}, section})
+		f.entries = append(f.entries, entry{params.Override{Name: name, Value: parsed, Origin: origin, Spelling: spellingOf(value, parsed)}, section})
 		return nil
 	})
 }

@@ -73,7 +73,7 @@ func (o *overrides) readRule(text string) error {
 		return fmt.Errorf("%s: the value %w", origin, err)
 	}
 	if section, ours := o.enter(cmp.Or(r.node, everyNode)); ours {
-		o.entries = append(o.entries, entry{params.Override{Name: r.from, Value: value, Origin: origin}, section})
+		o.entries = append(o.entries, entry{params.Override{Name: r.from, Value: value, Origin: origin, Spelling: spellingOf(document.Content[0], value)}, section})
 	} else {
 		o.warn("%s: ignored: it is for the node %q, and this is %s", origin, r.node, o.node.FullName())
 	}

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"bt_executor/internal/literal"
 	"bt_executor/internal/ros/params"
 	"bt_executor/internal/yamlfile"
 )
@@ -54,6 +55,25 @@ func scalarOf(n *yaml.Node) any {
 		return double
 	}
 	return text
+}
+
+// spellingOf returns a number, or an array of them, as it is written, if that says more than its value: 0042, 3.10.
+func spellingOf(n *yaml.Node, value any) any {
+	switch value.(type) {
+	case int64, float64:
+		if _, err := literal.ParseNumber(n.Value); err == nil && n.Value[0] != '+' && n.Value != fmt.Sprint(value) {
+			return literal.Bare(n.Value)
+		}
+	case []int64, []float64:
+		items := make([]literal.Bare, len(n.Content))
+		for i, item := range n.Content {
+			items[i] = literal.Bare(item.Value)
+		}
+		if fmt.Sprint(items) != fmt.Sprint(value) {
+			return items
+		}
+	}
+	return nil
 }
 
 // arrayOf is kinder than rcl in two ways: integers may stand among doubles, and an array may be empty.
