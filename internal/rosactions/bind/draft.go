@@ -78,7 +78,7 @@ func (d *Draft) compose() (rosmsg.Message, error) {
 			return nil, fmt.Errorf("{%s} has %w", f.Key, bt.ErrNoValue)
 		}
 		given := valueFor(f.field, f.cell.Get())
-		v, err := convert(f.field, given, ruleFor(f.Binding, f.cell.Get()))
+		v, err := convert(f.field, given, ruleFor(d.typ, f.Binding, f.cell.Get()))
 		if err != nil { // of a key, since literals have been checked
 			return nil, fmt.Errorf("{%s}: %w", f.Key, err)
 		}

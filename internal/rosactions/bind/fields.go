@@ -93,7 +93,7 @@ func CheckFields(c *bt.Check, types *rosmsg.Registry) Parts {
 	for _, b := range c.Bindings {
 		f, err := parts.Field(b.Name)
 		if f != nil && b.Key != "" {
-			noteField(c, b, f)
+			noteField(c, parts, b, f)
 		}
 		if f != nil && b.Port.Dir == bt.In {
 			err = weighField(c, parts, b, f)
@@ -112,8 +112,8 @@ func weighField(c *bt.Check, parts Parts, b bt.Binding, f *rosmsg.Field) error {
 	if c.ExtraWeight += parts[part].WeightTo(path); b.Key != "" {
 		return nil
 	}
-	v, err := convert(f, b.Text, ruleFor(b, script.StringValue(b.Text)))
-	if path, x := finiteNumbers.breach(f, v); !isFinite(x) {
+	v, err := convert(f, b.Text, ruleFor(parts[part], b, script.StringValue(b.Text)))
+	if path, x := finiteNumbers.breach(f, v); !isFinite(x) && !isSensors(parts[part]) {
 		c.Warnf("port %q of %s: %v is published in %s; see that its subscribers expect that", b.Name, c.Spec.Name, x, strings.TrimPrefix(f.Name+path, "."))
 	}
 	c.ExtraWeight += rosmsg.Weight(v)
@@ -121,15 +121,17 @@ func weighField(c *bt.Check, parts Parts, b bt.Binding, f *rosmsg.Field) error {
 }
 
 // noteField tells the loader of the field behind a key.
-func noteField(c *bt.Check, b bt.Binding, f *rosmsg.Field) {
-	field := bt.KeyField{Key: b.Key}
+func noteField(c *bt.Check, parts Parts, b bt.Binding, f *rosmsg.Field) {
+	const weight = 200
+	part, _, _ := strings.Cut(b.Name, ".")
+	field, whole := bt.KeyField{Key: b.Key}, parts[part]
 	if b.Port.Dir == bt.In {
-		field.Type = bt.NewType(f.Owner().Name+"."+f.Name+" "+f.String(), func(v bt.Value) (any, error) { return convert(f, valueFor(f, v), ruleFor(b, v)) })
+		field.Type = bt.NewType(whole.Name+" "+b.Name, func(v bt.Value) (any, error) { return convert(f, valueFor(f, v), ruleFor(whole, b, v)) })
 	} else {
 		field.Constants = func() []bt.Constants { return constantsOf(f) }
 		field.Number = f.Shape == rosmsg.Single && f.Type == nil && !f.Kind.IsText()
 	}
-	c.Fields = append(c.Fields, field)
+	c.Fields, c.ExtraWeight = append(c.Fields, field), c.ExtraWeight+weight
 }
 
 // Field returns the field that a port names, or nil if it belongs to no part.

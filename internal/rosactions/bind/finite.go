@@ -16,13 +16,17 @@ import (
 type finiteness uint8
 
 const (
-	finiteGeometry finiteness = iota // positions, orientations and velocities
+	finiteNone     finiteness = iota
+	finiteGeometry            // positions, orientations and velocities
 	finiteNumbers
 )
 
 // ruleFor returns the rule for the value of a port. A topic may carry readings, so there a number that
 // is written out, or that is part of an array or a message in a key, is taken to be meant.
-func ruleFor(b bt.Binding, v bt.Value) finiteness {
+func ruleFor(whole *rosmsg.Type, b bt.Binding, v bt.Value) finiteness {
+	if isSensors(whole) {
+		return finiteNone
+	}
 	if part, _, _ := strings.Cut(b.Name, "."); part == "message" && (b.Key == "" || v.Kind() == script.Other) {
 		return finiteGeometry
 	}
@@ -75,5 +79,5 @@ func (rule finiteness) covers(f *rosmsg.Field) bool {
 	if rule == finiteGeometry {
 		return strings.HasPrefix(f.Owner().Name, geometryPackage) && f.Name != "covariance"
 	}
-	return !isSensors(f.Owner())
+	return rule == finiteNumbers && !isSensors(f.Owner())
 }
