@@ -5,7 +5,38 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"bt_executor/internal/literal"
 )
+
+// LiteralValue returns what text without quotes stands for. If that is a number, from the text's first character
+// to its last, it is an Int or a Double that keeps its spelling: 0042 is 42 in a sum, and 0042 in a string.
+func LiteralValue(text string) Value {
+	if v := bareValue(literal.Bare(text)); v.kind != String {
+		return v
+	}
+	return StringValue(text)
+}
+
+// bareValue is LiteralValue for a literal.Bare that is in an interface already. It allocates nothing.
+func bareValue(bare any) Value {
+	text := string(bare.(literal.Bare))
+	v, ok := spelledNumber(text)
+	if !ok || math.IsNaN(v.number()) || text != strings.TrimSpace(text) || text[0] == '+' {
+		return Value{kind: String, ref: bare}
+	}
+	var plain [20]byte
+	if v.kind != Int || string(strconv.AppendInt(plain[:0], int64(v.bits), 10)) != text {
+		v.ref = bare
+	}
+	return v
+}
+
+// written returns the spelling of a number that LiteralValue made.
+func (v Value) written() (string, bool) {
+	text, ok := v.ref.(literal.Bare)
+	return string(text), ok
+}
 
 // AsDouble returns a number, or the number that a string spells.
 func (v Value) AsDouble() (float64, error) {
@@ -22,11 +53,13 @@ func (v Value) AsDouble() (float64, error) {
 
 // AsInt returns a whole number, or the one that a string spells. It never rounds.
 func (v Value) AsInt() (int64, error) {
-	switch v.kind {
-	case Int, Bool:
+	if v.kind == Int && !v.unsigned || v.kind == Bool {
 		return int64(v.bits), nil
-	case String:
-		if i, err := strconv.ParseInt(strings.TrimSpace(v.text()), 10, 64); err == nil {
+	}
+	_, spelt := v.written()
+	if spelt = spelt || v.kind == String; spelt {
+		n, _ := literal.ParseNumber(v.String())
+		if i, ok := n.Int(); ok {
 			return i, nil
 		}
 	}
@@ -37,14 +70,14 @@ func (v Value) AsInt() (int64, error) {
 	if f != math.Trunc(f) {
 		return 0, fmt.Errorf("%s is not a whole number", v.describe())
 	}
-	if !fitsInt(f) {
+	if spelt || !fitsInt(f) {
 		return 0, fmt.Errorf("%s is too large for an int", v.describe())
 	}
 	return int64(f), nil
 }
 
 // AsBool returns whether a number is other than zero, or the truth value that a string
-// spells: true, True, TRUE, 1, or false likewise. NaN is neither true nor false.
+// spells: true or false in any case, 1 or 0. NaN is neither true nor false.
 func (v Value) AsBool() (bool, error) {
 	if v.kind.IsNumber() && !math.IsNaN(v.number()) {
 		return v.number() != 0, nil
@@ -55,21 +88,6 @@ func (v Value) AsBool() (bool, error) {
 		}
 	}
 	return false, fmt.Errorf("%s is neither true nor false", v.describe())
-}
-
-// AsString returns a string, or a number as BehaviorTree.CPP turns it into one:
-// a double has six decimals and a bool is 1 or 0. For display, use String.
-func (v Value) AsString() (string, error) {
-	switch v.kind {
-	case String:
-		return v.text(), nil
-	case Int, Bool:
-		return strconv.FormatInt(int64(v.bits), 10), nil
-	case Double:
-		s := strconv.FormatFloat(v.number(), 'f', 6, 64)
-		return strings.ToLower(strings.TrimPrefix(s, "+")), nil // C spells them inf and nan
-	}
-	return "", fmt.Errorf("%s is not a string", v.describe())
 }
 
 // Convert returns v as the given kind, or an error if that would lose something.
@@ -83,8 +101,7 @@ func (v Value) Convert(to Kind) (Value, error) {
 		i, err := v.AsInt()
 		return IntValue(i), err
 	case Double:
-		f, err := v.AsDouble()
-		return DoubleValue(f), err
+		return v.toDouble()
 	case Bool:
 		b, err := v.AsBool()
 		if err == nil && b && v.kind.IsNumber() && v.number() != 1 {
@@ -100,23 +117,9 @@ func (v Value) Convert(to Kind) (Value, error) {
 
 func fitsInt(f float64) bool { return f >= -(1<<63) && f < 1<<63 }
 
-func parseBool(s string) (value, ok bool) {
-	switch strings.TrimSpace(s) {
-	case "true", "True", "TRUE", "1":
-		return true, true
-	case "false", "False", "FALSE", "0":
-		return false, true
-	}
-	return false, false
-}
+func parseBool(s string) (value, ok bool) { return literal.ParseBool(s) }
 
-// parseDouble reads a decimal number, inf or nan. It turns other characters away itself, because
-// ParseFloat takes Go's digit separators and hex floats, and allocates when it fails.
 func parseDouble(s string) (float64, bool) {
-	s = strings.TrimSpace(s)
-	if s == "" || strings.Trim(s, "0123456789+-.eE"+"infatyINFATY") != "" {
-		return 0, false
-	}
-	f, err := strconv.ParseFloat(s, 64)
-	return f, err == nil
+	n, err := literal.ParseNumber(s)
+	return n.Float(), err == nil
 }

@@ -1,6 +1,10 @@
 package script
 
-import "math"
+import (
+	"math"
+
+	"bt_executor/internal/literal"
+)
 
 // truthValue is true or false as a script yields them: a double, not a Bool.
 func truthValue(holds bool) Value {
@@ -21,9 +25,13 @@ func (s *Bound) eval(n *node) (Value, *fault) {
 		return n.cell.value, nil
 	case opSemicolon:
 		if _, f := s.eval(n.a); f != nil {
-			return Value{}, f
+			return Value{}, s.insist(f)
 		}
 		return s.eval(n.b)
+	case opCall:
+		return s.call(n)
+	case opList:
+		return s.makeList(n)
 	case opChoose:
 		return s.choose(n)
 	case opNot, opAnd, opOr, opEqual, opNotEqual, opLess, opGreater, opLessEqual, opGreaterEqual:
@@ -36,6 +44,9 @@ func (s *Bound) eval(n *node) (Value, *fault) {
 	if f != nil {
 		return Value{}, f
 	}
+	if n.op == opField {
+		return s.field(n, x, n.value.text())
+	}
 	if n.b == nil {
 		return n.unary(x)
 	}
@@ -43,11 +54,14 @@ func (s *Bound) eval(n *node) (Value, *fault) {
 	if f != nil {
 		return Value{}, f
 	}
-	return n.binary(n.op, x, y)
+	return s.binary(n, n.op, x, y)
 }
 
 func (s *Bound) choose(n *node) (Value, *fault) {
 	v, f := s.eval(n.a)
+	if f.isMissingItem() {
+		return s.eval(n.c)
+	}
 	if f != nil {
 		return Value{}, f
 	}
@@ -65,11 +79,11 @@ func (s *Bound) choose(n *node) (Value, *fault) {
 
 // choosesFirst is the truth of a string before "?": all are true but the empty one, false and zero.
 func choosesFirst(text string) bool {
-	if holds, ok := parseBool(text); ok {
+	if holds, ok := literal.ParseBool(text); ok {
 		return holds
 	}
-	if number, ok := parseDouble(text); ok {
-		return number != 0
+	if number, ok := spelledNumber(text); ok {
+		return number.number() != 0
 	}
 	return text != ""
 }
@@ -79,43 +93,47 @@ func (n *node) unary(x Value) (Value, *fault) {
 	case !x.kind.IsNumber():
 		return Value{}, n.faultf("%s is not a number", x.describe())
 	case n.op == opNegate:
-		return DoubleValue(-x.number()), nil
+		return negate(x), nil
+	case x.kind == Double:
+		x = DoubleValue(math.Trunc(x.number()))
 	}
-	i, err := DoubleValue(math.Trunc(x.number())).AsInt()
-	return DoubleValue(float64(^i)), n.faultFrom(err)
+	w, ok := x.whole()
+	if !ok {
+		return Value{}, n.faultf("%s is too large for an int", x.describe())
+	}
+	return fromBits(^w.bits(), w.isUnsigned()), nil
 }
 
 // binary applies o, which is n's own operator or the one within its compound assignment.
-func (n *node) binary(o op, x, y Value) (Value, *fault) {
+func (s *Bound) binary(n *node, o op, x, y Value) (Value, *fault) {
 	switch {
+	case o == opIndex:
+		return s.index(n, x, y)
+	case o == opAdd && x.kind == Other:
+		return s.concatenate(n, x, y)
 	case o == opConcat, o == opAdd && x.kind == String && y.kind == String:
 		return n.join(x, y)
 	case !x.kind.IsNumber() || !y.kind.IsNumber():
 		return Value{}, n.mismatch(x, y)
-	case o == opAdd:
-		return DoubleValue(x.number() + y.number()), nil
-	case o == opSubtract:
-		return DoubleValue(x.number() - y.number()), nil
-	case o == opMultiply:
-		return DoubleValue(x.number() * y.number()), nil
-	case o == opDivide:
-		return DoubleValue(x.number() / y.number()), nil
+	case o >= opAdd:
+		return compute(o, x, y), nil
 	}
 	return n.bitwise(x, y)
 }
 
 func (n *node) bitwise(x, y Value) (Value, *fault) {
-	i, errX := x.AsInt()
-	j, errY := y.AsInt()
+	i, wholeX := x.whole()
+	j, wholeY := y.whole()
+	unsigned := i.isUnsigned() || j.isUnsigned()
 	switch {
-	case errX != nil || errY != nil:
+	case !wholeX || !wholeY:
 		return Value{}, n.faultf("%q needs whole numbers, not %s and %s", operators[n.op].text, x, y)
 	case n.op == opBitAnd:
-		return DoubleValue(float64(i & j)), nil
+		return fromBits(i.bits()&j.bits(), unsigned), nil
 	case n.op == opBitOr:
-		return DoubleValue(float64(i | j)), nil
+		return fromBits(i.bits()|j.bits(), unsigned), nil
 	}
-	return DoubleValue(float64(i ^ j)), nil
+	return fromBits(i.bits()^j.bits(), unsigned), nil
 }
 
 func (n *node) join(x, y Value) (Value, *fault) {
@@ -125,7 +143,7 @@ func (n *node) join(x, y Value) (Value, *fault) {
 		return Value{}, n.mismatch(x, y)
 	}
 	if len(left)+len(right) > MaxStringLength {
-		return Value{}, n.faultf("the string would be longer than %d bytes", MaxStringLength)
+		return Value{}, n.tooLong()
 	}
 	return StringValue(left + right), nil
 }

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,9 +15,8 @@ type token struct {
 
 // lexer cuts a script into tokens.
 type lexer struct {
-	src    string
-	pos    int
-	fields bool // names may go on with .field and [index]
+	src string
+	pos int
 }
 
 func (l *lexer) next() (token, error) {
@@ -33,7 +31,11 @@ func (l *lexer) next() (token, error) {
 	case isDigit(r):
 		t.value, err = l.number()
 	case r == '@' || isLetter(r):
-		t.op, err = opName, l.name()
+		t.op = opName
+		l.name()
+	case r == '.' && isLetter(l.peek(1)):
+		t.op = opField
+		l.name()
 	default:
 		t.op, err = l.symbol()
 	}
@@ -89,18 +91,11 @@ func (l *lexer) number() (Value, error) {
 		l.skip(func(r rune) bool { return isNamePart(r) || r == '.' })
 		return Value{}, errorAt(l.src, start, "%.40q is not a number; numbers look like 12, 0.5, 1e3 or 0x1F", l.src[start:l.pos])
 	}
-	text, base, exponent := l.src[start:l.pos], 10, ""
-	if hex {
-		base, exponent = 0, "p0"
-	}
-	if i, err := strconv.ParseInt(text, base, 64); err == nil {
-		return IntValue(i), nil
-	}
-	f, err := strconv.ParseFloat(text+exponent, 64)
-	if err != nil {
+	number, ok := spelledNumber(l.src[start:l.pos])
+	if !ok {
 		return Value{}, errorAt(l.src, start, "the number is too large")
 	}
-	return DoubleValue(f), nil
+	return number, nil
 }
 
 // decimal passes over a decimal number, and reports whether it was complete.
@@ -116,22 +111,9 @@ func (l *lexer) decimal() bool {
 	return true
 }
 
-func (l *lexer) name() error {
-	l.take("@")
+func (l *lexer) name() {
+	l.take("@.")
 	l.skip(isNamePart)
-	for l.fields {
-		switch start := l.pos; {
-		case isLetter(l.peek(1)) && l.take("."):
-			l.skip(isNamePart)
-		case l.take("["):
-			if !l.skip(isDigit) || !l.take("]") {
-				return errorAt(l.src, start, "an index is a whole number in brackets, like [0]")
-			}
-		default:
-			return nil
-		}
-	}
-	return nil
 }
 
 // symbol takes the longest operator that comes next.
@@ -155,8 +137,8 @@ func adviceOn(r rune) string {
 		return "; a string goes in straight single quotes"
 	case '{', '}', '$':
 		return "; a script names a blackboard entry without braces"
-	case '.', ',':
-		return "; a fraction is written like 0.5"
+	case '.':
+		return "; a fraction is written like 0.5, a field like pose.x, and an item like list[0]"
 	}
 	return ""
 }

@@ -1,10 +1,11 @@
 package script
 
 import (
-	"fmt"
 	"math"
-	"reflect"
+	"slices"
 	"strconv"
+
+	"bt_executor/internal/literal"
 )
 
 // Kind is the type of a Value.
@@ -30,9 +31,10 @@ func (k Kind) IsNumber() bool { return k >= Int && k <= Bool }
 
 // Value is what a blackboard entry holds and a script yields. The zero Value is none.
 type Value struct {
-	kind Kind
-	bits uint64 // an Int or Bool as an int64, a Double as its IEEE 754 bits
-	ref  any    // a String or Other
+	kind     Kind
+	unsigned bool   // an Int that is too large for an int64, whose bits are a uint64
+	bits     uint64 // an Int or Bool as an int64, a Double as its IEEE 754 bits
+	ref      any    // a String (see text), an Other, a number's spelling, or the record that a Double is the seconds of
 }
 
 // IntValue returns an Int.
@@ -53,7 +55,8 @@ func BoolValue(b bool) Value {
 }
 
 // ValueOf wraps any Go value. Go's predeclared integers, floats, bool and string get
-// their own kinds, nil is none, a Value stays itself, and the rest is Other.
+// their own kinds, nil is none, a Value stays itself, and the rest is Other. A float32 becomes
+// the double that prints the same, so that a reading of 0.2 is not greater than the 0.2 in a script.
 func ValueOf(x any) Value {
 	switch v := x.(type) {
 	case nil:
@@ -64,10 +67,12 @@ func ValueOf(x any) Value {
 		return BoolValue(v)
 	case string:
 		return Value{kind: String, ref: x}
+	case literal.Bare:
+		return bareValue(x)
 	case float64:
 		return DoubleValue(v)
 	case float32:
-		return DoubleValue(float64(v))
+		return Float32Value(v)
 	case int:
 		return IntValue(int64(v))
 	case int8:
@@ -92,11 +97,15 @@ func ValueOf(x any) Value {
 	return Value{kind: Other, ref: x}
 }
 
+// Float32Value is ValueOf without its allocation.
+func Float32Value(f float32) Value {
+	var text [32]byte
+	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], float64(f), 'g', -1, 32)), 64)
+	return DoubleValue(wide)
+}
+
 func unsignedValue(u uint64) Value {
-	if u > math.MaxInt64 {
-		return DoubleValue(float64(u))
-	}
-	return IntValue(int64(u))
+	return Value{kind: Int, unsigned: u > math.MaxInt64, bits: u}
 }
 
 // Kind returns the type of v.
@@ -105,67 +114,46 @@ func (v Value) Kind() Kind { return v.kind }
 // IsNone reports whether v holds nothing.
 func (v Value) IsNone() bool { return v.kind == None }
 
-// Any returns v as nil, an int64, a float64, a bool, a string, or the value that it wraps.
+// Any returns v as nil, an int64 (a uint64 if it needs one), a float64, a bool, a string, or the value that it wraps.
 func (v Value) Any() any {
 	switch v.kind {
 	case Int:
+		if v.unsigned {
+			return v.bits
+		}
 		return int64(v.bits)
 	case Double:
 		return v.number()
 	case Bool:
 		return v.bits != 0
 	}
+	switch ref := v.ref.(type) {
+	case *string, literal.Bare:
+		return v.text()
+	case growing:
+		return slices.Clip([]any(ref))
+	}
 	return v.ref
 }
 
-// String returns v as people read it: 3, 1.5, true, a string without quotes, "" for none.
-func (v Value) String() string {
-	switch v.kind {
-	case None:
-		return ""
-	case Double:
-		return strconv.FormatFloat(v.number(), 'g', -1, 64)
-	case String:
-		return v.text()
-	}
-	return fmt.Sprint(v.Any())
-}
-
-// Brief is String for observers. Of a long list it spells only the start, since a whole path takes longer than a reaction may.
-func (v Value) Brief() string {
-	const enough = 1000 // bytes
-	list := reflect.ValueOf(v.ref)
-	if v.kind != Other || list.Kind() != reflect.Slice {
-		return v.String()
-	}
-	for n := 8; n < list.Len(); n *= 2 {
-		if text := fmt.Sprint(list.Slice(0, n).Interface()); len(text) > enough {
-			return fmt.Sprintf("%s ... %d more]", text[:len(text)-1], list.Len()-n)
-		}
-	}
-	return v.String()
-}
-
-// number returns the value of an Int, Double or Bool.
+// number returns the nearest float64 to an Int, Double or Bool.
 func (v Value) number() float64 {
-	if v.kind == Double {
+	switch {
+	case v.kind == Double:
 		return math.Float64frombits(v.bits)
+	case v.unsigned:
+		return float64(v.bits)
 	}
 	return float64(int64(v.bits))
 }
 
-// text returns the value of a String.
-func (v Value) text() string { return v.ref.(string) }
-
-// describe names v in an error message.
-func (v Value) describe() string {
-	switch v.kind {
-	case None:
-		return "an empty value"
-	case String:
-		return fmt.Sprintf("the string %.60q", v.text())
-	case Other:
-		return fmt.Sprintf("a %T", v.ref)
+// text returns the value of a String. An item of a list stays in the form that it has there, which saves an allocation.
+func (v Value) text() string {
+	switch text := v.ref.(type) {
+	case *string:
+		return *text
+	case literal.Bare:
+		return string(text)
 	}
-	return fmt.Sprintf("the %s %s", v.kind, v)
+	return v.ref.(string)
 }

@@ -13,15 +13,16 @@ import (
 	"unicode"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
 	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/literal"
 	"bt_executor/internal/ros"
-	"bt_executor/internal/ros/rosmsg"
 )
 
 // The types of the leaves' ports.
 var (
 	Seconds = bt.NewType("seconds", func(v bt.Value) (time.Duration, error) {
-		d, err := rosmsg.ParseDuration(v.String())
+		d, err := literal.ParseDuration(v.String())
 		if err == nil && d < 0 {
 			err = fmt.Errorf("%v is not a time of 0 seconds or more", d.Seconds())
 		}
@@ -68,7 +69,7 @@ func Choice[T ~string](words ...T) *bt.Type {
 // Finish ends a run: with Success if why is empty. It writes why to the reason port.
 func Finish(n *bt.Node, reason *bt.Writer, why string) bt.Status {
 	if reason.Bound() {
-		if err := reason.Set(why); err != nil {
+		if err := reason.SetAnswer(script.StringValue(why)); err != nil {
 			n.Abort(err)
 		}
 	}
