@@ -48,34 +48,66 @@ func (c *Condition) Explain(n *Node) string { return explainWith(c.Why, n) }
 
 // Action is a Behavior that takes time. Once it has finished it repeats its result,
 // without starting again, until its parent resets it; PipelineSequence relies on that.
+//
+// It does not start while a clean-up runs that could undo it, and is Running meanwhile.
 type Action struct {
 	Start   func(n *Node) Status        // the first tick
 	Running func(n *Node) Status        // each further tick, for as long as Running is returned
 	Halted  func(n *Node, cause string) // optional
 	Why     func(n *Node) string        // optional; see [Explainer]
+	// Moves, if set, reports whether it would move the robot. After a halt, a clean-up skips such an action.
+	Moves func() bool
+	// Yields, if set, reports whether there is a further clean-up to wait for.
+	Yields func(n *Node) bool
 
-	ticked uint64
+	ticked  uint64
+	waiting bool // to start
 }
 
 // Tick calls Start or Running.
 func (a *Action) Tick(n *Node) Status {
 	previous := a.ticked
 	a.ticked = n.ticked
-	switch n.status {
-	case Running:
-		return a.Running(n)
-	case Success, Failure:
+	switch {
+	case n.status.Done():
 		if n.note.at == previous {
 			n.note.at = n.ticked // the same result, for the same reason
 		}
 		return n.status
+	case n.InCleanUp() && a.moves():
+		const why = "after a halt, a clean-up does not move the robot"
+		if n.status == Running {
+			n.haltBecause(why)
+		}
+		n.Say(why)
+		return Skipped
+	case n.status == Running && !a.waiting:
+		return a.Running(n)
+	}
+	why := a.waitsFor(n)
+	if a.waiting = why != ""; a.waiting {
+		n.Say(why)
+		return Running
 	}
 	return a.Start(n)
 }
 
-// Halt calls Halted.
+func (a *Action) moves() bool { return a.Moves != nil && a.Moves() }
+
+// waitsFor says what keeps the action from starting, or is "".
+func (a *Action) waitsFor(n *Node) string {
+	switch {
+	case n.followsCleanUp(), a.Yields != nil && a.Yields(n):
+		return "waiting for a clean-up to end"
+	case n.tree.unanswered && a.moves():
+		return "waiting for a check to be answered"
+	}
+	return ""
+}
+
+// Halt calls Halted, if the action has started.
 func (a *Action) Halt(n *Node, cause string) {
-	if a.Halted != nil {
+	if a.Halted != nil && !a.waiting {
 		a.Halted(n, cause)
 	}
 }

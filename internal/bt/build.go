@@ -53,6 +53,7 @@ type builder struct {
 	scope     *scope
 	firstUID  int
 	guards    int // leaves with that trait, so far
+	asks      int // likewise
 	instances []*Instance
 	nodes     []Node
 	links     []*Node // what is left for slices of children
@@ -72,7 +73,7 @@ func (b *builder) instance(in *Instance, root *Element, parent *Node) *Node {
 }
 
 func (b *builder) node(e *Element, parent *Node, index int, in *Instance) *Node {
-	s, guardsBefore := b.scope, b.guards
+	s, guardsBefore, asksBefore := b.scope, b.guards, b.asks
 	n := &b.nodes[len(s.members)]
 	*n = Node{tree: b.tree, steady: unsteady, uid: int32(b.firstUID + len(s.members)), element: e, scope: s, parent: parent, instance: in, index: int32(index)}
 	s.members = append(s.members, n)
@@ -105,6 +106,12 @@ func (b *builder) node(e *Element, parent *Node, index int, in *Instance) *Node 
 	}
 	if e.Guards != nil {
 		n.behavior = guard(n, e.Guards)
+	}
+	if e.Asks() {
+		b.asks++
+	}
+	if b.asks > asksBefore && n.rechecks() {
+		n.behavior = &rechecked{Behavior: n.behavior}
 	}
 	return n
 }

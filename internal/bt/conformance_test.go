@@ -61,6 +61,9 @@ func (c *recordedCase) recordsADefect() bool {
 	return slices.ContainsFunc(c.Tags, func(tag string) bool { return strings.HasPrefix(tag, "quirk-") || tag == "orphans-action" })
 }
 
+// haltsACleanUp names the cases in which the library halts the clean-up of a TryCatch with catch_on_halt. Here that runs to its end.
+var haltsACleanUp = []string{"v4-catch-on-halt", "v4-0227", "v4-0277", "v4-0866", "v4-0963", "v4-1058", "v4-1113", "v4-1133", "v4-1173"}
+
 func readCases(t *testing.T, format bt.Format) []recordedCase {
 	dir := cmp.Or(os.Getenv("BT_CONFORMANCE_DIR"), filepath.Join("testdata", "conformance"))
 	data, err := os.ReadFile(filepath.Join(dir, fmt.Sprintf("v%d.jsonl", format)))
@@ -105,7 +108,7 @@ func TestConformance(t *testing.T) {
 	for _, format := range []bt.Format{bt.Format3, bt.Format4} {
 		matched, defects := 0, 0
 		for _, c := range readCases(t, format) {
-			if c.recordsADefect() {
+			if c.recordsADefect() || slices.Contains(haltsACleanUp, c.ID) {
 				defects++
 				t.Run(c.ID, func(t *testing.T) { c.checkNoOrphans(t, format) })
 			} else if t.Run(c.ID, func(t *testing.T) { c.check(t, format) }) {
@@ -146,6 +149,24 @@ func (c *recordedCase) check(t *testing.T, format bt.Format) {
 		got[entry.Key] = describe(entry.Value)
 	}
 	assert.Equal(t, want, got, "final blackboard of %s", c.XML)
+}
+
+func TestConformanceHoldsUntilACleanUpIsHalted(t *testing.T) {
+	for _, c := range readCases(t, bt.Format4) {
+		if !slices.Contains(haltsACleanUp, c.ID) {
+			continue
+		}
+		r, err := c.load(t, bt.Format4)
+		require.NoError(t, err)
+		halted := false
+		r.tree.OnCleanUp(func(bt.CleanUp) { halted = true })
+		differs := slices.ContainsFunc(c.Steps, func(want recordedStep) bool {
+			halted = false
+			return !assert.ObjectsAreEqual(want, r.do(want.Do))
+		})
+		assert.True(t, differs, "%s needs no exemption", c.ID)
+		assert.True(t, halted, "%s differs in something else", c.ID)
+	}
 }
 
 func (c *recordedCase) checkNoOrphans(t *testing.T, format bt.Format) {

@@ -85,6 +85,9 @@ func (e *Element) Binding(port string) (b Binding, ok bool) {
 	return Binding{}, false
 }
 
+// Asks reports whether the element has the trait of that name.
+func (e *Element) Asks() bool { return e.Spec.Asks != nil && e.Spec.Asks(e) }
+
 // Family returns the bindings whose names start with prefix, such as "goal.", in the file's order.
 func (e *Element) Family(prefix string) []Binding {
 	var family []Binding

@@ -19,6 +19,7 @@ type Node struct {
 	scope    *scope
 	parent   *Node
 	index    int32 // among its parent's children
+	cleansUp bool  // it is the top of a clean-up that a halt has left to finish
 	instance *Instance
 	note     note
 	// The values of ticked when its last run of several ticks began, and ended.

@@ -64,6 +64,9 @@ func (t *Tree) setObservers(observers []*subscription) {
 }
 
 func (t *Tree) notify(filter Filter, transition Transition) {
+	if !transition.Node.Attached() { // a clean-up may go on after a graft, but has no UID then
+		return
+	}
 	for _, s := range t.observers {
 		if s.filter == filter {
 			t.protect(transition.Node, func() { s.observe(transition) })

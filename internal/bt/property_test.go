@@ -94,7 +94,7 @@ func (s *seedReporter) Errorf(format string, args ...any) {
 }
 
 func TestNoActionRunsThatTheTreeNoLongerWants(t *testing.T) {
-	var halts, errors int
+	var halts, errors, cleanUps int
 	for seed := range uint64(1500) {
 		g := grower{rand.New(rand.NewPCG(seed, 0)), bt.Format3 + bt.Format(seed%2), map[string]string{}}
 		xml := document(fmt.Sprintf(`BTCPP_format="%d" main_tree_to_execute="Main"`, g.format), g.node(4, true)+"|"+g.node(2, false))
@@ -133,7 +133,19 @@ func TestNoActionRunsThatTheTreeNoLongerWants(t *testing.T) {
 				}
 			}
 		}
+		_ = r.tree.Halt("the test is over") // some scripts are meant to fail
+		if r.tree.CleansUp() {
+			cleanUps++
+		}
+		for minutes := 0; r.tree.CleansUp(); minutes++ {
+			require.Less(r.t, minutes, 20, "a clean-up does not end")
+			r.now = r.now.Add(bt.MaxCleanUp)
+			_ = r.tree.TickCleanUps()
+		}
+		require.Empty(r.t, r.tree.Running())
+		r.requireNoOrphans("")
 	}
+	require.Greater(t, cleanUps, 10, "the trees must exercise clean-ups")
 	require.Greater(t, halts, 1000, "the trees must exercise halts")
 	require.Greater(t, errors, 100, "the trees must exercise errors")
 }

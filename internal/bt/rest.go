@@ -3,7 +3,7 @@ package bt
 // Rests reports whether a tick that nothing has asked for would be wasted: nothing has changed since
 // the last call, and every node that the latest tick reached is one that asks when it needs another.
 func (t *Tree) Rests() bool {
-	if !t.Root().rests() {
+	if t.CleansUp() || !t.Root().rests() {
 		return false
 	}
 	state := t.changes

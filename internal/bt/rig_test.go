@@ -131,11 +131,12 @@ func (r *rig) halt(events string) {
 }
 
 // requireNoOrphans requires that every action that runs is wanted: the tick has just reached it,
-// and every node above it runs. rootResult is "" after a halt.
+// and every node above it runs, unless it is part of a clean-up. rootResult is "" after a halt.
 func (r *rig) requireNoOrphans(rootResult string) {
 	for n, active := range r.active {
-		require.Equal(r.t, active, n.Status() == bt.Running, "the status of %s", n.Name())
-		if !active {
+		waits := n.Reason() == "waiting for a clean-up to end"
+		require.Equal(r.t, active, n.Status() == bt.Running && !waits, "the status of %s", n.Name())
+		if !active || n.InCleanUp() {
 			continue
 		}
 		require.Equal(r.t, "RUNNING", rootResult, "%s runs, but the tree does not", n.Name())

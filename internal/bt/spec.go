@@ -78,6 +78,12 @@ type Spec struct {
 	Steady bool
 	// Slot marks a leaf that only keeps a place for a [Graft].
 	Slot bool
+	// Asks, if set, reports whether an action only waits for a yes or a no, and so can guard a running branch. See [Question].
+	Asks func(e *Element) bool
+	// CleansUp, if set, reports whether a halt of the node may leave its last child to finish. See [Node.CleanUp].
+	CleansUp func(e *Element) bool
+	// Moves, if set, tells validation whether an action may move the robot. See [Action.Moves].
+	Moves func(e *Element) bool
 
 	// Returns, if set, tells validation what an element can return. usual is what a leaf of its kind, a decorator's
 	// child, or a plain Sequence or Fallback of its children can. Any other node, and a decorator without this, may return anything.
@@ -96,6 +102,9 @@ type Spec struct {
 	// So it only reads ports and allocates; all else belongs in [Config.OnOpen]. Validation never calls it.
 	New func(c *Config) (Behavior, error)
 }
+
+// Loops reports whether one run of the node can take its child through several successes.
+func (s *Spec) Loops() bool { return s.Repeats && !s.PassesThrough }
 
 // Direction says whether a node reads a port, writes it, or both.
 type Direction uint8

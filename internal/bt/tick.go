@@ -73,7 +73,7 @@ func (n *Node) ResetChildren() {
 
 func (n *Node) reset() {
 	switch {
-	case n.status == Idle:
+	case n.status == Idle, n.cleansUp:
 	case n.status == Running && n.tree.halting:
 		n.halt()
 	case n.status == Running:
@@ -107,6 +107,24 @@ func (n *Node) halt() {
 	halted := Transition{Node: n, From: Running, To: Idle, Halted: true}
 	t.notify(Changes, halted)
 	t.notify(Everything, halted)
+}
+
+// haltAll visits every node, because after an error a running node may have a parent that is not.
+func (n *Node) haltAll() {
+	if !n.cleansUp {
+		n.haltOrForget()
+		for _, child := range n.children {
+			child.haltAll()
+		}
+	}
+}
+
+func (n *Node) haltOrForget() {
+	if n.status == Running {
+		n.halt()
+	} else {
+		n.forget()
+	}
 }
 
 // forget makes a node that is not running drop what it remembers of earlier ticks.

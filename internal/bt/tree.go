@@ -28,6 +28,10 @@ type Tree struct {
 	cause     string // of the halt that is under way
 	err       error  // of the tick or halt that is under way
 
+	asking
+	cleanUps  []*cleanUp // in the order of their halts
+	onCleanUp func(CleanUp)
+
 	wakeNow, wakeAsked bool
 	wakeAt             time.Time
 	onWake             func()
@@ -49,38 +53,63 @@ func (t *Tree) Tick() (Status, error) {
 	if !t.isOpen() {
 		return Failure, errNotOpen
 	}
-	t.busy, t.stirred, t.wakeNow, t.wakeAsked = true, true, false, false
-	t.tickBegan, t.rounds, t.holder = t.nodeTicks, 0, nil
-	result := t.tickRoot()
+	t.beginTick()
+	t.stirred, t.tickBegan, t.holder = true, t.nodeTicks, nil
+	if t.CleansUp() {
+		t.advanceAll()
+	}
+	root, result := t.Root(), Failure
+	if t.err == nil {
+		result = t.tickSafely(root)
+	}
+	if t.err == nil && result.Done() {
+		root.Reset()
+	}
 	if t.err != nil {
-		headline, _, _ := strings.Cut(t.err.Error(), "\n")
-		err := t.haltAll("error: " + headline)
-		t.Root().Say("error: " + headline)
+		cause := errorCause(t.err)
+		err := t.haltAll(cause)
+		root.Say(cause)
 		return Failure, err
 	}
 	t.busy = false
 	return result, nil
 }
 
-func (t *Tree) tickRoot() Status {
+func (t *Tree) beginTick() {
+	t.busy, t.wakeNow, t.wakeAsked, t.rounds, t.asking = true, false, false, 0, asking{}
+}
+
+// endBusy returns the error of the tick or halt.
+func (t *Tree) endBusy() error {
+	err := t.err
+	t.busy, t.halting, t.cause, t.err = false, false, "", nil
+	return err
+}
+
+func errorCause(err error) string {
+	headline, _, _ := strings.Cut(err.Error(), "\n")
+	return "error: " + headline
+}
+
+// tickSafely turns an Abort or a panic at or under n into the tree's error.
+func (t *Tree) tickSafely(n *Node) Status {
 	defer func() {
 		if panicked := recover(); panicked != nil {
-			t.recovered(t.lastTicked(), panicked)
+			t.recovered(n.lastTicked(), panicked)
 		}
 	}()
-	root := t.Root()
-	result := root.Tick()
-	if result.Done() {
-		root.Reset()
+	return n.Tick()
+}
+
+// lastTicked follows n's latest tick down as far as it went.
+func (n *Node) lastTicked() *Node {
+	if child := n.tickedBefore(n.tree.nodeTicks + 1); child != nil {
+		return child.lastTicked()
 	}
-	return result
+	return n
 }
 
-func (t *Tree) lastTicked() *Node {
-	return t.nodes[slices.IndexFunc(t.nodes, func(n *Node) bool { return n.ticked == t.nodeTicks })]
-}
-
-// Halt halts every running node, with cause as the reason, and leaves the whole tree Idle.
+// Halt halts every running node, with cause as the reason, and leaves the whole tree Idle but for its clean-ups: see [Tree.CleansUp].
 // An error, from an _onHalted script for instance, does not keep any node from being halted.
 func (t *Tree) Halt(cause string) error {
 	if t.busy {
@@ -94,40 +123,37 @@ func (n *Node) Interrupt(cause string) error {
 	if n.tree.busy {
 		return errBusy
 	}
-	return n.tree.haltEach([]*Node{n}, cause)
-}
-
-// haltAll visits every node, because after an error a running node may have a parent that is not.
-func (t *Tree) haltAll(cause string) error {
-	if !t.stirred {
-		return t.haltEach(nil, cause)
-	}
-	t.stirred = false
-	return t.haltEach(t.nodes, cause)
-}
-
-func (t *Tree) haltEach(nodes []*Node, cause string) error {
-	t.busy, t.halting, t.cause = true, true, cause
-	for _, n := range nodes {
-		if n.status == Running {
-			n.halt()
-		} else {
-			n.forget()
+	return n.tree.haltWith(cause, func() {
+		if !n.InCleanUp() {
+			n.haltOrForget()
 		}
-	}
-	err := t.err
-	t.busy, t.halting, t.cause, t.err = false, false, "", nil
-	t.wakeNow, t.wakeAsked = false, false
-	return err
+	})
 }
 
-// Close halts the tree, then runs the functions given to [Opening.OnClose], the latest first.
+func (t *Tree) haltAll(cause string) error {
+	return t.haltWith(cause, func() {
+		if t.stirred {
+			t.stirred = false
+			t.Root().haltAll()
+		}
+	})
+}
+
+func (t *Tree) haltWith(cause string, halt func()) error {
+	t.busy, t.halting, t.cause = true, true, cause
+	halt()
+	t.wakeNow, t.wakeAsked = t.CleansUp(), false
+	return t.endBusy()
+}
+
+// Close halts the tree and its clean-ups, then runs the functions given to [Opening.OnClose], the latest first.
 // Halt it before, to give a better cause. Closing it again does nothing.
 func (t *Tree) Close() error {
 	if t.busy {
 		return errBusy
 	}
-	err := t.haltAll("the tree was closed")
+	const cause = "the tree was closed"
+	err := errors.Join(t.haltAll(cause), t.CutCleanUps(cause))
 	t.release()
 	return err
 }
@@ -149,10 +175,27 @@ func (t *Tree) Instances() []*Instance { return t.instances }
 func (t *Tree) Running() []*Node {
 	var running []*Node
 	isRunning := func(n *Node) bool { return n.status == Running }
-	for _, n := range t.nodes {
+	nodes := slices.Clip(t.nodes)
+	for _, c := range t.cleanUps {
+		if !c.branch.Attached() {
+			nodes = c.branch.appendAll(nodes)
+		}
+	}
+	for _, n := range nodes {
 		if isRunning(n) && !slices.ContainsFunc(n.children, isRunning) {
 			running = append(running, n)
 		}
 	}
 	return running
+}
+
+// appendAll adds n and the nodes under it, but for further clean-ups.
+func (n *Node) appendAll(nodes []*Node) []*Node {
+	nodes = append(nodes, n)
+	for _, child := range n.children {
+		if !child.cleansUp {
+			nodes = child.appendAll(nodes)
+		}
+	}
+	return nodes
 }

@@ -9,6 +9,7 @@ type built interface {
 	keyed
 	OpenNext() (more bool, _ error)
 	CloseNext() (more bool)
+	cleaning
 }
 
 // opening is what is to be done with something that has been built.
@@ -62,9 +63,11 @@ func (e *Executor) open(o opening) {
 	})
 }
 
-// close takes what has been halted and has made way. From now on its leaves have no say.
+// close takes what has been halted and has made way. Once its clean-ups have ended, its leaves have no say.
 func (e *Executor) close(b built) {
-	if b.CloseNext() {
-		e.jobs.Add(b.CloseNext)
-	}
+	e.whenClean(b, func() {
+		if b.CloseNext() {
+			e.jobs.Add(b.CloseNext)
+		}
+	})
 }

@@ -55,7 +55,6 @@ func (e *Executor) serveControl() (err error) {
 func (e *Executor) deactivate(why string) {
 	if e.active {
 		e.active = false
-		e.ticker.stop()
 		e.halt(why)
 		e.endOrder(false, why)
 		e.dropComing(why)
@@ -67,7 +66,10 @@ func (e *Executor) deactivate(why string) {
 // windDown never fails the transition: the tree is halted either way, and the ledger keeps cancelling.
 func (e *Executor) windDown(why string, to State, done func(error)) {
 	e.deactivate(why)
-	e.awaitGoals(func(err error) {
+	e.awaitStop(func() {
+		e.cutCleanUps(why + ", and stop_timeout has passed")
+		e.ticker.stop()
+	}, func(err error) {
 		if err != nil {
 			e.log.Error(err.Error())
 		}
@@ -90,20 +92,23 @@ func (e *Executor) serveTrigger(name string, act func(answer func(string, error)
 	return err
 }
 
-// pause answers once the goals have ended, and a restart would find the node paused.
+// pause answers once the clean-ups and the goals have ended, and a restart would find the node paused.
 func (e *Executor) pause(answer func(string, error)) {
 	e.paused = "~/pause was called"
 	e.proceed("")
 	e.keepHolds(func(unkept error) {
-		e.awaitGoals(func(err error) {
+		e.awaitStop(func() {}, func(err error) {
 			if e.paused == "" {
 				err = errors.New("~/resume was called before the goals had ended")
 			}
-			if unkept != nil {
+			switch {
+			case unkept != nil:
 				answer("paused, but "+unkept.Error(), err)
-				return
+			case e.cleansUp():
+				answer("paused, but a clean-up is still running", err)
+			default:
+				answer("paused", err)
 			}
-			answer("paused", err)
 		})
 	})
 }

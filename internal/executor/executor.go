@@ -97,6 +97,9 @@ type Executor struct {
 	mainWanted  bool
 	inputPoll   *loop.Timer
 
+	untold    []bt.CleanUp // of the tick or halt under way
+	postponed []postponed  // until a clean-up has ended
+
 	fault       string   // the error that a tick met, or ""
 	broken      *bt.Node // the main tree's branch that met it, or nil
 	mainFaulted bool     // it was doing its own work then

@@ -151,6 +151,7 @@ func (l *loading) build(clock bt.Clock) error {
 // install replaces the main tree with one that is open.
 func (e *Executor) install(document *btxml.Document, main *mainTree) {
 	main.OnWake(e.ticker.wake)
+	main.OnCleanUp(func(c bt.CleanUp) { e.untold = append(e.untold, c) })
 	main.WaitWhenHeld(e.untilDone)
 	if e.opts.TreeBuilt != nil {
 		e.opts.TreeBuilt(main.Tree)

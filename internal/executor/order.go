@@ -97,7 +97,7 @@ func (o *order) hold() rosmsg.Message {
 	return activity(cause.Name(), cause.Account())
 }
 
-// endOrder halts the order, if any. Its caller gets the result once the tree's goals have ended. Call proceed afterwards.
+// endOrder halts the order, if any. Its caller gets the result once the tree's clean-ups and goals have ended. Call proceed afterwards.
 func (e *Executor) endOrder(success bool, reason string) {
 	o := e.order
 	if o == nil {
@@ -106,7 +106,7 @@ func (e *Executor) endOrder(success bool, reason string) {
 	e.order = nil
 	e.interrupt(o.graft.Root(), reason)
 	e.spent = append(e.spent, o)
-	e.awaitGoals(func(err error) {
+	e.awaitEnd(o.graft, func(err error) {
 		state := ros.GoalAborted
 		switch {
 		case err != nil:

@@ -29,7 +29,7 @@ func Parameters() *params.Set {
 		params.Decl{Name: "until", Default: untilStopped, Choices: []string{untilStopped, untilDone}, Description: "stopped keeps ticking after the root completes; done exits with it, with status 0 for a SUCCESS that rests on no guard."},
 		params.Decl{Name: "run_main_tree", Default: true, Description: "Run the main tree once active. If false, wait for ~/execute_tree or ~/resume."},
 		params.Decl{Name: "input_timeout", Default: 3.0, Range: &params.Range{Max: 3600}, Description: "Seconds that the first tick waits for a first message on each input."},
-		params.Decl{Name: "stop_timeout", Default: 4.0, Range: &params.Range{Max: 3600}, Description: "Seconds that a shutdown, a deactivation or the end of ~/execute_tree waits for goals to end."},
+		params.Decl{Name: "stop_timeout", Default: 4.0, Range: &params.Range{Max: 3600}, Description: "Seconds that a shutdown, a deactivation or the end of ~/execute_tree waits for goals to end. The first two also give clean-ups that long."},
 		params.Decl{Name: "use_sim_time", Default: false, Description: "Tree timers and data ages follow /clock. Cancel retries, goal timeouts and the guardian stay on real time."},
 		params.Decl{Name: "autostart", Default: true, ReadOnly: true, Description: "Configure and activate without a lifecycle manager."},
 		params.Decl{Name: "bond", Default: false, ReadOnly: true, Description: "Keep a bond with Nav2's lifecycle manager while active."},

@@ -50,7 +50,8 @@ func (e *Executor) proceed(why string) {
 		e.halt(paused)
 	}
 	tree, graft, ticked := e.wanted()
-	if e.show(tree, graft, why); !e.active {
+	shown := e.show(tree, graft, why)
+	if !e.active {
 		return
 	}
 	state := Running
@@ -66,6 +67,9 @@ func (e *Executor) proceed(why string) {
 		e.halt(why)
 	}
 	e.ticker.start()
+	if ticked = ticked && shown; !shown && state == Running {
+		state, why = Starting, awaitingCleanUp
+	}
 	if ticked && !e.ticking && !e.inputs.Ready(e.seconds("input_timeout")) {
 		e.inputPoll = e.node.Loop.After(pollGap, func() { e.proceed(why) })
 		if state == Running {
@@ -118,10 +122,14 @@ func (e *Executor) wanted() (_ *bt.Tree, _ *bt.Graft, ticked bool) {
 }
 
 // show makes a tree, with a graft or none, the one that is ticked and watched. Only what has to make way is halted.
-func (e *Executor) show(tree *bt.Tree, graft *bt.Graft, why string) {
+// A tree stays until its clean-ups have ended, and the executor then proceeds.
+func (e *Executor) show(tree *bt.Tree, graft *bt.Graft, why string) (shown bool) {
 	changed := tree != e.shown
 	if changed {
-		e.halt(why)
+		if e.halt(why); e.cleansUp() {
+			e.whenClean(e.shown, func() { e.proceed(why) })
+			return false
+		}
 	}
 	if tree != nil && tree.Graft() != graft {
 		if old := tree.Graft(); old != nil {
@@ -143,31 +151,39 @@ func (e *Executor) show(tree *bt.Tree, graft *bt.Graft, why string) {
 		}
 	}
 	e.spent = nil
+	return true
 }
 
-// halt stops the ticking and halts the tree. Its goals end in their own time.
+// halt stops the ticking and halts the tree. Its goals and its clean-ups end in their own time.
 func (e *Executor) halt(cause string) {
 	e.ticking = false
 	e.inputPoll.Stop()
 	if e.shown != nil {
 		e.halted(e.shown.Halt(cause))
+		e.wakeCleanUps()
 	}
 }
 
 // interrupt halts one branch of the tree.
-func (e *Executor) interrupt(n *bt.Node, cause string) { e.halted(n.Interrupt(cause)) }
+func (e *Executor) interrupt(n *bt.Node, cause string) {
+	e.halted(n.Interrupt(cause))
+	e.wakeCleanUps()
+}
 
 func (e *Executor) halted(err error) {
 	e.goals.Flush()
 	e.monitor.TickEnded()
+	e.tellCleanUps()
 	if err != nil {
 		e.log.Error(err.Error())
 	}
 }
 
-// awaitGoals calls done once the halted goals have ended, or stop_timeout has passed.
-func (e *Executor) awaitGoals(done func(error)) {
-	deadline := e.node.Loop.Now().Add(e.seconds("stop_timeout"))
+// stopDeadline is when stop_timeout will have passed.
+func (e *Executor) stopDeadline() time.Time { return e.node.Loop.Now().Add(e.seconds("stop_timeout")) }
+
+// awaitGoals calls done once the halted goals have ended, or the deadline has passed.
+func (e *Executor) awaitGoals(deadline time.Time, done func(error)) {
 	var poll func()
 	poll = func() {
 		// While a tree runs, the ledger may never be empty.

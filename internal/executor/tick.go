@@ -12,16 +12,26 @@ import (
 // This file ticks the tree, and acts on how the tick ended.
 
 func (e *Executor) tick() (next time.Time, asked bool) {
-	if !e.ticking || e.state == Faulted {
+	if e.active && (!e.ticking || e.state == Faulted || e.cleansUp()) {
 		e.stops.Enforce(e.shown)
 	}
-	if !e.ticking {
-		return time.Time{}, false
+	if e.ticking {
+		next, asked = e.tickTree()
+	} else if e.cleansUp() {
+		e.halted(e.shown.TickCleanUps())
 	}
+	if e.afterCleanUps(); !e.ticking && e.cleansUp() {
+		return e.shown.NextWake()
+	}
+	return next, asked
+}
+
+func (e *Executor) tickTree() (next time.Time, asked bool) {
 	tree := e.shown
 	status, err := tree.Tick()
 	e.goals.TickEnded() // the cancels leave before anything is said about them
 	e.monitor.TickEnded()
+	e.tellCleanUps()
 
 	o, overruled := e.order, e.operator.Overruled()
 	switch {
@@ -72,7 +82,7 @@ func (e *Executor) finish(state State, why string, failure error) {
 	e.mainWanted = false
 	e.setState(state, why)
 	if e.opts.Finished != nil {
-		e.opts.Finished(failure)
+		e.whenClean(e.shown, func() { e.opts.Finished(failure) })
 	}
 }
 

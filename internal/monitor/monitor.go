@@ -133,6 +133,18 @@ func (m *Monitor) Stopped(level story.Level, text string) {
 	})
 }
 
+// Note tells something of a node that its result does not show. The node may have left the tree.
+func (m *Monitor) Note(level story.Level, n *bt.Node, text string) {
+	if m.catchUp(); m.closed {
+		return
+	}
+	e := &story.Entry{Time: m.node.Loop.Now(), Kind: story.KindNote, Level: level, Text: clip(text)}
+	if n.Tree() == m.tree && n.Attached() {
+		e.UID = n.UID()
+	}
+	m.inTurn(1, func(int) { m.tell(e) })
+}
+
 // TickEnded tells what the tick changed. Call it after every tick, once the cancels have left.
 // It costs nothing if nothing changed.
 func (m *Monitor) TickEnded() {

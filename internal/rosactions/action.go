@@ -111,7 +111,8 @@ func (s *Senders) RosAction(types *rosmsg.Registry, veto Veto) bt.Spec {
 			name, _ := bt.Literal[string](element, "action")
 			return cmp.Or(resource, name)
 		},
-		New: bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newGoalLeaf(l, types, veto) }),
+		Moves: func(element *bt.Element) bool { return movesRobot(element, types) },
+		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newGoalLeaf(l, types, veto) }),
 	}
 }
 
@@ -133,7 +134,8 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, types *rosmsg.Registry, veto Veto)
 	if bind.Load[resend](l, "resend") == resendAuto {
 		g.pace.delay = g.retryDelay
 	}
-	g.Start, g.Running = g.start, g.step
+	element := l.Element
+	g.Start, g.Running, g.Action.Moves = g.start, g.step, func() bool { return movesRobot(element, types) }
 	name := bind.Load[string](l, "action")
 	typ, err := types.Action(bind.Load[string](l, "type"))
 	habits := nav2.Habits{

@@ -17,8 +17,9 @@ import (
 // service is a client that leaves share.
 type service struct {
 	*ros.ServiceClient
-	loop    loop.Loop
-	waiting bind.List[*call] // for the server to be there
+	loop     loop.Loop
+	waiting  bind.List[*call] // for the server to be there
+	cleaners bind.List[cleaner]
 }
 
 func (s *Services) connect(o *bt.Opening, name, typeName string) *service {
@@ -42,6 +43,7 @@ type call struct {
 	timeout time.Duration
 	done    func(response rosmsg.Message, err error)
 
+	sentAt  time.Time
 	timer   *loop.Timer
 	unqueue func() // nil unless it waits for the server
 	forget  func() // nil until it is sent
@@ -62,9 +64,12 @@ func (s *service) start(leaf *bt.Node, request rosmsg.Message, serverWait, timeo
 
 func (c *call) send() {
 	c.drop()
-	c.forget = c.service.Call(c.request, c.finish)
+	c.sentAt, c.forget = c.service.loop.Now(), c.service.Call(c.request, c.finish)
 	c.limit(c.timeout, "the service %s did not answer in %v")
 }
+
+// age is the time since the request was sent.
+func (c *call) age() time.Duration { return c.service.loop.Now().Sub(c.sentAt) }
 
 func (c *call) limit(d time.Duration, format string) {
 	c.timer = c.service.loop.After(cmp.Or(d, ledger.Forever), func() {

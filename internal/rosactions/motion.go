@@ -1,12 +1,15 @@
 package rosactions
 
 import (
+	"path"
 	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals"
+	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
+	"bt_executor/internal/rosactions/course"
 )
 
 // tier is a motion server's place in Nav2. Each sends goals to those below it.
@@ -28,6 +31,16 @@ var nav2MotionServers = []motionServer{
 	{"follow_waypoints", missions}, {"follow_gps_waypoints", missions}, {"dock_robot", missions}, {"undock_robot", missions},
 	{"navigate_to_pose", navigators}, {"navigate_through_poses", navigators},
 	{"follow_path", drivers}, {"spin", drivers}, {"backup", drivers}, {"drive_on_heading", drivers}, {"assisted_teleop", drivers},
+}
+
+// movesRobot reports whether a leaf's goal moves a robot: by its resource, its server or its type.
+func movesRobot(e *bt.Element, types *rosmsg.Registry) bool {
+	resource, _ := bt.Literal[string](e, "resource")
+	name, _ := bt.Literal[string](e, "action")
+	typeName, _ := bt.Literal[string](e, "type")
+	typ, err := types.Action(typeName)
+	return resource == baseResource || err == nil && course.Readers[typ.Name] != nil ||
+		slices.ContainsFunc(nav2MotionServers, func(s motionServer) bool { return s.action == path.Base(name) })
 }
 
 // motion is those servers, by their resolved names, as far as they are observed.

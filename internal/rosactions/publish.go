@@ -52,6 +52,7 @@ func (s *Publishers) RosPublish(types *rosmsg.Registry) bt.Spec {
 			bind.ReasonPort,
 		}, bind.PartPorts("message", bt.In, "")...),
 		Check: func(c *bt.Check) { bind.CheckFields(c, types) },
+		Moves: func(e *bt.Element) bool { return maySpellMotion(e, types) },
 		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newLeaf(l, types) }),
 	}
 }
@@ -95,5 +96,12 @@ func (s *Publishers) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior
 		n.Say(done)
 		return bind.Finish(n, reason, "")
 	}
-	return &bt.Action{Start: step, Running: step, Halted: func(*bt.Node, string) { poll.Stop() }}
+	action := &bt.Action{Start: step, Running: step, Halted: func(*bt.Node, string) { poll.Stop() }}
+	if isVelocity(typ) {
+		action.Moves = func() bool {
+			d.Refresh()
+			return commandsMotion(d.Message)
+		}
+	}
+	return action
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
@@ -32,7 +33,8 @@ func (s *Services) RosService(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
 		Name: "RosService", Kind: bt.KindAction,
 		Doc: "Calls a service once, and runs until it answers. It fails if the response says no, in a field such as success or ok. " +
-			"A halt forgets the call, though the server may still act on it.",
+			"A halt forgets the call, though the server may still act on it. " +
+			"While its answer lets a later branch of a reactive node run, it is asked again ten times a second, and that branch runs on.",
 		Ports: slices.Concat([]bt.Port{
 			{Name: "service", Type: bind.Name, Required: true, Doc: "The service's name."},
 			bind.TypePort, bind.FramePort, serverWaitPort,
@@ -41,7 +43,12 @@ func (s *Services) RosService(types *rosmsg.Registry) bt.Spec {
 			bind.VarPort, bind.ReasonPort,
 		}, bind.PartPorts("request", bt.In, ""), bind.PartPorts("response", bt.Out, "when it comes")),
 		Check: func(c *bt.Check) { bind.CheckExpression(c, "success_if", bind.CheckFields(c, types)["response"]) },
-		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newLeaf(l, types) }),
+		Asks: func(e *bt.Element) bool {
+			typeName, _ := bt.Literal[string](e, "type")
+			typ, err := types.Service(typeName)
+			return err == nil && canAnswer(typ.Response)
+		},
+		New: bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newLeaf(l, types) }),
 	}
 }
 
@@ -58,6 +65,8 @@ type serviceLeaf struct {
 	call     *call // nil once it has ended
 	response rosmsg.Message
 	err      error
+	unread   bool // those two are news
+	recall
 }
 
 func (s *Services) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior {
@@ -70,36 +79,53 @@ func (s *Services) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior {
 	if l.Failed(err) {
 		return nil
 	}
-	l.OnOpen(func(o *bt.Opening) { leaf.wake, leaf.service = s.Wake, s.connect(o, name, typ.Name) })
+	if b, _ := l.Binding("timeout"); b.Given && leaf.timeout < ledger.Forever {
+		leaf.patience = leaf.timeout
+	}
+	cleaner := cleaner{l.Node, l.Node.CleansUpFor()}
+	l.OnOpen(func(o *bt.Opening) {
+		if leaf.wake, leaf.service = s.Wake, s.connect(o, name, typ.Name); leaf.service != nil && cleaner.owner != nil {
+			leaf.service.cleaners.Keep(o, cleaner)
+		}
+		o.OnClose(leaf.forget)
+	})
 	leaf.request, leaf.outputs, leaf.successIf = l.Draft("request", typ.Request), l.Outputs("response", typ.Response), l.Expression("success_if", typ.Response)
-	return &bt.Action{Start: leaf.start, Running: leaf.step, Halted: leaf.halt, Why: leaf.explain}
+	return &bt.Action{Start: leaf.start, Running: leaf.step, Halted: func(*bt.Node, string) { leaf.forget() }, Why: leaf.explain, Yields: leaf.yields}
 }
 
 func (s *serviceLeaf) start(n *bt.Node) bt.Status {
-	if s.request.Refresh(); s.request.Err != nil {
-		return s.unanswered(n, s.request.Err)
+	if limit, stands := s.Stands(n); stands {
+		return s.renew(n, limit)
 	}
-	s.call = s.service.start(n, s.request.Message, s.serverWait, s.timeout, func(response rosmsg.Message, err error) {
-		s.call, s.response, s.err = nil, response, err
-		s.wake()
-	})
-	return bt.Running
+	return s.ask(n)
 }
 
-func (s *serviceLeaf) step(n *bt.Node) bt.Status {
-	if s.call != nil {
-		return bt.Running
+func (s *serviceLeaf) ask(n *bt.Node) bt.Status {
+	if !s.send(n) {
+		return s.refuseRequest(n)
 	}
-	if s.err != nil {
-		return s.unanswered(n, s.err)
+	return s.Await(n)
+}
+
+// send reports whether the ports spell a request.
+func (s *serviceLeaf) send(n *bt.Node) bool {
+	s.forget()
+	if s.request.Refresh(); s.request.Err != nil {
+		return false
 	}
-	if err := s.outputs.Answer(s.response); err != nil {
-		n.Abort(err)
-	}
-	if s.successIf != nil {
-		return bind.Finish(n, s.reason, s.successIf.Refuses(s.response))
-	}
-	return bind.Finish(n, s.reason, refusal(s.service.Name, s.response))
+	s.call = s.service.start(n, s.request.Message, s.serverWait, s.timeout, func(response rosmsg.Message, err error) {
+		if err == nil {
+			s.slowest = max(s.slowest, s.call.age())
+		}
+		s.call, s.response, s.err, s.unread = nil, response, err, true
+		s.wake()
+	})
+	return true
+}
+
+func (s *serviceLeaf) refuseRequest(n *bt.Node) bt.Status {
+	s.Question = bt.Question{}
+	return s.unanswered(n, s.request.Err)
 }
 
 func (s *serviceLeaf) unanswered(n *bt.Node, err error) bt.Status {
@@ -107,14 +133,48 @@ func (s *serviceLeaf) unanswered(n *bt.Node, err error) bt.Status {
 	return bind.Finish(n, s.reason, err.Error())
 }
 
-func (s *serviceLeaf) halt(*bt.Node, string) {
-	s.call.drop()
-	s.call = nil
+func (s *serviceLeaf) step(n *bt.Node) bt.Status {
+	if s.call != nil {
+		return s.Await(n)
+	}
+	if s.unread = false; s.err != nil {
+		s.Miss(n)
+		return s.unanswered(n, s.err)
+	}
+	s.write(n)
+	if s.successIf != nil {
+		s.refusal = s.successIf.Refuses(s.response)
+	} else {
+		s.refusal = refusal(s.service.Name, s.response)
+	}
+	s.gap.Start(n, bt.AskGap)
+	return s.repeat(n)
 }
 
-func (s *serviceLeaf) explain(*bt.Node) string {
+func (s *serviceLeaf) write(n *bt.Node) {
+	if err := s.outputs.Answer(s.response); err != nil {
+		n.Abort(err)
+	}
+	s.written = s.outputs.Writes()
+}
+
+// repeat ends the run as the last answer says. Another node may have used its keys since.
+func (s *serviceLeaf) repeat(n *bt.Node) bt.Status {
+	if s.outputs.Writes() != s.written {
+		s.write(n)
+	}
+	s.Give(n)
+	return bind.Finish(n, s.reason, s.refusal)
+}
+
+func (s *serviceLeaf) forget() {
+	s.call.drop()
+	s.call, s.unread = nil, false
+}
+
+func (s *serviceLeaf) explain(n *bt.Node) string {
 	switch {
-	case s.call == nil:
+	case s.call == nil || n.Last().Done():
 		return s.service.Name + " answered"
 	case s.service.Mismatch() != nil:
 		return "waiting for the service " + s.service.Name + ": " + s.service.Mismatch().Error()

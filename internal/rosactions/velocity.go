@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -114,6 +115,25 @@ func moves(twist []byte, stamped bool) bool {
 		}
 	}
 	return false
+}
+
+func isVelocity(t *rosmsg.Type) bool { return t.Name == twistType || t.Name == stampedTwistType }
+
+// commandsMotion is moves for a message that is not encoded yet.
+func commandsMotion(m rosmsg.Message) bool {
+	if twist := m.Sub("twist"); twist != nil {
+		m = twist
+	}
+	return slices.ContainsFunc([]string{"linear.x", "linear.y", "linear.z", "angular.x", "angular.y", "angular.z"}, func(path string) bool { return m.Float(path) != 0 })
+}
+
+// maySpellMotion reports whether a publisher's ports give a velocity that is not plainly zero.
+func maySpellMotion(e *bt.Element, types *rosmsg.Registry) bool {
+	typeName, _ := bt.Literal[string](e, "type")
+	typ, err := types.Message(typeName)
+	return err == nil && isVelocity(typ) && slices.ContainsFunc(e.Family("message"), func(b bt.Binding) bool {
+		return !strings.HasPrefix(b.Name, "message.header") && (b.Key != "" || strings.ContainsAny(b.Text, "123456789"))
+	})
 }
 
 func (v *velocityTopic) command() (err error) {

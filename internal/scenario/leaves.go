@@ -33,11 +33,13 @@ type output struct {
 
 // scripted is a leaf that does as its script says.
 type scripted struct {
-	script  *script
-	node    *bt.Node
-	writers map[string]*bt.Writer // by port
-	act     act
-	since   time.Time
+	script   *script
+	node     *bt.Node
+	writers  map[string]*bt.Writer // by port
+	act      act
+	since    time.Time
+	asks     bool // as the real leaf does, it then takes no time while it guards a running branch
+	question bt.Question
 }
 
 func (s *scripted) Tick(n *bt.Node) bt.Status {
@@ -48,9 +50,13 @@ func (s *scripted) Tick(n *bt.Node) bt.Status {
 		s.act, s.since = s.script.acts.next(), n.Now()
 	}
 	n.Say("scripted")
-	if end := s.since.Add(s.act.after); n.Now().Before(end) {
+	_, stands := s.question.Stands(n)
+	if end := s.since.Add(s.act.after); n.Now().Before(end) && !stands {
 		n.WakeAt(end)
-		return bt.Running
+		return s.question.Await(n)
+	}
+	if s.asks {
+		s.question.Give(n)
 	}
 	for _, o := range s.act.outputs {
 		if w := s.writers[o.port]; w != nil {
@@ -93,7 +99,7 @@ func (r *run) equipped(spec bt.Spec) bt.Spec {
 			behavior, err := construct(c)
 			return &watched{behavior, r}, err
 		}
-		leaf := &scripted{script: script, node: c.Node, writers: map[string]*bt.Writer{}}
+		leaf := &scripted{script: script, node: c.Node, asks: c.Asks(), writers: map[string]*bt.Writer{}}
 		for _, b := range c.Bindings {
 			if b.Key != "" && b.Port.Dir != bt.In {
 				leaf.writers[b.Name] = bt.Output(c, b.Name)

@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,13 +14,20 @@ type summary struct {
 	results bt.Results
 	// opens is the lasting action that every run of the node starts with, unconditionally, or nil.
 	opens *bt.Element
+	// asks is the like, if that action only asks. Under a reactive node its answer stands, and it is not started again.
+	asks *bt.Element
+	// behind is the lasting action that follows such questions in a series, if their results are goOn.
+	behind *bt.Element
+	goOn   bt.Status
+	// moves is the first leaf, at or under the node, that may move the robot.
+	moves *bt.Element
 	// resources holds the first leaf, at or under the node, that uses each resource.
 	resources map[string]*bt.Element
 	check     check
 }
 
 // flowLint warns of branches that cannot be reached, of actions that a reactive node
-// keeps restarting, of guards that can halt nothing, and of parallel leaves that share a resource.
+// keeps restarting, of guards that can halt nothing, of clean-ups that drive, and of parallel leaves that share a resource.
 type flowLint struct {
 	*loader
 	trees map[*bt.Element]summary // by root
@@ -58,18 +66,24 @@ func (f *flowLint) of(e *bt.Element) summary {
 		f.warnUnreachable(e, children)
 		f.warnRestarts(e, children)
 		f.warnUnwatched(e, children)
-		s = summary{resultsOf(e, children), opensWith(e, children), f.joinResources(e, children), checkOf(e, children)}
+		s = opensWith(e, children)
+		s.results, s.moves, s.resources, s.check = resultsOf(e, children), f.joinMoves(e, children), f.joinResources(e, children), checkOf(e, children)
 	}
 	if added := e.Guards.Results(); added != 0 {
-		s.results, s.opens = s.results|added, nil
+		s.results, s.opens, s.asks, s.behind = s.results|added, nil, nil, nil
 	}
 	return s
 }
 
 func ofLeaf(e *bt.Element) summary {
 	s := summary{results: resultsOf(e, nil)}
-	if s.results.Has(bt.Running) && e.Spec.Kind == bt.KindAction && !isPlaceholder(e.Spec) {
+	if e.Asks() {
+		s.asks = e
+	} else if s.results.Has(bt.Running) && e.Spec.Kind == bt.KindAction && !isPlaceholder(e.Spec) {
 		s.opens = e
+	}
+	if e.Spec.Moves != nil && e.Spec.Moves(e) {
+		s.moves = e
 	}
 	if e.Spec.Guard {
 		s.check = check{e, bt.Failure}
@@ -82,17 +96,54 @@ func ofLeaf(e *bt.Element) summary {
 	return s
 }
 
-func opensWith(e *bt.Element, children []summary) *bt.Element {
-	if goOn, isSeries := goesOn(e.Spec); isSeries {
-		for _, child := range children {
-			if child.opens != nil || child.results != bt.Only(goOn) {
-				return child.opens
-			}
-		}
-	} else if e.Spec.Unconditional || e.Spec.PassesThrough || e.Spec.Parallel || e.Spec.Branches != nil {
-		return children[0].opens
+// opensWith returns a summary that says only how the node's runs begin.
+func opensWith(e *bt.Element, children []summary) (s summary) {
+	first := children[0]
+	switch goOn, isSeries := goesOn(e.Spec); {
+	case isSeries:
+		s = seriesOpensWith(children, goOn)
+	case e.Spec.PassesThrough || e.Spec.Parallel || e.Spec.Branches != nil || e.Spec.Unconditional && e.Spec.Kind == bt.KindControl:
+		s.opens, s.asks = first.opens, first.asks
+	case e.Spec.Unconditional: // it takes time of its own, or goes round
+		s.opens = cmp.Or(first.opens, first.asks)
 	}
-	return nil
+	if e.Spec.Loops() {
+		return summary{opens: cmp.Or(s.opens, s.asks)}
+	}
+	return s
+}
+
+func seriesOpensWith(children []summary, goOn bt.Status) summary {
+	s := summary{goOn: goOn}
+	for _, child := range children {
+		if s.asks == nil && child.opens != nil {
+			return summary{opens: child.opens}
+		}
+		s.asks, s.behind = cmp.Or(s.asks, child.asks), child.restarted(goOn)
+		if s.behind != nil || child.asks == nil && child.results != bt.Only(goOn) {
+			break
+		}
+	}
+	return s
+}
+
+// restarted returns the lasting action that the node starts whenever it moves a series on, or nil.
+func (s summary) restarted(goOn bt.Status) *bt.Element {
+	if s.opens == nil && s.goOn == goOn {
+		return s.behind
+	}
+	return s.opens
+}
+
+func (f *flowLint) joinMoves(e *bt.Element, children []summary) (first *bt.Element) {
+	if leaf := children[len(children)-1].moves; leaf != nil && e.Spec.CleansUp != nil && e.Spec.CleansUp(e) {
+		f.warnf(placeOf(e), "with catch_on_halt, %s skips %s (%s:%d) after a halt, when a clean-up must not move the robot; to move after a failure, put it after %s in a Fallback",
+			e.Name, leaf.Name, leaf.File, leaf.Line, e.Name)
+	}
+	for _, child := range children {
+		first = cmp.Or(first, child.moves)
+	}
+	return first
 }
 
 func (f *flowLint) warnUnreachable(e *bt.Element, children []summary) {
@@ -126,7 +177,7 @@ func (f *flowLint) warnRestarts(e *bt.Element, children []summary) {
 	outcome := map[bt.Status]string{bt.Success: "succeeded", bt.Failure: "failed"}[goOn]
 	var later *bt.Element // the next child that can run
 	for i := reached(children, goOn) - 1; i >= 0; i-- {
-		if action := children[i].opens; action != nil && later != nil {
+		if action := children[i].restarted(goOn); action != nil && later != nil {
 			f.warnf(placeOf(e.Children[i]),
 				"once it has %s, %s is started again on every tick while %s (line %d) runs, and halts it; put a condition before it, or use %s instead of %s",
 				outcome, action.Name, later.Name, later.Line, plainSeries[goOn], e.Spec.Name)

@@ -33,8 +33,8 @@ type told struct {
 type flowKey struct {
 	readers, writers []*flowStep
 	fields           []bt.KeyField // that are written to it
-	numbers          int        // of those fields
-	supplied         bool       // from outside, or by a SubTree's literal
+	numbers          int           // of those fields
+	supplied         bool          // from outside, or by a SubTree's literal
 
 	direct, copied []bt.Constants
 }

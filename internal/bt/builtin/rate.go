@@ -8,7 +8,7 @@ import (
 )
 
 var rateSpecs = []bt.Spec{{
-	Name: "RateController", Kind: bt.KindDecorator, Repeats: true, Unconditional: true,
+	Name: "RateController", Kind: bt.KindDecorator, Repeats: true, PassesThrough: true,
 	Doc: "Nav2's throttle. It ticks its child at once, and after a success returns RUNNING until the period is over. " +
 		"A parent that resets it, as any but PipelineSequence does, starts it afresh.",
 	Ports: []bt.Port{{Name: "hz", Type: periodType, Default: "10.0", Doc: "How often to run the child, per second."}},

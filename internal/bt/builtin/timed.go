@@ -56,7 +56,7 @@ func (t *timeout) Tick(n *bt.Node) bt.Status {
 		n.Child().Reset()
 		return bt.Failure
 	}
-	return runChild(n)
+	return n.Within(t.length, runChild)
 }
 
 type delay struct {

@@ -4,8 +4,13 @@ import "bt_executor/internal/bt"
 
 var tryCatchSpecs = []bt.Spec{{
 	Name: "TryCatch", Kind: bt.KindControl, Only: bt.Format4, Unconditional: true,
-	Doc:   "Runs all children but the last as a Sequence. If one fails, it runs the last child to clean up, and then fails.",
-	Ports: []bt.Port{input("catch_on_halt", bt.Bool, "false", "Also tick the last child, once, when the others are halted.")},
+	Doc: "Runs all children but the last as a Sequence. If one fails, it runs the last child to clean up, and then fails.",
+	Ports: []bt.Port{input("catch_on_halt", bt.Bool, "false",
+		"Whether a halt also has the last child run to its end, for up to a minute. What would move the robot is skipped then.")},
+	CleansUp: func(e *bt.Element) bool {
+		wanted, known := bt.Literal[bool](e, "catch_on_halt")
+		return wanted || !known
+	},
 	Check: func(c *bt.Check) {
 		if len(c.Children) == 1 {
 			c.Errorf("TryCatch needs at least 2 children (something to try, and the clean-up), but has 1 child")
@@ -21,10 +26,15 @@ type tryCatch struct {
 
 	next, skipped int
 	failed        *bt.Node // set while the clean-up runs
+	owed          bool     // it has begun, and the clean-up has neither ended nor met an error
 }
 
 func (t *tryCatch) Tick(n *bt.Node) bt.Status {
 	tries, catch := splitLast(n.Children())
+	if !t.owed && n.AwaitsCleanUp() {
+		return bt.Running
+	}
+	t.owed = true
 	for t.failed == nil && t.next < len(tries) {
 		switch tries[t.next].Tick() {
 		case bt.Running:
@@ -39,7 +49,11 @@ func (t *tryCatch) Tick(n *bt.Node) bt.Status {
 	}
 	result := bt.Success
 	if t.failed != nil {
-		if catch.Tick() == bt.Running {
+		if catch.Fresh() && n.AwaitsCleanUp() {
+			return bt.Running
+		}
+		t.owed = false // in case the tick does not return
+		if t.owed = catch.Tick() == bt.Running; t.owed {
 			return bt.Running
 		}
 		n.Blame(t.failed)
@@ -53,12 +67,10 @@ func (t *tryCatch) Tick(n *bt.Node) bt.Status {
 }
 
 func (t *tryCatch) Halt(n *bt.Node, _ string) {
-	trying := n.Status() == bt.Running && t.failed == nil
+	owed := t.owed
 	*t = tryCatch{onHalt: t.onHalt}
-	if wanted, _ := t.onHalt.Get(); wanted && trying {
-		n.ResetChildren()
-		_, catch := splitLast(n.Children())
-		catch.Tick()
+	if wanted, _ := t.onHalt.Get(); wanted && owed {
+		n.CleanUp()
 	}
 }
 

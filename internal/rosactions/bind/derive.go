@@ -60,6 +60,7 @@ func (d *Derived) Spec() bt.Spec {
 	if d.Base.Resource != nil {
 		s.Resource = func(e *bt.Element) string { return d.Base.Resource(d.expand(e)) }
 	}
+	s.Asks, s.Moves = d.inherit(d.Base.Asks), d.inherit(d.Base.Moves)
 	if d.Base.Prepare != nil {
 		s.Prepare = func(e *bt.Element) { d.Base.Prepare(d.expand(e)) }
 	}
@@ -67,6 +68,14 @@ func (d *Derived) Spec() bt.Spec {
 		return d.Base.New(&bt.Config{Element: d.expand(c.Element), Node: c.Node})
 	}
 	return s
+}
+
+// inherit passes on a trait that depends on the element.
+func (d *Derived) inherit(trait func(*bt.Element) bool) func(*bt.Element) bool {
+	if trait == nil {
+		return nil
+	}
+	return func(e *bt.Element) bool { return trait(d.expand(e)) }
 }
 
 // Hides reports whether a port of the base is not passed on.
