@@ -13,6 +13,7 @@ import (
 // a remapped key is the very cell of its caller, and "@key" is the root's.
 type Blackboard struct {
 	cells  map[string]*script.Cell
+	fields map[string]*field // the cells of its own that may be part of another key
 	parent *Blackboard
 	call   *Call
 	format Format // of the SubTree element
@@ -47,6 +48,7 @@ func (b *Blackboard) Cell(key string) *script.Cell {
 			cell = owner.Cell(name)
 		} else {
 			cell = &script.Cell{}
+			b.follow(key, cell)
 		}
 		if !strings.HasPrefix(key, "@") {
 			b.cells[key] = cell
@@ -65,27 +67,34 @@ func (b *Blackboard) Owner(key string) (*Blackboard, string) {
 			key = outer
 			continue
 		}
-		_, literal := b.call.Literals[key]
 		private := b.format == Format4 && strings.HasPrefix(key, "_")
-		if literal || private || !b.call.Autoremap {
+		if private || !b.call.Autoremap || b.call.names(key) {
 			return b, key
 		}
 	}
 	return b, strings.TrimLeft(key, "@")
 }
 
+// names reports whether the call has a port for a key, or for one that the key is a field of.
+func (c *Call) names(key string) bool {
+	for ok := true; ok; key, _, ok = cutStep(key) {
+		if _, literal := c.Literals[key]; literal || c.Remaps[key] != "" {
+			return true
+		}
+	}
+	return false
+}
+
 // Get returns the value of a key, which is none if it has not been written.
 func (b *Blackboard) Get(key string) Value {
-	owner, name := b.Owner(key)
-	if cell := owner.cells[name]; cell != nil {
-		return cell.Get()
-	}
-	return Value{}
+	v, _ := b.lookUp(key)
+	return v
 }
 
 // Set writes any Go value to a key. It fails only if the key's type is fixed, by a port
 // of a built-in node or a numeric SubTree literal, and the value does not convert to it.
 func (b *Blackboard) Set(key string, value any) error {
+	b.claim(key)
 	if err := b.Cell(key).Set(script.ValueOf(value)); err != nil {
 		return fmt.Errorf("cannot write {%s}: %w", key, err)
 	}
@@ -101,11 +110,15 @@ type Entry struct {
 	Value Value
 }
 
-// Entries returns the keys that hold a value, sorted.
+// Entries returns the keys that hold a value, sorted, but not the fields of those.
 // Those of a subtree include the keys of its caller that it uses, under its own names for them.
 func (b *Blackboard) Entries() []Entry {
 	var entries []Entry
 	for _, key := range slices.Sorted(maps.Keys(b.cells)) {
+		owner, name := b.Owner(key)
+		if f := owner.fields[name]; f != nil && f.follows && !f.own && name == key {
+			continue
+		}
 		if v := b.cells[key].Get(); !v.IsNone() {
 			entries = append(entries, Entry{key, v})
 		}
@@ -117,12 +130,18 @@ func (b *Blackboard) Entries() []Entry {
 // It returns an error for each key that has another type already.
 func (b *Blackboard) Declare(e *Element) []error {
 	var errs []error
+	for _, key := range e.Writes {
+		b.claim(key)
+	}
 	for _, bound := range e.Bindings {
 		if bound.Key == "" || !bound.Given {
 			continue
 		}
+		if bound.Port.Dir == Out {
+			b.claim(bound.Key)
+		}
 		kind := script.None
-		if bound.Port.FixesKey {
+		if bound.Port.FixesKey && (bound.Port.Dir != In || !b.isField(bound.Key)) {
 			kind = bound.Port.Type.orAny().kind
 		}
 		switch cell := b.Cell(bound.Key); {

@@ -39,7 +39,7 @@ func (h *holdable) Tick(n *Node) Status {
 		h.held, n.began = false, n.ticked
 	}
 	result := h.Behavior.Tick(n)
-	if result != Success || n.scope.waitWhenHeld == nil || !n.scope.waitWhenHeld() || n.standsForRoot() {
+	if result != Success || !n.waitsWhenHeld() || n.standsForRoot() {
 		return result
 	}
 	guard := n.heldBy()

@@ -28,24 +28,31 @@ func (s *scope) RootKeys() map[string]KeyUse {
 		for _, n := range s.members {
 			s.noteKeys(n)
 		}
+		for key, u := range s.keys {
+			for whole := range s.board.Sources(key) {
+				u.Written, u.Created = u.Written || s.keys[whole.Name].Written, u.Created || s.keys[whole.Name].Created
+			}
+			s.keys[key] = u
+		}
 	}
 	return s.keys
 }
 
 func (s *scope) noteKeys(n *Node) {
 	use := func(key string, writes, needs bool, port *Binding) {
-		board, name := n.Blackboard().Owner(key)
-		if board != s.board {
-			return
+		for source := range n.Blackboard().Sources(key) {
+			if source.Board == s.board {
+				u := s.keys[source.Name]
+				if u.Written, u.Created = u.Written || writes, u.Created || writes && !needs; needs {
+					u.NeededBy = append(u.NeededBy, n)
+				}
+				if port != nil && port.Port.Dir != Out && !slices.ContainsFunc(u.readers, func(r reader) bool { return r.binding.Port.Type == port.Port.Type }) {
+					u.readers = append(u.readers, reader{n, *port})
+				}
+				s.keys[source.Name], needs = u, false // a field may be given by its own name
+			}
+			writes, port = false, nil
 		}
-		u := s.keys[name]
-		if u.Written, u.Created = u.Written || writes, u.Created || writes && !needs; needs {
-			u.NeededBy = append(u.NeededBy, n)
-		}
-		if port != nil && port.Port.Dir != Out && !slices.ContainsFunc(u.readers, func(r reader) bool { return r.binding.Port.Type == port.Port.Type }) {
-			u.readers = append(u.readers, reader{n, *port})
-		}
-		s.keys[name] = u
 	}
 	e := n.element
 	updates := map[string]bool{} // for each key that it writes
@@ -69,13 +76,14 @@ func (s *scope) noteKeys(n *Node) {
 // CheckKey reports why a root key could not take a value, or why a port that reads the key
 // could not read it. It writes nothing.
 func (s *scope) CheckKey(key string, value any) error {
-	trial := *s.board.Cell(key)
+	var trial script.Cell
+	_ = trial.Declare(s.board.Cell(key).Type()) // a new cell takes any type
 	if err := trial.Set(script.ValueOf(value)); err != nil {
 		return fmt.Errorf("cannot write {%s}: %w", key, err)
 	}
 	_, name := s.board.Owner(key)
 	for _, r := range s.RootKeys()[name].readers {
-		if err := r.binding.Port.Type.orAny().check(trial.Get()); err != nil {
+		if err := r.binding.Port.Type.Check(trial.Get()); err != nil {
 			return fmt.Errorf("%s: port %q of %s cannot read {%s}: %w", r.node.Location(), r.binding.Name, r.node.Name(), key, err)
 		}
 	}

@@ -20,11 +20,12 @@ type Reader[T any] struct {
 	err     error
 	convert func(Value) (T, error)
 	binding Binding
+	board   *Blackboard
 }
 
 // Input binds a port for reading. T is the Go type of the port's [Type].
 func Input[T any](c *Config, port string) *Reader[T] {
-	r := &Reader[T]{convert: converter[T](c.Spec, port)}
+	r := &Reader[T]{convert: converter[T](c.Spec, port), board: c.Node.Blackboard()}
 	var bound bool
 	if r.binding, bound = c.Binding(port); r.binding.Key != "" {
 		r.cell = c.Node.Blackboard().Cell(r.binding.Key)
@@ -89,7 +90,7 @@ func (r *Reader[T]) refresh() {
 	r.version = r.cell.Version()
 	var zero T
 	if v := r.cell.Get(); v.IsNone() {
-		r.value, r.err = zero, fmt.Errorf("%s has %w", r.binding.describe(), ErrNoValue)
+		r.value, r.err = zero, fmt.Errorf("%s has %w", r.binding.describe(), r.board.NoValue(r.binding.Key))
 	} else if r.value, r.err = r.convert(v); r.err != nil {
 		r.value, r.err = zero, fmt.Errorf("%s: %w", r.binding.describe(), r.err)
 	}
@@ -123,6 +124,13 @@ func (w *Writer) Bound() bool { return w.cell != nil }
 
 // Set writes any Go value, or a [Value], as [Blackboard.Set] does. If the port names no key it does nothing.
 func (w *Writer) Set(value any) error { return w.SetValue(script.ValueOf(value)) }
+
+// Store writes a value as it is, whatever type the port has given its key.
+func (w *Writer) Store(v Value) {
+	if w.cell != nil {
+		w.cell.Store(v)
+	}
+}
 
 // SetValue is Set without the allocation that an interface can cost.
 func (w *Writer) SetValue(v Value) error {

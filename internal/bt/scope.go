@@ -12,6 +12,7 @@ type scope struct {
 	opening Opening
 	closers []func()
 	closed  bool
+	rewinds []rewind
 
 	waitWhenHeld func() bool
 }

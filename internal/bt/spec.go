@@ -73,6 +73,8 @@ type Spec struct {
 	// Repeats marks a node that is there to run a child again after it has succeeded, as Repeat is.
 	// A retry after a failure is not that, nor is a second look at an earlier child to see whether it still holds.
 	Repeats bool
+	// Tallies marks a node that counts its child's result as work done or failed. Under it, a node that a guard holds always waits.
+	Tallies bool
 	// Steady marks a node that need not be polled: to tick it again changes nothing, until a key is written or it asks for a tick.
 	// Of an action that is not Instant, that is said only while it runs. See [Tree.Rests].
 	Steady bool
@@ -92,6 +94,8 @@ type Spec struct {
 	// when a file is read, after the ports were checked, and must not need ROS.
 	// It also runs if a port was missing or bad.
 	Check func(c *Check)
+	// CheckWhole, if set, runs after Check, once the SubTree elements below have their trees. It returns its work, in bytes read or the like.
+	CheckWhole func(c *Check) (work int)
 	// Resource, if set, names what an instance needs for itself while it runs, such as an action
 	// server, or returns "" if that is not known. Two parallel leaves on one resource get a warning.
 	Resource func(e *Element) string

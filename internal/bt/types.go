@@ -97,6 +97,9 @@ func (t *Type) Name() string { return t.orAny().name }
 // CheckText reports why text is not a literal of this type, or nil if it is one.
 func (t *Type) CheckText(text string) error { return t.orAny().check(script.StringValue(text)) }
 
+// Check reports why a port of this type could not read a value, or nil if it could.
+func (t *Type) Check(v Value) error { return t.orAny().check(v) }
+
 // DoubtText reports why a literal that passes CheckText may not be read as its author meant, or nil.
 func (t *Type) DoubtText(text string) error {
 	if doubt := t.orAny().doubt; doubt != nil {

@@ -13,6 +13,7 @@ const (
 	defaultWeight  = 100
 	usualTokens    = 8 // of a default, that defaultWeight covers
 	remapWeight    = 150
+	stepWeight     = 350 // of a key that is a field of another
 	tokenWeight    = 200
 	byteWeight     = 4
 	escapeWeight   = 20
@@ -32,7 +33,7 @@ func (e *Element) Weight() int64 {
 		case b.Key == "":
 			weight += bindingWeight + ParsedWeight(b.Text)
 		default:
-			weight += bindingWeight
+			weight += bindingWeight + int64(stepWeight*steps(b.Key))
 		}
 	}
 	if e.Guards != nil {
@@ -44,6 +45,9 @@ func (e *Element) Weight() int64 {
 	}
 	if e.Call != nil {
 		weight += instanceWeight + remapWeight*int64(len(e.Call.Remaps)+len(e.Call.Literals))
+		for _, key := range e.Call.Remaps {
+			weight += int64(stepWeight * steps(key))
+		}
 	}
 	return weight
 }

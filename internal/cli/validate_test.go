@@ -125,7 +125,7 @@ func TestValidateAsJSON(t *testing.T) {
 }
 
 func TestTheExamplesValidateWithoutWarnings(t *testing.T) {
-	files, err := filepath.Glob("../../config/examples/*")
+	files, err := filepath.Glob("../../config/examples/*ml") // .xml and .yaml; a list is checked with its tree
 	require.NoError(t, err)
 	out, _ := withoutROS(t, append([]string{"validate"}, files...)...)
 	assert.Regexp(t, `^\d+ files: 0 errors, 0 warnings\n$`, out)

@@ -11,6 +11,7 @@ import (
 	"bt_executor/internal/rosactions/course"
 	"bt_executor/internal/rosactions/inputs"
 	"bt_executor/internal/rosactions/leaffile"
+	"bt_executor/internal/rosactions/lists"
 	"bt_executor/internal/rosactions/nav2"
 	"bt_executor/internal/yamlfile"
 )
@@ -26,6 +27,7 @@ type leaves struct {
 	services   *rosactions.Services
 	publishers *rosactions.Publishers
 	stops      *rosactions.Stops
+	aside      lists.Aside
 }
 
 func (e *Executor) wireLeaves() {
@@ -35,7 +37,7 @@ func (e *Executor) wireLeaves() {
 	e.conditions = conditions.New(e.inputs, tracker, e.opts.Holds.Stops, holdsChanged)
 	e.senders = rosactions.NewSenders(e.node, e.goals, wake, tracker, e.conditions, e.opts.Holds.LeftTo, holdsChanged)
 	e.senders.Stamp = e.clock.ROS
-	e.operator = e.senders.Operator
+	e.operator, e.aside = e.senders.Operator, e.node.Loop.Aside
 	e.services = &rosactions.Services{Node: e.node, Wake: wake}
 	e.publishers = &rosactions.Publishers{Node: e.node, Wake: wake, Stamp: e.clock.ROS}
 	e.stops = &rosactions.Stops{Publishers: e.publishers, Services: e.services, Goals: e.goals, Emergency: e.conditions.Emergency}
@@ -53,7 +55,7 @@ func (l leaves) registry(types *rosmsg.Registry, nodeFiles []string) (*bt.Regist
 	errs := []error{
 		registry.Add(l.senders.NavigateToGoal(types), l.senders.ReturnToBase(types), l.senders.RosAction(types, nil),
 			l.services.RosService(types), l.publishers.RosPublish(types), l.stops.ExecuteEmergencyProtocol(),
-			l.operator.CheckOperator(), ordersSpec),
+			l.operator.CheckOperator(), ordersSpec, lists.ForEach(l.aside)),
 		registry.Add(l.conditions.Specs(types)...),
 		nav2.Register(registry, types, l.senders, l.conditions.ReverseVeto),
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"bt_executor/internal/literal"
 	"bt_executor/internal/ros/params"
 )
 
@@ -90,5 +91,5 @@ func boardValue(parameter any) any {
 	for i := range texts {
 		texts[i] = fmt.Sprint(list.Index(i))
 	}
-	return strings.Join(texts, ";")
+	return literal.JoinList(texts)
 }

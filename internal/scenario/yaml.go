@@ -112,9 +112,12 @@ func (r *reader) value(e entry) any {
 	case yaml.SequenceNode:
 		var items []string
 		for _, item := range yamlfile.List(e, "an item of "+e.Name) {
+			if item.Value.Kind != yaml.ScalarNode {
+				return yamlfile.Flow(e.Value)
+			}
 			items = append(items, r.text(item))
 		}
-		return strings.Join(items, ";")
+		return literal.JoinList(items)
 	case yaml.MappingNode:
 		return yamlfile.Flow(e.Value)
 	}

@@ -25,10 +25,11 @@ const (
 	MaxWeight = 256 << 20
 )
 
-// Limits on the loader's own work. Past the last two it gives less advice.
+// Limits on the loader's own work. Past the last three it gives less advice.
 const (
 	maxMessage     = 2000        // bytes of a diagnostic
 	maxComparisons = 200_000_000 // of letters, for suggestions
+	maxWork        = 20_000_000  // as bt.Spec.CheckWhole counts it
 	maxResources   = 1_000_000   // that are carried from a node to its parent
 )
 

@@ -15,6 +15,7 @@ func (l *loader) lint() {
 	for _, t := range l.doc.order {
 		if t.root != nil {
 			flow.ofTree(t.root)
+			l.blame(t, func() { l.checkWhole(t.root) })
 		}
 	}
 
@@ -27,6 +28,18 @@ func (l *loader) lint() {
 		if budget -= t.total.weight; budget >= 0 && t.root != nil {
 			l.blame(t, func() { l.lintKeys(t) })
 		}
+	}
+}
+
+// checkWhole runs the checks that look into subtrees.
+func (l *loader) checkWhole(e *bt.Element) {
+	if e.Spec.CheckWhole != nil && l.work < maxWork {
+		l.work += e.Spec.CheckWhole(&bt.Check{Element: e, Report: func(g bt.Gravity, message string) {
+			nodeReader{loader: l, e: e}.problem(e.Line, g, message)
+		}})
+	}
+	for _, child := range e.Children {
+		l.checkWhole(child)
 	}
 }
 
@@ -80,11 +93,21 @@ func (l *loader) lintKeys(t *tree) {
 	k.visit(t.root, k.root)
 
 	for _, read := range k.reads {
-		if cell := read.board.Cell(read.key); !k.written[cell] {
-			k.written[cell] = true // one warning for each key
+		if !k.isWritten(read) {
+			k.written[read.board.Cell(read.key)] = true // one warning for each key
 			k.warnUnwritten(read)
 		}
 	}
+}
+
+// isWritten reports whether something writes the key, or one that it is a field of.
+func (k *keyLint) isWritten(read keyUse) bool {
+	for source := range read.board.Sources(read.key) {
+		if k.written[source.Board.Cell(source.Name)] {
+			return true
+		}
+	}
+	return false
 }
 
 func (k *keyLint) write(board *bt.Blackboard, key string) {
@@ -141,6 +164,16 @@ func (k *keyLint) warnUnwritten(read keyUse) {
 		key += fmt.Sprintf(", which is its caller's {%.200s}", name)
 	}
 	advice := k.suggest(name, func() []string { return k.names[owner] })
+	for source := range read.board.Sources(read.key) {
+		if advice != "" || source.Path == "" {
+			continue
+		}
+		// It may be a field of a key that is misspelt, or not passed on.
+		advice = k.suggest(source.Name, func() []string { return k.names[source.Board] })
+		if owner != k.root || strings.Contains(name, "[") {
+			owner, name = source.Board, source.Name
+		}
+	}
 	switch {
 	case advice != "":
 	case owner == k.root:

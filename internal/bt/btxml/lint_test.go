@@ -31,6 +31,10 @@ func TestWarnsOfAKeyThatNothingWrites(t *testing.T) {
 		{calls(`goal="{gaol}"`), `Drive reads {goal}, which is its caller's {gaol}, but nothing writes it; did you mean "goal"?`},
 		{calls(`goal="{goal}"`), ""},
 		{calls(`goal="3"`), ""},
+		{calls(`goal="{goal.poses[1]}"`), ""},
+		{`<Sequence><Drive took="{trip}"/><Drive goal="{trp.end}"/></Sequence>`, `Drive reads {trp.end}, but nothing writes it; did you mean "trip"?`},
+		{`<Drive goal="{dock.pose}"/>`, "Drive reads {dock.pose}, but nothing writes it; write it in the tree, or set the parameter blackboard.dock.pose"},
+		{`<Drive goal="{docks[0]}"/>`, "Drive reads {docks[0]}, but nothing writes it; write it in the tree, or set the parameter blackboard.docks"},
 		{calls(`_autoremap="true"`), ""},
 		{root(4, tree("Sub", `<Drive goal="{g}"/>`), `<TreeNodesModel><SubTree ID="Sub"><input_port name="g"/></SubTree></TreeNodesModel>`), ""},
 	})

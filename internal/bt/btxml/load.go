@@ -199,9 +199,9 @@ type loader struct {
 	names    []string // of all node types, for suggestions
 
 	// What has been used of each limit.
-	bytes, items, resources int
-	weight, comparisons     int64
-	overweight              bool
+	bytes, items, resources, work int
+	weight, comparisons           int64
+	overweight                    bool
 }
 
 // place is where a problem is.

@@ -2,11 +2,11 @@ package builtin
 
 import (
 	"fmt"
-	"reflect"
 	"strings"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
+	"bt_executor/internal/literal"
 )
 
 var loopSpecs = []bt.Spec{
@@ -17,18 +17,18 @@ var loopSpecs = []bt.Spec{
 }
 
 func loopSpec(name string, item *bt.Type, kind script.Kind) bt.Spec {
-	queue := bt.NewType("list of "+item.Name(), func(v bt.Value) ([]bt.Value, error) { return queueOf(v, kind) })
+	list := bt.NewType("list of "+item.Name(), func(v bt.Value) (queue, error) { return queueOf(v, kind) })
 	return bt.Spec{
 		Name: name, Kind: bt.KindDecorator, Repeats: true, Only: bt.Format4,
 		Doc: "Runs its child once for each " + item.Name() + " of a list, one a tick at most, and fails as soon as the child does.",
 		Ports: []bt.Port{
-			{Name: "queue", Type: queue, Required: true, Doc: "The items, with ; between them, or a key that holds such a text or a list. It is read at the start of each run."},
+			{Name: "queue", Type: list, Required: true, Doc: "The items, with ; between them or | between poses, or a key that holds such a text or a list. It is read at the start of each run."},
 			input("if_empty", statusType, "SUCCESS", "What to return when no item is left."),
 			{Name: "value", Dir: bt.Out, Type: item, FixesKey: true, Doc: "The item that the child is to work on."},
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {
 			return &loop{
-				queue:   bt.Input[[]bt.Value](c, "queue"),
+				queue:   bt.Input[queue](c, "queue"),
 				ifEmpty: bt.Input[bt.Status](c, "if_empty"),
 				value:   bt.Output(c, "value"),
 			}, nil
@@ -36,52 +36,72 @@ func loopSpec(name string, item *bt.Type, kind script.Kind) bt.Spec {
 	}
 }
 
-// queueOf splits a text, or copies a slice such as a parameter gives, into items of one kind.
-func queueOf(v bt.Value, kind script.Kind) ([]bt.Value, error) {
-	var items []bt.Value
-	if list := reflect.ValueOf(v.Any()); list.Kind() == reflect.Slice {
-		for i := range list.Len() {
-			items = append(items, script.ValueOf(list.Index(i).Interface()))
+// queue is the items of one run.
+type queue struct {
+	bt.List
+	kind script.Kind
+}
+
+// queueOf checks that each item can be of one kind.
+func queueOf(v bt.Value, kind script.Kind) (q queue, err error) {
+	if v.Kind() != script.Other && !isWrittenList(v.String()) {
+		var parts []string // as BehaviorTree.CPP cuts them, with their spaces and quotes
+		if text := v.String(); text != "" {
+			parts = strings.Split(strings.TrimSuffix(text, ";"), ";")
 		}
-	} else if v.Kind() == script.Other {
-		return nil, fmt.Errorf("a %T is not a list", v.Any())
-	} else if text := v.String(); text != "" {
-		for part := range strings.SplitSeq(strings.TrimSuffix(text, ";"), ";") {
-			items = append(items, script.StringValue(part))
+		v = script.ValueOf(parts)
+	}
+	q.kind = kind
+	q.List, err = bt.ListOf(v)
+	for i := 0; i < q.Len() && kind != script.String && err == nil; i++ {
+		if _, err = q.item(i); err != nil {
+			err = fmt.Errorf("item %d: %w", i+1, err)
 		}
 	}
-	for i := range items {
-		var err error
-		if items[i], err = convert(items[i], kind); err != nil {
-			return nil, fmt.Errorf("item %d: %w", i+1, err)
-		}
+	return q, err
+}
+
+// isWrittenList reports whether text is a list in brackets or one of poses, and so is not to be cut at each semicolon.
+func isWrittenList(text string) bool {
+	items, err := literal.ParseList(text)
+	return err == nil && (literal.IsList(text) || len(items) > 0 && bt.IsPose(fmt.Sprint(items[0])))
+}
+
+// item leaves a message as it is for LoopString, since a port that takes a message as text also takes it so.
+func (q queue) item(i int) (bt.Value, error) {
+	item := q.Item(i)
+	if item.Kind() == script.Other && q.kind == script.String {
+		return item, nil
 	}
-	return items, nil
+	return convert(item, q.kind)
 }
 
 type loop struct {
-	queue   *bt.Reader[[]bt.Value]
+	queue   *bt.Reader[queue]
 	ifEmpty *bt.Reader[bt.Status]
 	value   *bt.Writer
-	left    []bt.Value
+	items   queue
+	next    int
 }
 
 func (l *loop) Tick(n *bt.Node) bt.Status {
 	if n.Fresh() {
-		var err error
-		if l.left, err = l.queue.Get(); err != nil {
-			n.Abort(err)
-		}
+		l.items, l.next = l.queue.Must(n), 0
 	}
 	if n.Child().Status() != bt.Running {
-		if len(l.left) == 0 {
+		if l.next == l.items.Len() {
 			n.Say("the loop has no item left")
 			return l.ifEmpty.Must(n)
 		}
-		if err := l.value.SetValue(l.left[0]); err != nil {
+		item, err := l.items.item(l.next)
+		if item.Kind() == script.Other {
+			l.value.Store(item)
+		} else if err == nil {
+			err = l.value.SetValue(item)
+		}
+		if l.next++; err != nil {
 			n.Abort(err)
 		}
-		l.left = l.left[1:]
 	}
 	switch runChild(n) {
 	case bt.Failure:

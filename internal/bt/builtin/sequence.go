@@ -78,17 +78,21 @@ var memorySpecs = []bt.Spec{
 	{
 		Name: "SequenceStar", Kind: bt.KindControl, Sequence: true, Only: bt.Format3, Counterpart: "SequenceWithMemory",
 		Doc: "A Sequence that, after a failure, goes on from the child that failed. A halt rewinds it.",
-		New: func(*bt.Config) (bt.Behavior, error) { return &series{goOn: bt.Success, keeps: true}, nil },
+		New: func(c *bt.Config) (bt.Behavior, error) { return newMemory(c, false), nil },
 	},
 	{
 		Name: "SequenceWithMemory", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, Counterpart: "SequenceStar", Returns: also(bt.Running),
 		Doc: "An AsyncSequence that, after a failure or a halt, goes on from the child where it stopped.",
-		New: func(*bt.Config) (bt.Behavior, error) {
-			return &sequenceWithMemory{series{goOn: bt.Success, yields: true, keeps: true}}, nil
-		},
+		New: func(c *bt.Config) (bt.Behavior, error) { return sequenceWithMemory{newMemory(c, true)}, nil },
 	},
 }
 
-type sequenceWithMemory struct{ series }
+func newMemory(c *bt.Config, yields bool) *series {
+	s := &series{goOn: bt.Success, yields: yields, keeps: true}
+	c.OnRewind(func() { s.next = 0 })
+	return s
+}
 
-func (*sequenceWithMemory) Halt(*bt.Node, string) {}
+type sequenceWithMemory struct{ *series }
+
+func (sequenceWithMemory) Halt(*bt.Node, string) {}

@@ -12,6 +12,7 @@ type Cell struct {
 	declared bool
 
 	beforeAnswers *Value // see SetAnswer
+	watches       *watch // see AfterWrite
 }
 
 // Get returns the value, which is none while the cell is empty.
@@ -68,7 +69,11 @@ func (c *Cell) SetTyped(v Value) error {
 func (c *Cell) Store(v Value) {
 	c.value, c.beforeAnswers = v, nil
 	c.version++
+	c.tell()
 }
 
 // Unset removes the entry with its value and its type. That counts as a write.
-func (c *Cell) Unset() { *c = Cell{version: c.version + 1, created: c.version + 1} }
+func (c *Cell) Unset() {
+	*c = Cell{version: c.version + 1, created: c.version + 1, watches: c.watches}
+	c.tell()
+}

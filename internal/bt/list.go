@@ -1,0 +1,100 @@
+package bt
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"bt_executor/internal/bt/script"
+	"bt_executor/internal/literal"
+)
+
+// List is a value that a loop can go over. To make one of a list or a message takes the same time however long that is.
+type List struct {
+	items Value
+	frame string // of the message that the items came in
+}
+
+// ListType is the type of a port that yields a [List].
+var ListType = NewType("list", ListOf)
+
+// ListOf takes a list, text that spells one, or a record with just one list among its fields, such as a Path.
+func ListOf(v Value) (List, error) {
+	if _, isList := v.Len(); isList {
+		return List{items: v}, nil
+	}
+	if v.Kind() != script.Other {
+		items, err := literal.ParseList(v.String())
+		if i := slices.IndexFunc(items, func(item any) bool { return item == nil }); i >= 0 {
+			err = fmt.Errorf("item %d of the list is empty", i+1)
+		}
+		if len(items) == 1 { // such as {header: {frame_id: odom}, poses: [...]}
+			if one, _ := parsed(script.ValueOf(items[0])); literal.IsRecord(v.String()) && fieldsOf(one)["poses"] != nil {
+				return ListOf(one)
+			}
+		}
+		return List{items: script.ValueOf(items)}, err
+	}
+	var lists []string
+	for name, field := range fieldsOf(v) {
+		if _, isList := script.ValueOf(field).Len(); isList {
+			lists = append(lists, name)
+		}
+	}
+	if slices.Sort(lists); len(lists) > 1 {
+		return List{}, fmt.Errorf("it has several lists; name one, as in {key.%s}", lists[0])
+	} else if len(lists) == 0 {
+		return List{}, fmt.Errorf("%.60s is not a list", v.Brief())
+	}
+	items, _ := v.Field(lists[0])
+	return List{items, frameOf(v)}, nil
+}
+
+// Len returns the number of items.
+func (l List) Len() int {
+	n, _ := l.items.Len()
+	return n
+}
+
+// Item returns an item, counted from 0. A pose of a message has that message's frame, unless it names its own.
+func (l List) Item(i int) Value { return l.inFrame(l.items.Item(i)) }
+
+func (l List) inFrame(item Value) Value {
+	if l.frame == "" || frameOf(item) != "" {
+		return item
+	}
+	header, fields := literal.Record{"frame_id": l.frame}, fieldsOf(item)
+	switch {
+	case fields["header"] != nil:
+		if own, ok := item.Field("header"); ok {
+			maps.Copy(header, fieldsOf(own))
+		}
+		fields = maps.Clone(fields)
+		fields["header"], header["frame_id"] = header, l.frame
+		return script.ValueOf(fields)
+	case fields["position"] != nil && len(fields) <= 2, item.Kind() == script.String && IsPose(item.String()):
+		return script.ValueOf(literal.Record{"header": header, "pose": item.Exact()})
+	}
+	return item
+}
+
+// IsPose reports whether text spells one pose.
+func IsPose(text string) bool {
+	_, err := literal.ParsePose(text)
+	return err == nil
+}
+
+func frameOf(v Value) string {
+	header, _ := v.Field("header")
+	frame, _ := header.Field("frame_id")
+	return frame.String()
+}
+
+// fieldsOf returns the fields of a record or a message, or nil.
+func fieldsOf(v Value) literal.Record {
+	if m, record := reflect.ValueOf(v.Any()), reflect.TypeFor[literal.Record](); m.Kind() == reflect.Map && m.CanConvert(record) {
+		return m.Convert(record).Interface().(literal.Record)
+	}
+	return nil
+}

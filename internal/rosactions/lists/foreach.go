@@ -1,0 +1,193 @@
+// Package lists holds ForEach, the loop over a list or a list file. docs/lists.md describes it.
+// Of the project it imports bind, listfile and the engine.
+package lists
+
+import (
+	"fmt"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
+	"bt_executor/internal/rosactions/bind"
+)
+
+// Aside runs work away from the loop, and then done on it.
+type Aside func(work, done func())
+
+// ForEach declares the node. aside may be nil if it is never ticked.
+func ForEach(aside Aside) bt.Spec {
+	return bt.Spec{
+		Name: "ForEach", Kind: bt.KindDecorator, Repeats: true, Tallies: true, Steady: true,
+		Doc: "Runs its child once for each item of a list or row of a file, and fails as soon as the child does. After a halt it goes on with the item that was running.",
+		Ports: []bt.Port{
+			{Name: "items", Type: bt.ListType, Doc: "The list: a;b or [a, b], poses with | between them, or a key that holds one of those, an array, a PoseArray or a Path."},
+			{Name: "file", Type: bt.String, Doc: "In place of `items`: a CSV or YAML file, relative to the tree file. It is read at the start of each round."},
+			{Name: "item", Dir: bt.Out, Doc: "The item that the child is to work on."},
+			{Name: "index", Dir: bt.Out, Doc: "Its place in the list, from 0."},
+			{Name: "skip_failed", Type: bt.Bool, Default: "false", Doc: "Whether to go on with the next item when the child fails. The round then always succeeds."},
+			{Name: "skipped", Dir: bt.Out, Doc: "The list of the items that have failed in this round."},
+		},
+		Check: checkPorts, CheckWhole: checkItems,
+		New: func(c *bt.Config) (bt.Behavior, error) {
+			f := &forEach{
+				items: bt.Input[bt.List](c, "items"), skipFailed: bt.Input[bool](c, "skip_failed"),
+				item: bt.Output(c, "item"), index: bt.Output(c, "index"), skipped: bt.Output(c, "skipped"), rewindBelow: c.Rewinder(),
+			}
+			if _, bound := c.Binding("file"); bound {
+				f.file = newFile(c, aside)
+			}
+			c.OnRewind(func() { f.place = place{} })
+			return f, nil
+		},
+	}
+}
+
+type forEach struct {
+	items                *bt.Reader[bt.List]
+	file                 *file // nil if it has items
+	skipFailed           *bt.Reader[bool]
+	item, index, skipped *bt.Writer
+	rewindBelow          func()
+
+	place
+	shown bool // the keys hold the place
+}
+
+// place is all that a round keeps through a halt. It is zero between rounds.
+type place struct {
+	begun  bool
+	list   bt.List
+	next   int      // the item that is running, or is to run
+	failed bt.Value // a list of the items before that one
+	path   string   // of the file that the list is from, and
+	lines  []int    // the line of each item
+}
+
+var noItems = script.ListValue()
+
+func (f *forEach) Tick(n *bt.Node) bt.Status {
+	if f.begun && n.Fresh() {
+		f.resume()
+	}
+	if !f.begun {
+		if status := f.begin(n); !f.begun {
+			return status
+		}
+	}
+	for child := n.Child(); f.next < f.list.Len(); {
+		f.show(n)
+		result := child.Tick()
+		if result == bt.Running {
+			return bt.Running
+		}
+		held := result == bt.Failure && n.WaitForGuard()
+		if child.Reset(); held {
+			return bt.Running
+		}
+		if result == bt.Failure && !f.skip(n) {
+			n.Say(fmt.Sprintf("%s failed at %s: %s", n.Name(), f.where(), child.Account()))
+			return f.end(bt.Failure)
+		}
+		f.rewindBelow()
+		if f.next, f.shown = f.next+1, false; f.next < f.list.Len() && !n.MayLoop() {
+			return bt.Running
+		}
+	}
+	if failed, _ := f.failed.Len(); failed > 0 {
+		n.Say(fmt.Sprintf("%s skipped %d of %d items", n.Name(), failed, f.list.Len()))
+	} else if f.list.Len() == 0 {
+		n.Say("the list has no item")
+	}
+	return f.end(bt.Success)
+}
+
+// begin takes the list of a new round. If it cannot, it returns the node's result.
+func (f *forEach) begin(n *bt.Node) bt.Status {
+	if n.Fresh() {
+		set(n, f.skipped, noItems)
+	}
+	p, status := place{}, bt.Success
+	if f.file != nil {
+		p, status = f.file.read(n)
+	} else if list, err := f.items.Get(); err == nil {
+		p.list = list
+	} else {
+		status = n.Fail(n.Name() + ": " + err.Error())
+	}
+	if status == bt.Success {
+		p.begun, p.failed = true, noItems
+		f.place, f.shown = p, false
+		f.rewindBelow()
+	}
+	return status
+}
+
+// resume keeps the place after a halt, unless it is one in another list.
+func (f *forEach) resume() {
+	if f.file != nil {
+		if path, _ := f.file.path(); path != f.path {
+			f.place = place{}
+		}
+		return
+	}
+	if !f.items.Changed() {
+		return
+	}
+	list, err := f.items.Get()
+	same := 0
+	for same <= f.next && same < list.Len() && bind.Same(list.Item(same).Exact(), f.list.Item(same).Exact()) {
+		same++
+	}
+	if same <= f.next {
+		f.rewindBelow()
+	}
+	if f.list = list; err != nil || same < f.next {
+		f.place = place{}
+	}
+}
+
+func (f *forEach) show(n *bt.Node) {
+	if !f.shown {
+		set(n, f.item, f.list.Item(f.next))
+		set(n, f.index, script.IntValue(int64(f.next)))
+		set(n, f.skipped, f.failed)
+		f.shown = true
+	}
+}
+
+// skip notes that the item has failed, if it may be skipped.
+func (f *forEach) skip(n *bt.Node) bool {
+	if !f.skipFailed.Must(n) {
+		return false
+	}
+	failed, err := f.failed.Append(f.list.Item(f.next))
+	if err != nil {
+		n.Abort(err)
+	}
+	f.failed = failed
+	set(n, f.skipped, failed)
+	return true
+}
+
+func (f *forEach) where() string {
+	if f.path != "" {
+		return fmt.Sprintf("%s:%d", f.path, f.lines[f.next])
+	}
+	return fmt.Sprintf("item %d of %d", f.next+1, f.list.Len())
+}
+
+func (f *forEach) end(result bt.Status) bt.Status {
+	f.place = place{}
+	return result
+}
+
+func (f *forEach) Halt(*bt.Node, string) {
+	if f.shown = false; f.file != nil {
+		f.file.forget()
+	}
+}
+
+func set(n *bt.Node, port *bt.Writer, v bt.Value) {
+	if err := port.SetValue(v); err != nil {
+		n.Abort(err)
+	}
+}
