@@ -55,7 +55,15 @@ func (n *Node) inUse(cell *script.Cell) bool {
 
 func (n *Node) reads(cell *script.Cell) bool {
 	return slices.ContainsFunc(n.element.Bindings, func(b Binding) bool {
-		return b.Key != "" && b.Port.Dir != Out && n.Blackboard().Cell(b.Key) == cell
+		if b.Key == "" || b.Port.Dir == Out {
+			return false
+		}
+		for source := range n.Blackboard().Sources(b.Key) {
+			if source.Board.Cell(source.Name) == cell {
+				return true
+			}
+		}
+		return false
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 type Blackboard struct {
 	cells  map[string]*script.Cell
 	fields map[string]*field // the cells of its own that may be part of another key
+	filled map[string]bool   // those that a node writes
 	parent *Blackboard
 	call   *Call
 	format Format // of the SubTree element
@@ -131,14 +132,14 @@ func (b *Blackboard) Entries() []Entry {
 func (b *Blackboard) Declare(e *Element) []error {
 	var errs []error
 	for _, key := range e.Writes {
-		b.claim(key)
+		b.expect(key)
 	}
 	for _, bound := range e.Bindings {
 		if bound.Key == "" || !bound.Given {
 			continue
 		}
 		if bound.Port.Dir == Out {
-			b.claim(bound.Key)
+			b.expect(bound.Key)
 		}
 		kind := script.None
 		if bound.Port.FixesKey && (bound.Port.Dir != In || !b.isField(bound.Key)) {

@@ -33,6 +33,8 @@ type Element struct {
 	Defect error
 	// ExtraWeight is what a Check adds to [Element.Weight], for what a node holds that its text does not show.
 	ExtraWeight int64
+
+	scripts []*script.Program
 }
 
 // Attr is an XML attribute.
@@ -142,6 +144,7 @@ func (c *Check) Defectf(format string, args ...any) { c.Report(Defect, fmt.Sprin
 
 // UsesScript notes the keys that a script reads and writes, for the warning about keys that nothing writes.
 func (e *Element) UsesScript(p *script.Program) {
+	e.scripts = append(e.scripts, p)
 	e.Reads = append(e.Reads, p.Reads()...)
 	e.Writes = append(e.Writes, p.Writes()...)
 	for _, key := range p.Writes() {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"bt_executor/internal/bt/script"
-	"bt_executor/internal/literal"
 )
 
 // This file makes {station.pose} and {poses[0]} keys like any other. Such a key has a cell
@@ -77,7 +76,7 @@ func (f *field) update() {
 	}
 }
 
-// stepInto is Value.At for one step, which also looks into text and into a message that stands for a list.
+// stepInto is Value.At for one step, which also looks into a message that stands for a list.
 func stepInto(whole Value, step string) (Value, error) {
 	if _, isList := whole.Len(); !isList && step[0] == '[' {
 		list, err := ListOf(whole)
@@ -87,20 +86,7 @@ func stepInto(whole Value, step string) (Value, error) {
 		item, err := list.items.At(step)
 		return list.inFrame(item), err
 	}
-	whole, err := parsed(whole)
-	if err != nil {
-		return Value{}, err
-	}
 	return whole.At(step)
-}
-
-// parsed returns the record that a text spells, and any other value as it is.
-func parsed(v Value) (Value, error) {
-	if v.Kind() != script.String || !literal.IsRecord(v.String()) {
-		return v, nil
-	}
-	record, err := literal.Parse(v.String())
-	return script.ValueOf(record), err
 }
 
 // claim makes a key that is written by its name one of its own, whatever the key before its dot holds.
@@ -113,6 +99,31 @@ func (b *Blackboard) claim(key string) {
 	if f := owner.fields[name]; f != nil {
 		f.own = true
 	}
+}
+
+// expect notes a key that a node writes.
+func (b *Blackboard) expect(key string) {
+	b.claim(key)
+	owner, name := b.Owner(key)
+	if owner.filled == nil {
+		owner.filled = map[string]bool{}
+	}
+	owner.filled[name] = true
+}
+
+// AwaitsInput reports whether a port of n reads a key that has no value yet, and that some node writes.
+func (n *Node) AwaitsInput() bool {
+	for _, b := range n.element.Bindings {
+		if b.Key == "" || b.Port.Dir == Out || !n.Blackboard().Cell(b.Key).Get().IsNone() {
+			continue
+		}
+		for source := range n.Blackboard().Sources(b.Key) {
+			if source.Board.filled[source.Name] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isField reports whether a key may take its value from another.

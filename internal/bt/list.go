@@ -25,14 +25,13 @@ func ListOf(v Value) (List, error) {
 		return List{items: v}, nil
 	}
 	if v.Kind() != script.Other {
+		if _, err := v.At("poses"); err == nil && literal.IsRecord(v.String()) { // such as {header: {frame_id: odom}, poses: [...]}
+			record, _ := literal.Parse(v.String())
+			return ListOf(script.ValueOf(record))
+		}
 		items, err := literal.ParseList(v.String())
 		if i := slices.IndexFunc(items, func(item any) bool { return item == nil }); i >= 0 {
 			err = fmt.Errorf("item %d of the list is empty", i+1)
-		}
-		if len(items) == 1 { // such as {header: {frame_id: odom}, poses: [...]}
-			if one, _ := parsed(script.ValueOf(items[0])); literal.IsRecord(v.String()) && fieldsOf(one)["poses"] != nil {
-				return ListOf(one)
-			}
 		}
 		return List{items: script.ValueOf(items)}, err
 	}

@@ -55,7 +55,7 @@ func (l leaves) registry(types *rosmsg.Registry, nodeFiles []string) (*bt.Regist
 	errs := []error{
 		registry.Add(l.senders.NavigateToGoal(types), l.senders.ReturnToBase(types), l.senders.RosAction(types, nil),
 			l.services.RosService(types), l.publishers.RosPublish(types), l.stops.ExecuteEmergencyProtocol(),
-			l.operator.CheckOperator(), ordersSpec, lists.ForEach(l.aside)),
+			l.operator.CheckOperator(), ordersSpec, lists.ForEach(l.aside, l.operator.GivesWay)),
 		registry.Add(l.conditions.Specs(types)...),
 		nav2.Register(registry, types, l.senders, l.conditions.ReverseVeto),
 	}

@@ -1,6 +1,7 @@
 package executor_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -89,4 +90,23 @@ func TestAFolderWithABrokenTreeRunsAndIsReloaded(t *testing.T) {
 	r.mustTrigger("reload")
 	r.execute("Go", "5;0;0")
 	r.drives(5)
+}
+
+func TestAGoalThatTheTreeWorksOutLeavesAWallButDoesNotNearIt(t *testing.T) {
+	for name, work := range map[string]string{
+		"a loop":   `<ForEach items="%s|" item="{to}"><NavigateToGoal goal="{to}"/></ForEach>`,
+		"a script": `<Sequence><Script code="to := '%s'"/><NavigateToGoal goal="{to}"/></Sequence>`,
+	} {
+		start := func(t *testing.T, goal string) *rig {
+			xml := `<ReactiveFallback><CheckObstacle/>` + fmt.Sprintf(work, goal) + `</ReactiveFallback>`
+			return inOffice(t, settings{"tree": treeFile(t, xml)}, simrobot.Options{})
+		}
+		t.Run(name+" that leads away", func(t *testing.T) { start(t, "1.5;0;0").passes(1) })
+		t.Run(name+" that leads ahead", func(t *testing.T) {
+			r := start(t, "-3;0;0")
+			r.stays(5 * time.Second)
+			assert.Zero(t, r.robot.Counts())
+			assert.Contains(t, r.statusText(), "CheckObstacle succeeded")
+		})
+	}
 }

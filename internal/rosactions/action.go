@@ -49,6 +49,8 @@ type Guards interface {
 	BeganAfter(t time.Time, among func(*bt.Node) bool) bool
 	// BacksAwayFirst reports whether a leaf that would drive is to wait, since the robot now backs away for it.
 	BacksAwayFirst(leaf *bt.Node) bool
+	// LooksFirst reports whether it is to wait a tick, since a guard had counted on a leg that turns away.
+	LooksFirst(leaf *bt.Node, leg course.Leg) bool
 }
 
 // Veto gives a reason for a leaf of a tree not to drive a distance, or "". If the reason is final, the leaf fails; if not, it waits.

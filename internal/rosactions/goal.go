@@ -12,7 +12,6 @@ import (
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
-	"bt_executor/internal/rosactions/course"
 )
 
 const (
@@ -131,6 +130,10 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 	g.sent, g.waypoints.cut = g.waypoints.rest(g.draft.Message)
 	if status := g.obeyVeto(n); g.withheld != "" {
 		return status
+	}
+	if g.mover != nil && g.veto == nil && g.guards.LooksFirst(n, g.mover.Current()) {
+		g.withheld = "waiting for a look at the way"
+		return bt.Running
 	}
 	var onFeedback func(rosmsg.Message)
 	if len(g.feedbacks) > 0 {
@@ -281,27 +284,4 @@ func (g *goalLeaf) Explain(n *bt.Node) string {
 		return "waiting to try again: " + g.lastFailure
 	}
 	return g.withheld
-}
-
-// mover is a goal leaf as the course sees it.
-type mover struct {
-	*goalLeaf
-	read course.Reader
-	next *bind.Draft // of its own, so that looking at it hides no change from the leaf
-}
-
-func (m *mover) Moves() bool { return m.goal != nil }
-
-func (m *mover) Current() course.Leg { return m.read(m.sent, m.dispatcher.Feedback(m.goal)) }
-
-func (m *mover) Next(tree *bt.Tree) (_ course.Leg, ok bool) {
-	// One with a veto only makes room for the others.
-	if m.next.Refresh(); m.next.Err != nil || m.veto != nil || m.node.Tree() != tree || !m.node.Attached() {
-		return
-	}
-	goal := m.next.Message
-	if m.waypoints.next > 0 && m.next.Gist() == m.draft.Gist() {
-		goal, _ = m.waypoints.rest(goal)
-	}
-	return m.read(goal, nil), true
 }

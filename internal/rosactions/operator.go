@@ -114,6 +114,15 @@ func (o *Operator) Overruled() (why string) {
 	return why
 }
 
+// GivesWay leaves the robot to an operator who has made a leaf fail in this tick, and reports whether one has.
+func (o *Operator) GivesWay() bool {
+	why := o.Overruled()
+	if why != "" {
+		o.LeaveRobot(why)
+	}
+	return why != ""
+}
+
 // wouldUndo leaves the robot to the operator if a leaf that they have just stopped is started again.
 func (o *Operator) wouldUndo(g *goalLeaf) bool {
 	if o.stopped != g || g.ros.Loop.Now().Sub(o.stoppedAt) > time.Second || o.Defers(g.node.Tree()) {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
@@ -45,41 +44,25 @@ func (f *valueFlow) misfit(call placed, port, text string, isKey bool) string {
 		return ""
 	}
 	for _, step := range k.readers {
-		reads := func(key string) bool { return key != "" && f.key(step.board, key) == k }
-		refuses := func(t *bt.Type, id any) error {
-			if !f.isFirst(told{call.Element, port, id}) {
-				return nil
+		for _, need := range f.needsOf(step)[k] {
+			if need.Optional && !isKey || !f.isFirst(told{call.Element, port, need.Type.Name()}) {
+				continue
 			}
-			return t.CheckText(text)
-		}
-		var err error
-		for _, b := range step.Bindings {
-			if err == nil && reads(b.Key) && b.Port.Dir != bt.Out && b.Port.Type != nil {
-				err = refuses(b.Port.Type, b.Port.Type)
+			if err := need.Type.CheckText(text); err != nil {
+				return fmt.Sprintf("which %s (line %d) cannot read: %v", step.Spec.Name, step.Line, err)
 			}
-		}
-		for _, field := range step.Fields {
-			if err == nil && reads(field.Key) && field.Type != nil {
-				err = refuses(field.Type, field.Type.Name())
-			}
-		}
-		if err != nil {
-			return fmt.Sprintf("which %s (line %d) cannot read: %v", step.Spec.Name, step.Line, err)
-		}
-		if isKey && slices.ContainsFunc(step.Reads, reads) && onlyCalculates(step.Element) {
-			return fmt.Sprintf("which the script of %s (line %d) takes for a number", step.Spec.Name, step.Line)
 		}
 	}
 	return ""
 }
 
-// onlyCalculates reports whether an element's scripts do sums or compare sizes, and handle no text.
-func onlyCalculates(e *bt.Element) (calculates bool) {
-	for _, a := range e.Attrs {
-		if strings.Contains(a.Value, "'") || strings.Contains(a.Value, "..") {
-			return false
+func (f *valueFlow) needsOf(step *flowStep) map[*flowKey][]bt.KeyField {
+	if step.needs == nil {
+		step.needs = map[*flowKey][]bt.KeyField{}
+		for _, need := range step.Needs() {
+			k := f.key(step.board, need.Key)
+			step.needs[k] = append(step.needs[k], need)
 		}
-		calculates = calculates || a.Name != "name" && strings.ContainsAny(a.Value, "<>+-*/")
 	}
-	return calculates
+	return step.needs
 }

@@ -143,9 +143,6 @@ func (r nodeReader) isNamesake() bool {
 	for _, p := range spec.Ports {
 		_, given := r.e.Attr(p.Name)
 		names, lacks = append(names, p.Name), lacks || p.Required && p.Default == "" && !given
-		if p.IsFamily() {
-			return false
-		}
 	}
 	foreign := func(a bt.Attr) bool {
 		return isPort(a.Name) && spec.Port(a.Name) == nil && spelling.DidYouMean(a.Name, names) == ""

@@ -43,6 +43,7 @@ type flowKey struct {
 type flowStep struct {
 	placed
 	writes []*flowKey
+	needs  map[*flowKey][]bt.KeyField // made when it is first asked for
 }
 
 // followValues gives cases their constants, and checks the literals of SubTrees against the nodes that get them.

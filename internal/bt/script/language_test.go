@@ -184,6 +184,15 @@ func TestPaths(t *testing.T) {
 	}
 }
 
+func TestNeeds(t *testing.T) {
+	p, err := script.Compile("u := a.x + 1; 0 < b < c[0]; d == e; f == field; s.name == 'x' || g.y / abs(h) > 1; len(i.list) > j[k].z; 'n' .. l")
+	require.NoError(t, err)
+	assert.Equal(t, []script.Need{
+		{Path: "a.x", Number: true}, {Path: "b", Number: true}, {Path: "c[0]", Number: true}, {Path: "f", Number: true}, {Path: "field", Number: true},
+		{Path: "s.name"}, {Path: "g.y", Number: true, Optional: true}, {Path: "h", Number: true, Optional: true}, {Path: "i.list"},
+	}, p.Needs(func(path string) bool { return path == "field" }))
+}
+
 func TestNaNInAMessage(t *testing.T) {
 	nan := math.NaN()
 	for _, c := range []struct {

@@ -67,4 +67,26 @@ func CheckExpression(c *bt.Check, port string, typ *rosmsg.Type) {
 			c.Reads = append(c.Reads, name)
 		}
 	}
+	isNumber := func(path string) bool {
+		field, _, _ := lookUp(c.Element, typ, script.Path{Root: rootOf(path), Text: path})
+		return field != nil && !field.Kind.IsText()
+	}
+	for _, need := range program.Needs(isNumber) {
+		root := rootOf(need.Path)
+		switch b, ok := outside(c.Element, root); {
+		case b.Key != "":
+			c.Fields = append(c.Fields, bt.FieldFor(b.Key+need.Path[len(root):], need))
+		case ok && need.Path == root && !need.Optional:
+			if err := bt.FieldFor("", need).Type.CheckText(b.Text); err != nil {
+				c.Warnf("port %q of %s: %v", b.Name, c.Spec.Name, err)
+			}
+		}
+	}
+}
+
+func rootOf(path string) string {
+	if end := strings.IndexAny(path, ".["); end > 0 {
+		return path[:end]
+	}
+	return path
 }

@@ -244,7 +244,7 @@ func TestALiteralThatItsSubtreeCannotUseIsFlagged(t *testing.T) {
 		calling(set, `<NavigateToGoal goal="{p}"/>`):                           `to pass a key, write p="{shelf}"`,
 		calling(set, publish("std_msgs/Int32", `message.data="{p}"`)):          `which RosPublish (line 1) cannot read`,
 		calling(set, `<Sleep msec="{p}"/>`):                                    `which Sleep (line 1) cannot read`,
-		calling(set, `<ScriptCondition code="p > 2"/>`):                        "takes for a number",
+		calling(set, `<ScriptCondition code="p > 2"/>`):                        "is not a number",
 		calling(set, `<Spin error_code_id="{p}"/>`):                            "goes nowhere",
 		calling(`<SubTree ID="Sub" p="inf"/>`, `<Spin spin_dist="{p}"/>`):      "not a finite number",
 		calling(set, publish("std_msgs/String", `message.data="{p}"`)):         "",

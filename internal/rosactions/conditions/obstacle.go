@@ -10,6 +10,7 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/rosactions/conditions/corridor"
+	"bt_executor/internal/rosactions/course"
 	"bt_executor/internal/rosactions/inputs"
 )
 
@@ -69,6 +70,7 @@ type scanMemory struct {
 	watch     corridor.Watch
 	since     time.Time // when the present stop began
 	impatient bool      // it has stopped waiting for what is still ahead, and no goal has been sent since
+	trusting  bool      // it excuses what is ahead only for a goal that turns away, and none has been sent yet
 }
 
 func (s *Set) senseScans(c *condition, l *bind.Loader) {
@@ -135,15 +137,16 @@ func (s *scanSensor) judge(in *inputs.Input, held bool) reading {
 	}
 	now, rule := s.set.inputs.Clock.Now(), s.fullRule()
 	velocity, turn := s.odometry.twist()
-	course := s.set.course.Course(now, velocity, turn)
+	way := s.set.course.Course(now, velocity, turn)
 	if !held {
 		s.since = now
 	}
-	v := s.watch.Judge(view, rule, course, held)
+	v := s.watch.Judge(view, rule, way, held)
 	if v.Blocked && s.letsGo(now.Sub(s.since)) {
-		v = s.watch.Judge(view, rule, course, false)
+		v = s.watch.Judge(view, rule, way, false)
 	}
-	s.impatient = s.impatient && s.watch.Excusing() && !v.Blocked && !course.Driven
+	s.trusting = s.trusting && s.watch.Excusing() && !v.Blocked
+	s.impatient = s.impatient && s.watch.Excusing() && !v.Blocked && !way.Driven
 
 	r := reading{holds: v.Blocked, value: float64(float32(v.Distance)), limit: float64(float32(v.Limit))}
 	switch {
@@ -170,12 +173,32 @@ func (s *scanSensor) letsGo(waited time.Duration) bool {
 		s.impatient = true
 	case s.odometry == nil:
 		return false
-	case s.watch.Idle() && s.set.course.TurnsAway(tree, s.body.tf, s.body.frame):
+	case s.watch.Idle() && s.set.course.MayTurnAway(tree, s.body.tf, s.body.frame):
 		s.watch.Excuse()
+		s.trusting = true
 	default:
 		return (outwaited || waited >= reverseWait) && s.watch.Release()
 	}
 	return true
+}
+
+// LooksFirst takes back what was excused for a goal that would turn away, if the leaf's does not, and reports whether it did.
+func (s *Set) LooksFirst(leaf *bt.Node, leg course.Leg) (looks bool) {
+	for scan := range s.scans.All() {
+		if !scan.trusting || !partOf(leaf.Tree(), scan.condition.node) {
+			continue
+		}
+		bearing := leg.Bearing(scan.body.tf, scan.body.frame)
+		if scan.trusting = bearing == course.Here; bearing == course.Ahead {
+			scan.watch.Retract()
+			looks = true
+		}
+	}
+	if looks {
+		s.course.Departures++
+		leaf.WakeNow()
+	}
+	return looks
 }
 
 func (s *scanSensor) explain(r reading) string {

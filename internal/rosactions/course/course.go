@@ -94,6 +94,8 @@ type Mover interface {
 	Current() Leg
 	// Next returns the leg that it would send the robot on, if it is part of that tree and knows where to.
 	Next(*bt.Tree) (Leg, bool)
+	// Undecided reports whether it is part of that tree, which has yet to work out where to.
+	Undecided(*bt.Tree) bool
 }
 
 // Tracker follows the movers of one node.
@@ -145,27 +147,47 @@ func (t *Tracker) Course(now time.Time, velocity r2.Vec, turn float64) corridor.
 	return c
 }
 
-// TurnsAway reports whether the robot would not go ahead, whichever of a tree's leaves moved it next.
-func (t *Tracker) TurnsAway(tree *bt.Tree, frames *tf.Listener, baseFrame string) (away bool) {
+// Bearing is where a leg leads, for a robot that stands.
+type Bearing uint8
+
+// The bearings.
+const (
+	Ahead Bearing = iota // or there is no telling
+	Here
+	Away
+)
+
+// Bearing takes the robot's place from frames.
+func (leg Leg) Bearing(frames *tf.Listener, baseFrame string) Bearing {
+	if leg.Direction < 0 || leg.turn != 0 {
+		return Away
+	}
+	toBase, err := frames.Lookup(baseFrame, leg.end.Text("header.frame_id"), tf.Latest)
+	if err != nil {
+		return Ahead
+	}
+	switch end := toBase.Apply(position(leg.end)); {
+	case math.Hypot(end.X, end.Y) < arrivalRadius:
+		return Here
+	case end.X > math.Abs(end.Y):
+		return Ahead
+	}
+	return Away
+}
+
+// MayTurnAway reports whether a tree has somewhere to send the robot, and none of the places that are known lies ahead.
+func (t *Tracker) MayTurnAway(tree *bt.Tree, frames *tf.Listener, baseFrame string) (may bool) {
 	for m := range t.Movers.All() {
-		leg, ok := m.Next(tree)
-		if !ok {
+		leg, known := m.Next(tree)
+		if !known {
+			may = may || m.Undecided(tree)
 			continue
 		}
-		if leg.Direction >= 0 && leg.turn == 0 {
-			toBase, err := frames.Lookup(baseFrame, leg.end.Text("header.frame_id"), tf.Latest)
-			if err != nil {
-				return false
-			}
-			end := toBase.Apply(position(leg.end))
-			if math.Hypot(end.X, end.Y) < arrivalRadius {
-				continue
-			}
-			if end.X > math.Abs(end.Y) {
-				return false
-			}
+		bearing := leg.Bearing(frames, baseFrame)
+		if bearing == Ahead {
+			return false
 		}
-		away = true
+		may = may || bearing == Away
 	}
-	return away
+	return may
 }

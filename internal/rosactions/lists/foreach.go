@@ -13,8 +13,9 @@ import (
 // Aside runs work away from the loop, and then done on it.
 type Aside func(work, done func())
 
-// ForEach declares the node. aside may be nil if it is never ticked.
-func ForEach(aside Aside) bt.Spec {
+// ForEach declares the node. givesWay reports whether a failure was an operator's doing, and then stops the tree for them.
+// Neither is called until a tick.
+func ForEach(aside Aside, givesWay func() bool) bt.Spec {
 	return bt.Spec{
 		Name: "ForEach", Kind: bt.KindDecorator, Repeats: true, Tallies: true, Steady: true,
 		Doc: "Runs its child once for each item of a list or row of a file, and fails as soon as the child does. After a halt it goes on with the item that was running.",
@@ -30,7 +31,8 @@ func ForEach(aside Aside) bt.Spec {
 		New: func(c *bt.Config) (bt.Behavior, error) {
 			f := &forEach{
 				items: bt.Input[bt.List](c, "items"), skipFailed: bt.Input[bool](c, "skip_failed"),
-				item: bt.Output(c, "item"), index: bt.Output(c, "index"), skipped: bt.Output(c, "skipped"), rewindBelow: c.Rewinder(),
+				item: bt.Output(c, "item"), index: bt.Output(c, "index"), skipped: bt.Output(c, "skipped"),
+				rewindBelow: c.Rewinder(), givesWay: givesWay,
 			}
 			if _, bound := c.Binding("file"); bound {
 				f.file = newFile(c, aside)
@@ -47,6 +49,7 @@ type forEach struct {
 	skipFailed           *bt.Reader[bool]
 	item, index, skipped *bt.Writer
 	rewindBelow          func()
+	givesWay             func() bool
 
 	place
 	shown bool // the keys hold the place
@@ -79,7 +82,7 @@ func (f *forEach) Tick(n *bt.Node) bt.Status {
 		if result == bt.Running {
 			return bt.Running
 		}
-		held := result == bt.Failure && n.WaitForGuard()
+		held := result == bt.Failure && (n.WaitForGuard() || f.givesWay())
 		if child.Reset(); held {
 			return bt.Running
 		}

@@ -30,7 +30,7 @@ type rig struct {
 func (r *rig) registry() *bt.Registry {
 	registry, err := executor.Registry(leaftest.Types, nil)
 	require.NoError(r, err)
-	registry.Replace(lists.ForEach(func(work, done func()) { r.aside = append(r.aside, work, done) }))
+	registry.Replace(lists.ForEach(func(work, done func()) { r.aside = append(r.aside, work, done) }, func() bool { return false }))
 	registry.Replace(bt.Spec{Name: "Danger", Kind: bt.KindCondition, Guard: true, New: func(*bt.Config) (bt.Behavior, error) {
 		return &bt.Condition{Holds: func(*bt.Node) bool { return r.danger }}, nil
 	}})

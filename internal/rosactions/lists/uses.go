@@ -1,7 +1,6 @@
 package lists
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ type uses struct {
 // use is one reading of the item, or of a part of it.
 type use struct {
 	element *bt.Element
-	binding int    // the index of its port, or -1 for a script
+	typ     *bt.Type
 	path    string // such as .pose
 	// optional says that the node does not run for every item, so some may leave the part out.
 	optional bool
@@ -48,17 +47,15 @@ func (u *uses) visit(e *bt.Element, board *bt.Blackboard, optional bool) {
 	u.work += visitWork
 	board.Declare(e) // the loader reports what clashes
 	optional = optional || e.Guards.Results() != 0
-	for i, b := range e.Bindings {
-		if path, ok := u.pathOf(board, b.Key); ok && b.Port.Dir == bt.Out {
-			u.rewritten = true
-		} else if ok {
-			u.all = append(u.all, use{e, i, path, optional || b.Port.Tolerant})
+	for _, need := range e.Needs() {
+		u.work += visitWork
+		if path, ok := u.pathOf(board, need.Key); ok {
+			u.all = append(u.all, use{e, need.Type, path, optional || need.Optional})
 		}
 	}
-	for _, key := range e.Reads {
-		if path, ok := u.pathOf(board, key); ok {
-			u.all = append(u.all, use{e, -1, path, optional})
-		}
+	for _, b := range e.Bindings {
+		_, ok := u.pathOf(board, b.Key)
+		u.rewritten = u.rewritten || ok && b.Port.Dir == bt.Out
 	}
 	for _, key := range e.Writes {
 		_, ok := u.pathOf(board, key)
@@ -113,37 +110,8 @@ func (u use) try(item bt.Value) error {
 	if u.optional && (err != nil || v.Kind() == script.String && v.String() == "") {
 		return nil
 	}
-	if err != nil || u.binding < 0 {
+	if err != nil {
 		return err
 	}
-	if t := u.element.Bindings[u.binding].Port.Type; t != nil && t != bt.Any {
-		return t.Check(v)
-	}
-	if v.Kind() == script.Other || !u.element.Spec.Kind.IsLeaf() || u.element.Spec.Check == nil {
-		return nil
-	}
-	// Only the node's own check knows the type of a message's field, so that is shown the value as a literal.
-	with := copyOf(u.element)
-	with.Bindings[u.binding].Key, with.Bindings[u.binding].Text = "", v.String()
-	for _, fault := range faultsOf(with) {
-		if !slices.Contains(faultsOf(copyOf(u.element)), fault) {
-			return errors.New(fault)
-		}
-	}
-	return nil
-}
-
-func copyOf(e *bt.Element) *bt.Element {
-	c := *e
-	c.Bindings, c.Reads, c.Writes, c.Updates = slices.Clone(e.Bindings), nil, nil, nil
-	return &c
-}
-
-func faultsOf(e *bt.Element) (faults []string) {
-	e.Spec.Check(&bt.Check{Element: e, Report: func(g bt.Gravity, message string) {
-		if g != bt.Doubt {
-			faults = append(faults, message)
-		}
-	}})
-	return faults
+	return u.typ.Check(v)
 }

@@ -104,6 +104,9 @@ func (w *Watch) Excuse() {
 	}
 }
 
+// Retract takes back what has been excused.
+func (w *Watch) Retract() { w.excused = Sighting{} }
+
 // Try is Excuse for a robot that has been stopped, and reports whether it may try. Unless it is to back away
 // first, it may only once, and not from close up.
 func (w *Watch) Try(backsAway bool) bool {
