@@ -5,7 +5,7 @@
 /**/bt_executor: # in any namespace
   ros__parameters:
     # What to run. A change to these three takes effect at the next ~/reload.
-    tree: "" # a file; empty for the shipped mission
+    tree: "" # a file or a folder; empty for the shipped mission
     main_tree: "" # a tree's ID; empty for the file's own choice
     # nodes: ["arm.yaml"] # files that describe further leaves
 
