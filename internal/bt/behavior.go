@@ -97,7 +97,7 @@ func (a *Action) moves() bool { return a.Moves != nil && a.Moves() }
 // waitsFor says what keeps the action from starting, or is "".
 func (a *Action) waitsFor(n *Node) string {
 	switch {
-	case n.followsCleanUp(), a.Yields != nil && a.Yields(n):
+	case n.FollowsCleanUp(), a.Yields != nil && a.Yields(n):
 		return "waiting for a clean-up to end"
 	case n.tree.unanswered && a.moves():
 		return "waiting for a check to be answered"

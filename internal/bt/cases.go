@@ -19,14 +19,20 @@ type KeyField struct {
 	Number    bool // what the node writes is always one
 }
 
-var scriptNumber = NewType("number", func(v Value) (Value, error) { return v, script.CheckNumber(v) })
+var (
+	scriptNumber = NewType("number", func(v Value) (Value, error) { return v, script.CheckNumber(v) })
+	scriptTruth  = NewType("condition", Value.AsBool)
+)
 
 // FieldFor returns what a script needs of a key.
 func FieldFor(key string, need script.Need) KeyField {
+	field := KeyField{Key: key, Type: Any, Optional: need.Optional}
 	if need.Number {
-		return KeyField{Key: key, Type: scriptNumber, Optional: need.Optional}
+		field.Type = scriptNumber
+	} else if need.Truth {
+		field.Type = scriptTruth
 	}
-	return KeyField{Key: key, Type: Any, Optional: need.Optional}
+	return field
 }
 
 // Needs returns all that is known of how an element reads keys: through its ports, the fields behind them, and its scripts.

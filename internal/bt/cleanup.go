@@ -39,10 +39,16 @@ func (n *Node) CleanUp() {
 			child.haltAll()
 		}
 	}
-	c := &cleanUp{branch: n.children[last], halted: t.nodeTicks}
+	n.BeginCleanUp(t.cause)
+}
+
+// BeginCleanUp is CleanUp for a node that runs on, and so leaves the other children as they are.
+func (n *Node) BeginCleanUp(cause string) {
+	t := n.tree
+	c := &cleanUp{branch: n.children[len(n.children)-1], halted: t.nodeTicks}
 	c.branch.cleansUp = true
 	t.cleanUps = append(t.cleanUps, c)
-	t.tell(c, Running, t.cause)
+	t.tell(c, Running, cause)
 	t.advance(c)
 }
 
@@ -86,10 +92,10 @@ func (n *Node) CleansUpFor() *Node {
 	return nil
 }
 
-// followsCleanUp reports whether an action has to wait before it starts, so that a clean-up does not undo it.
-func (n *Node) followsCleanUp() bool {
+// FollowsCleanUp reports whether n has to wait before it acts: a clean-up could undo an action, or may yet read a key that a loop writes.
+func (n *Node) FollowsCleanUp() bool {
 	t := n.tree
-	return t.CleansUp() && t.recheck.branch == nil && !n.InCleanUp() && slices.ContainsFunc(t.cleanUps, func(c *cleanUp) bool { return !c.spares(n) })
+	return t.CleansUp() && t.branch == nil && !n.InCleanUp() && slices.ContainsFunc(t.cleanUps, func(c *cleanUp) bool { return !c.spares(n) })
 }
 
 // spares reports whether n is in a higher branch, or in one that was running beside the halted one.

@@ -20,7 +20,8 @@ type Element struct {
 	Bindings []Binding // the ports that are given, in order, then those that have a default
 	Guards   *Guards   // nil if there is no pre- or post-condition
 	Children []*Element
-	Call     *Call // set on a SubTree, which has no Children
+	Top      *Element // of its own tree; set only if its type has a CheckWhole
+	Call     *Call    // set on a SubTree, which has no Children
 
 	// Reads and Writes are the keys that it uses other than through a {key} port, as in scripts.
 	Reads, Writes []string

@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -50,6 +51,9 @@ func ListOf(v Value) (List, error) {
 	return List{items, frameOf(v)}, nil
 }
 
+// Within returns the list with a frame for its poses, unless it has one.
+func (l List) Within(frame string) List { return List{l.items, cmp.Or(l.frame, frame)} }
+
 // Len returns the number of items.
 func (l List) Len() int {
 	n, _ := l.items.Len()
@@ -70,8 +74,12 @@ func (l List) inFrame(item Value) Value {
 			maps.Copy(header, fieldsOf(own))
 		}
 		fields = maps.Clone(fields)
-		fields["header"], header["frame_id"] = header, l.frame
-		return script.ValueOf(fields)
+		header["frame_id"] = l.frame
+		like := func(record literal.Record) any {
+			return reflect.ValueOf(record).Convert(reflect.TypeOf(item.Any())).Interface()
+		} // a message stays one
+		fields["header"] = like(header)
+		return script.ValueOf(like(fields))
 	case fields["position"] != nil && len(fields) <= 2, item.Kind() == script.String && IsPose(item.String()):
 		return script.ValueOf(literal.Record{"header": header, "pose": item.Exact()})
 	}

@@ -80,6 +80,12 @@ func (r *Reader[T]) Changed() bool { return r.cell.Version() != r.version }
 // Version counts the writes to the key, for a leaf that must remember which one it acted on.
 func (r *Reader[T]) Version() uint64 { return r.cell.Version() }
 
+// Value returns what the port holds, before it is converted.
+func (r *Reader[T]) Value() Value { return r.cell.Get() }
+
+// Frame is [Blackboard.FrameAround] for the port's key.
+func (r *Reader[T]) Frame() string { return r.board.FrameAround(r.binding.Key) }
+
 // Key returns the key that the port is bound to, or "".
 func (r *Reader[T]) Key() string { return r.binding.Key }
 

@@ -42,18 +42,42 @@ func (n *Node) waitsWhenHeld() bool {
 	return n.scope.waitWhenHeld != nil && n.scope.waitWhenHeld()
 }
 
-// WaitForGuard reports whether the child has just failed only because a guard kept it from work that
-// comes later, as ReactiveSequence(Inverter(CheckObstacle), Drive) does. If so, n must return Running.
-func (n *Node) WaitForGuard() bool {
-	guard := n.Child().Decider()
-	if !guard.element.Spec.Guard || guard.last != Success {
-		return false
+// HeldBelow returns the guard for which a node under n has waited in n's latest tick, or nil.
+func (n *Node) HeldBelow() *Node {
+	if guard := n.tree.holder; guard != nil && guard.Under(n) {
+		return guard
 	}
-	for on := guard; on != n.Child(); on = on.parent {
-		if slices.ContainsFunc(on.parent.children[on.index+1:], (*Node).works) {
-			n.tree.holder = guard
-			return true
+	return nil
+}
+
+// Hinderer returns a guard that made n's last run fail by keeping it from work that
+// comes later, as in ReactiveSequence(Inverter(CheckObstacle), Drive), or nil.
+func (n *Node) Hinderer() *Node {
+	undone := func(later *Node) bool { return later.works() && (!n.ran(later) || later.last == Idle) }
+	for i, child := range n.children {
+		if !n.ran(child) || child.last != Failure {
+			continue
+		}
+		guard := child.Decider()
+		if guard.element.Spec.Guard && guard.last == Success && slices.ContainsFunc(n.children[i+1:], undone) {
+			return guard
+		}
+		if guard = child.Hinderer(); guard != nil {
+			return guard
 		}
 	}
-	return false
+	return nil
+}
+
+// StillHolds ticks a guard by itself, while the branch that it stands in is idle, so that the steps before it are not done again.
+func (n *Node) StillHolds() bool {
+	holds := n.Tick() == Success
+	n.Reset()
+	return holds
+}
+
+// WaitFor returns Running, for a node that a guard under it holds.
+func (n *Node) WaitFor(guard *Node) Status {
+	n.tree.holder = guard
+	return Running
 }

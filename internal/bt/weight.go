@@ -67,7 +67,7 @@ func textWeight(text string) int64 {
 func ParsedWeight(text string) (weight int64) {
 	inWord := false
 	for i := range len(text) {
-		sign := strings.IndexByte(`!&'(*+,-/:;<=>?[^{|~`, text[i]) >= 0 || text[i] == '.' && strings.IndexAny(text[i+1:min(i+2, len(text))], "0123456789") < 0
+		sign := strings.IndexByte(`!&'(*+,-/:;<=>?[^{|~`, text[i]) >= 0 || text[i] == '.' && !strings.ContainsAny(text[i+1:min(i+2, len(text))], "0123456789")
 		word := !sign && text[i] > ' '
 		if sign || word && !inWord {
 			weight += tokenWeight

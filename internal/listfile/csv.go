@@ -3,7 +3,6 @@ package listfile
 import (
 	"encoding/csv"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -30,6 +29,7 @@ func (r *reader) readCSV(text string) {
 		r.Errorf(1, "the file has no header; its first line should name the columns, as in name,x,y,yaw")
 		return
 	}
+	r.semicolons = h.separator == ';'
 	rows, above := newRows(text[h.offset:], h.separator), h.line-1
 	for header := []string(nil); ; {
 		cells, err := readRow(rows)
@@ -42,6 +42,7 @@ func (r *reader) readCSV(text string) {
 		switch line, _ := rows.FieldPos(0); {
 		case header == nil:
 			header = r.readHeader(above+line, cells)
+		case isComment(cells[0]):
 		case width(cells) > 0 && !r.add(above+line, r.readRow(above+line, header, cells, h.separator), len(header)):
 			return
 		}
@@ -61,6 +62,8 @@ func readRow(rows *csv.Reader) ([]string, error) {
 	}
 	return cells, err
 }
+
+func isComment(first string) bool { return first == "#" || strings.HasPrefix(first, "# ") }
 
 // width counts the cells up to the last that is not empty.
 func width(cells []string) int {
@@ -88,15 +91,19 @@ func (r *reader) findHeader(text string) (best header) {
 		}
 		for _, separator := range separators {
 			h := header{line: number, offset: offset - len(line), separator: separator}
-			cells, err := readRow(newRows(line, separator))
-			if err != nil && !errors.Is(err, io.EOF) || slices.ContainsFunc(cells, isNumber) {
+			cells, err := readRow(newRows(text[h.offset:], separator))
+			if err != nil {
 				continue
 			}
+			numbered := slices.ContainsFunc(cells, isNumber)
 			for i := range cells {
 				cells[i] = columnName(cells[i])
 			}
 			cells = slices.DeleteFunc(cells, func(name string) bool { return name == "" })
 			h.names, h.wanted = len(cells), len(r.wanted)-len(r.lacking(cells))
+			if numbered && h.wanted == 0 { // it is a row
+				continue
+			}
 			if h.wanted > best.wanted || h.wanted == best.wanted && h.names > best.names {
 				best = h
 			}
@@ -129,7 +136,17 @@ func (r *reader) readHeader(line int, cells []string) []string {
 
 // readRow refuses a row of another length, even if only empty cells are over, since the others may have slipped.
 func (r *reader) readRow(line int, header, cells []string, separator rune) literal.Record {
-	switch {
+	swallowed := func(cell string) bool {
+		_, later, _ := strings.Cut(cell, "\n")
+		return strings.Count(later, string(separator)) >= max(2, len(header)-1) && strings.ContainsAny(later, "0123456789")
+	}
+	switch name, hashed := strings.CutPrefix(cells[0], "#"); {
+	case hashed && strings.IndexAny(name, "0123456789") != 0:
+		r.Errorf(line, "%.40q may be a name or a comment; to leave the row out, put a space after the #", cells[0])
+		return nil
+	case slices.ContainsFunc(cells, swallowed):
+		r.Errorf(line, `a quote here takes in the rows after it; write a quote in a cell as "", and put the whole cell in quotes`)
+		return nil
 	case len(cells) < width(header):
 		r.Errorf(line, "this row has %d cells, but the header has %d; the file may be half saved, or a %q is missing", len(cells), width(header), separator)
 		return nil

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"bt_executor/internal/literal"
 )
@@ -19,7 +21,11 @@ var (
 )
 
 // decimalMarks says which marks a file has in the numbers that can be read in only one way.
-type decimalMarks struct{ comma, point bool }
+type decimalMarks struct {
+	comma, point bool
+	semicolons   bool
+	texts        map[string]bool // the columns that hold no numbers
+}
 
 // sortedCells yields the cells of a row that may be numbers.
 func sortedCells(row literal.Record) iter.Seq2[string, literal.Bare] {
@@ -40,12 +46,28 @@ func numbersOf(cell string) []string {
 	return []string{cell}
 }
 
-func decimalMarksOf(items []any) (marks decimalMarks) {
+// wordyColumns returns those in which most cells start with a letter, as names do.
+func wordyColumns(items []any) map[string]bool {
+	words, wordy := map[string]int{}, map[string]bool{}
 	for _, item := range items {
 		row, _ := item.(literal.Record)
-		for _, cell := range sortedCells(row) {
+		for name, cell := range sortedCells(row) {
+			if first, _ := utf8.DecodeRuneInString(string(cell)); unicode.IsLetter(first) {
+				words[name]++
+				wordy[name] = 2*words[name] > len(items)
+			}
+		}
+	}
+	return wordy
+}
+
+func decimalMarksOf(items []any, texts map[string]bool, semicolons bool) decimalMarks {
+	marks := decimalMarks{semicolons: semicolons, texts: texts}
+	for _, item := range items {
+		row, _ := item.(literal.Record)
+		for name, cell := range sortedCells(row) {
 			for _, number := range numbersOf(string(cell)) {
-				if m := decimal.FindStringSubmatch(number); m != nil && !unclear.MatchString(number) {
+				if m := decimal.FindStringSubmatch(number); m != nil && !texts[name] && (name == "yaw" || !unclear.MatchString(number)) {
 					marks.comma, marks.point = marks.comma || m[1] == ",", marks.point || m[1] == "."
 				}
 			}
@@ -55,12 +77,16 @@ func decimalMarksOf(items []any) (marks decimalMarks) {
 }
 
 // mend writes the decimal commas of a cell as points. The file's other numbers must show what 1,234 is.
-func (marks decimalMarks) mend(cell string) (string, error) {
+func (marks decimalMarks) mend(column, cell string) (string, error) {
+	if marks.texts[column] {
+		return cell, nil
+	}
+	commaExpected := marks.comma || marks.semicolons && column != poseColumn && !slices.Contains(poseParts, column)
 	numbers, mended := numbersOf(cell), false
 	for i, number := range numbers {
 		comma := strings.Contains(number, ",")
 		switch {
-		case unclear.MatchString(number) && (comma && (marks.point || !marks.comma) || !comma && marks.comma && !marks.point):
+		case column != "yaw" && unclear.MatchString(number) && (comma && (marks.point || !marks.comma) || !comma && commaExpected && !marks.point):
 			whole, fraction, _ := strings.Cut(strings.Replace(number, ",", ".", 1), ".")
 			return "", fmt.Errorf("%s can be read in two ways; write %s%s, or %[1]s0 if it has decimals", number, whole, fraction)
 		case decimal.MatchString(number):

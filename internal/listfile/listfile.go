@@ -38,6 +38,12 @@ type List struct {
 	Lines []int // on which each begins
 }
 
+// Column is one that a tree reads.
+type Column struct {
+	Name string
+	Text bool // its cells are never numbers, whatever they look like
+}
+
 // Read returns the bytes of a file, for [Parse].
 func Read(path string) (data []byte, err error) {
 	if !hasEnding(path, csvEndings) && !hasEnding(path, yamlEndings) {
@@ -60,7 +66,7 @@ func Read(path string) (data []byte, err error) {
 
 // Parse reads a list whose items must have the wanted columns. Those are named as they are wanted, and the others
 // in lower case with _ between words. Each error that it joins is a yamlfile.Error.
-func Parse(path string, data []byte, wanted []string) (List, error) {
+func Parse(path string, data []byte, wanted []Column) (List, error) {
 	r := &reader{Reader: yamlfile.Reader{Path: path}, wanted: wanted}
 	if len(data) > MaxSize {
 		r.Errorf(1, "the file is larger than %d MiB", MaxSize>>20)
@@ -84,11 +90,13 @@ func Parse(path string, data []byte, wanted []string) (List, error) {
 type reader struct {
 	yamlfile.Reader
 	List
-	wanted []string
+	wanted []Column
 
 	columns     []string // in the file's order
 	columnsLine int
 	cells       int
+	frame       string // of a YAML file's poses
+	semicolons  bool   // stand between the cells, as they do where decimals have a comma
 }
 
 // add takes an item of so many cells, and reports whether to go on.

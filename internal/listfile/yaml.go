@@ -23,7 +23,13 @@ func (r *reader) readYAML(data []byte) {
 	}
 	top := yamlfile.Entry{Name: "the file", Line: documents[0].Content[0].Line, Value: documents[0].Content[0]}
 	if top.Value.Kind == yaml.MappingNode { // the list has a name, and perhaps a title beside it
-		lists := slices.DeleteFunc(r.Mapping(top), func(e yamlfile.Entry) bool { return e.Value.Kind != yaml.SequenceNode })
+		entries := r.Mapping(top)
+		for _, e := range entries {
+			if slices.Contains(frameColumns, columnName(e.Name)) {
+				r.frame = e.Value.Value
+			}
+		}
+		lists := slices.DeleteFunc(entries, func(e yamlfile.Entry) bool { return e.Value.Kind != yaml.SequenceNode })
 		if len(lists) == 1 {
 			top = lists[0]
 		}

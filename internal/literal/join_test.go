@@ -10,7 +10,7 @@ import (
 
 func TestJoinListKeepsItemsApart(t *testing.T) {
 	for want, items := range map[string][]string{
-		"": {}, "1;0;0": {"1", "0", "0"}, `["1;0;0"]`: {"1;0;0"}, `["1;0;0","2;3;0"]`: {"1;0;0", "2;3;0"}, `["a|b","c"]`: {"a|b", "c"}, `["a",""]`: {"a", ""},
+		"": {}, "a;": {"a"}, "1;0;0": {"1", "0", "0"}, `["1;0;0"]`: {"1;0;0"}, `["1;0;0","2;3;0"]`: {"1;0;0", "2;3;0"}, `["a|b","c"]`: {"a|b", "c"}, `["a",""]`: {"a", ""},
 	} {
 		assert.Equal(t, want, literal.JoinList(items))
 	}

@@ -137,7 +137,7 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, types *rosmsg.Registry, veto Veto)
 		g.pace.delay = g.retryDelay
 	}
 	element := l.Element
-	g.Start, g.Running, g.Action.Moves = g.start, g.step, func() bool { return movesRobot(element, types) }
+	g.Start, g.Running, g.Moves = g.start, g.step, func() bool { return movesRobot(element, types) }
 	name := bind.Load[string](l, "action")
 	typ, err := types.Action(bind.Load[string](l, "type"))
 	habits := nav2.Habits{

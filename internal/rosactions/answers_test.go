@@ -1,6 +1,7 @@
 package rosactions_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -28,6 +29,9 @@ func TestAReplyThatSaysNoFailsItsLeaf(t *testing.T) {
 		"Yes":        {"bool ok", msg{"ok": true}, "", ""},
 		"Success":    {"bool success\nstring error_msg", msg{"error_msg": "jammed"}, "", " refused: jammed"},
 		"Accepted":   {"bool accepted\nstring reason", msg{"reason": "busy"}, "", " refused: busy"},
+		"Result":     {"bool result", msg{}, "", " refused"},
+		"Wrapped":    {"std_msgs/Bool success", msg{}, "", " refused"},
+		"OneOfMany":  {"bool[] success", msg{"success": []bool{true, false}}, "", " refused"},
 		"OkIsData":   {"bool ok\nbool success", msg{"success": true}, "", ""},
 		"NoFlag":     {"int32 ok\nbool door_open", msg{}, "", ""},
 		"Nested":     {"Status status", msg{"status": msg{"message": "cold"}}, "", " refused: cold"},
@@ -78,6 +82,18 @@ func TestANewGoalTakesBackWhatAnEarlierOneWrote(t *testing.T) {
 			assert.Equal(t, -1.5, r.Get("height"), "what the tree itself had put there")
 		})
 	}
+}
+
+func TestAnAnswerThatChoseTheLeafGoesWhenThatEnds(t *testing.T) {
+	defineLift(t)
+	const lift = `<RosAction action="%s" type="answers/Lift" result.code="{code}" wait_for_server="1"/>`
+	r := leaftest.New(t)
+	r.Serve("lift", "answers/Lift").Ending(ros.GoalAborted, 0, msg{"code": 12})
+	r.Start(fmt.Sprintf(`<Fallback>`+lift+`<Switch2 variable="{code}" case_1="12" case_2="0">`+lift+`<AlwaysFailure/><AlwaysFailure/></Switch2></Fallback>`, "lift", "nobody"))
+	r.Run(500 * time.Millisecond)
+	require.EqualValues(t, 12, r.Get("code"))
+	r.Run(5 * time.Second)
+	assert.Nil(t, r.Get("code"))
 }
 
 func TestAnAnswerThatIsInUseStays(t *testing.T) {

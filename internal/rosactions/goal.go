@@ -111,6 +111,7 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		return bt.Running
 	case err != nil:
 		g.answers.Retract(n)
+		g.answers.Settle(n)
 		return bind.Finish(n, g.reason, err.Error())
 	case g.stillReached():
 		return bind.Finish(n, g.reason, "")
@@ -189,6 +190,7 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 			n.Abort(err)
 		}
 	}
+	g.answers.Settle(n)
 	if g.inactive && !goal.Rejected { // its rejections say nothing of how it does now
 		g.failures = 0
 		g.pause.Start(n, g.retryDelay)

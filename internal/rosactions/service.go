@@ -130,6 +130,7 @@ func (s *serviceLeaf) refuseRequest(n *bt.Node) bt.Status {
 
 func (s *serviceLeaf) unanswered(n *bt.Node, err error) bt.Status {
 	s.answers.Retract(n)
+	s.answers.Settle(n)
 	return bind.Finish(n, s.reason, err.Error())
 }
 

@@ -46,13 +46,18 @@ func (w *waypoints) rest(goal rosmsg.Message) (_ rosmsg.Message, cut int) {
 		goal["goal_index"] = uint32(w.next)
 		return goal, 0
 	}
-	goal[w.action.list] = goal.List(w.action.list)[w.next:]
+	rest := goal.Poses(w.action.list)[w.next:]
+	if goals := goal.Sub(w.action.list); goals != nil {
+		goal[w.action.list] = rosmsg.Message{"header": goals["header"], "goals": rest}
+	} else {
+		goal[w.action.list] = rest
+	}
 	return goal, w.next
 }
 
 // interrupted notes how far a goal has come. Its last place is always driven to again, since a goal cannot be empty.
 func (w *waypoints) interrupted(sent, feedback rosmsg.Message, arrived bool) {
-	places := len(sent.List(w.action.list))
+	places := len(sent.Poses(w.action.list))
 	switch {
 	case places == 0:
 	case arrived:

@@ -23,6 +23,11 @@ func (f *valueFlow) nameCases() {
 		if len(sets) == 0 || len(k.fields) < len(k.writers) {
 			sets = k.copied
 		}
+		for source := range node.board.Sources(node.Cases.Key) {
+			if len(sets) == 0 {
+				sets = f.key(source.Board, source.Name).copied
+			}
+		}
 		for _, set := range sets {
 			node.Cases.Constants = withSet(node.Cases.Constants, set)
 		}

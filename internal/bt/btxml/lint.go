@@ -15,7 +15,7 @@ func (l *loader) lint() {
 	for _, t := range l.doc.order {
 		if t.root != nil {
 			flow.ofTree(t.root)
-			l.blame(t, func() { l.checkWhole(t.root) })
+			l.blame(t, func() { l.checkWhole(t.root, t.root) })
 		}
 	}
 
@@ -32,14 +32,17 @@ func (l *loader) lint() {
 }
 
 // checkWhole runs the checks that look into subtrees.
-func (l *loader) checkWhole(e *bt.Element) {
+func (l *loader) checkWhole(e, top *bt.Element) {
+	if e.Spec.CheckWhole != nil {
+		e.Top = top
+	}
 	if e.Spec.CheckWhole != nil && l.work < maxWork {
 		l.work += e.Spec.CheckWhole(&bt.Check{Element: e, Report: func(g bt.Gravity, message string) {
 			nodeReader{loader: l, e: e}.problem(e.Line, g, message)
 		}})
 	}
 	for _, child := range e.Children {
-		l.checkWhole(child)
+		l.checkWhole(child, top)
 	}
 }
 

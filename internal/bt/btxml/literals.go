@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
@@ -43,25 +44,49 @@ func (f *valueFlow) misfit(call placed, port, text string, isKey bool) string {
 	case !isKey && len(k.writers) > 0: // it may be replaced before it is read
 		return ""
 	}
+	meant := !isKey || len(k.readers) == 0
 	for _, step := range k.readers {
+		meant = meant || slices.ContainsFunc(step.Attrs, func(a bt.Attr) bool { return a.Value == text || strings.Contains(a.Value, "'"+text+"'") })
 		for _, need := range f.needsOf(step)[k] {
-			if need.Optional && !isKey || !f.isFirst(told{call.Element, port, need.Type.Name()}) {
+			meant = meant || need.Type != bt.Any && need.Type != bt.ListType && step.Cases == nil
+			if need.Optional && !isKey || !f.isFirst(told{call.Element, port, need.Type.Name() + need.path}) {
 				continue
 			}
-			if err := need.Type.CheckText(text); err != nil {
+			part, err := bt.Part(script.StringValue(text), need.path)
+			if err == nil {
+				err = need.Type.Check(part)
+			}
+			if err != nil {
 				return fmt.Sprintf("which %s (line %d) cannot read: %v", step.Spec.Name, step.Line, err)
 			}
 		}
 	}
+	if !meant {
+		return "and not the key of that name"
+	}
 	return ""
 }
 
-func (f *valueFlow) needsOf(step *flowStep) map[*flowKey][]bt.KeyField {
-	if step.needs == nil {
-		step.needs = map[*flowKey][]bt.KeyField{}
-		for _, need := range step.Needs() {
-			k := f.key(step.board, need.Key)
-			step.needs[k] = append(step.needs[k], need)
+// partNeed is what a node needs of a key, or of the part of it that path leads to.
+type partNeed struct {
+	bt.KeyField
+	path string
+}
+
+func (f *valueFlow) needsOf(step *flowStep) map[*flowKey][]partNeed {
+	if step.needs != nil {
+		return step.needs
+	}
+	step.needs = map[*flowKey][]partNeed{}
+	for _, need := range step.Needs() {
+		for source := range step.board.Sources(need.Key) {
+			k := f.key(source.Board, source.Name)
+			if !strings.Contains(source.Path, "[]") {
+				step.needs[k] = append(step.needs[k], partNeed{need, source.Path})
+			}
+			if k.supplied || len(k.writers) > 0 { // by its own name, and so it is no part of another
+				break
+			}
 		}
 	}
 	return step.needs

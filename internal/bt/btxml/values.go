@@ -43,7 +43,7 @@ type flowKey struct {
 type flowStep struct {
 	placed
 	writes []*flowKey
-	needs  map[*flowKey][]bt.KeyField // made when it is first asked for
+	needs  map[*flowKey][]partNeed // made when it is first asked for
 }
 
 // followValues gives cases their constants, and checks the literals of SubTrees against the nodes that get them.
@@ -99,8 +99,10 @@ func (f *valueFlow) visit(e *bt.Element, board *bt.Blackboard) {
 	step := &flowStep{placed: placed{Element: e, board: board}}
 	use := func(name string, reads, writes bool) {
 		k := f.key(board, name)
-		if reads && !endsWith(k.readers, step) {
-			k.readers = append(k.readers, step)
+		for source := range board.Sources(name) {
+			if whole := f.key(source.Board, source.Name); reads && !endsWith(whole.readers, step) {
+				whole.readers = append(whole.readers, step)
+			}
 		}
 		if writes && !endsWith(k.writers, step) {
 			k.writers, step.writes = append(k.writers, step), append(step.writes, k)

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
 )
 
 var compareSpecs = []bt.Spec{
@@ -16,6 +17,12 @@ var compareSpecs = []bt.Spec{
 
 // nearlyEqual allows the epsilon of a 32-bit float, as BehaviorTree.CPP does.
 func nearlyEqual(x, y float64) bool { return math.Abs(x-y) <= 0x1p-23 }
+
+// sameNumber reports whether one port holds a number, and the other holds or spells it. A number has no one text to compare.
+func sameNumber[T any](a, b *bt.Reader[T]) bool {
+	x, y := a.Value(), b.Value()
+	return (x.Kind().IsNumber() || y.Kind().IsNumber()) && script.Equal(x, y)
+}
 
 func equal[T comparable](a, b T) bool { return a == b }
 
@@ -37,7 +44,7 @@ func compareSpec[T any](name string, t *bt.Type, same func(a, b T) bool) bt.Spec
 			return bt.Func(func(n *bt.Node) bt.Status {
 				x, errX := a.Get()
 				y, errY := b.Get()
-				if errX == nil && errY == nil && same(x, y) {
+				if errX == nil && errY == nil && (same(x, y) || sameNumber(a, b)) {
 					return runChild(n)
 				}
 				n.Say(mismatch)

@@ -87,8 +87,12 @@ type loop struct {
 func (l *loop) Tick(n *bt.Node) bt.Status {
 	if n.Fresh() {
 		l.items, l.next = l.queue.Must(n), 0
+		l.items.List = l.items.Within(l.queue.Frame())
 	}
 	if n.Child().Status() != bt.Running {
+		if n.FollowsCleanUp() {
+			return bt.Running
+		}
 		if l.next == l.items.Len() {
 			n.Say("the loop has no item left")
 			return l.ifEmpty.Must(n)

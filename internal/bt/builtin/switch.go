@@ -95,7 +95,7 @@ func (s *switcher) choose() int {
 	cases := s.ports[1:]
 	if variable, err := s.ports[0].Get(); err == nil {
 		for i, port := range cases {
-			if value, err := port.Get(); err == nil && s.matches(value, variable) {
+			if value, err := port.Get(); err == nil && (s.matches(value, variable) || sameNumber(port, s.ports[0])) {
 				return i
 			}
 		}

@@ -27,6 +27,7 @@ type tryCatch struct {
 	next, skipped int
 	failed        *bt.Node // set while the clean-up runs
 	owed          bool     // it has begun, and the clean-up has neither ended nor met an error
+	held          *bt.Node // the guard for which it has cleaned up, while a child waits for that
 }
 
 func (t *tryCatch) Tick(n *bt.Node) bt.Status {
@@ -34,11 +35,19 @@ func (t *tryCatch) Tick(n *bt.Node) bt.Status {
 	if !t.owed && n.AwaitsCleanUp() {
 		return bt.Running
 	}
-	t.owed = true
 	for t.failed == nil && t.next < len(tries) {
-		switch tries[t.next].Tick() {
-		case bt.Running:
+		t.owed = t.held == nil
+		result := tries[t.next].Tick()
+		if t.held != nil && t.held.Last() != bt.Success && n.HeldBelow() == nil { // what has been switched off is needed again
+			n.ResetChildren()
+			*t = tryCatch{onHalt: t.onHalt}
+			continue
+		}
+		if result == bt.Running {
+			t.noteHold(n)
 			return bt.Running
+		}
+		switch t.owed, t.held = true, nil; result {
 		case bt.Failure:
 			t.failed = tries[t.next]
 			n.ResetChildren()
@@ -64,6 +73,18 @@ func (t *tryCatch) Tick(n *bt.Node) bt.Status {
 	n.ResetChildren()
 	*t = tryCatch{onHalt: t.onHalt}
 	return result
+}
+
+// noteHold takes a guard that keeps a child waiting for a halt.
+func (t *tryCatch) noteHold(n *bt.Node) {
+	guard := n.HeldBelow()
+	if wanted, _ := t.onHalt.Get(); guard == nil || !wanted {
+		return
+	}
+	if t.held = guard; t.owed {
+		t.owed = false
+		n.BeginCleanUp(guard.Account())
+	}
 }
 
 func (t *tryCatch) Halt(n *bt.Node, _ string) {

@@ -117,8 +117,8 @@ func (s *Bound) numberFor(v Value) (Value, bool) {
 		return v, v.kind.IsNumber()
 	}
 	text := v.text()
-	if text == "true" || text == "false" {
-		return truthValue(text == "true"), true
+	if isTrue := strings.EqualFold(text, "true"); isTrue || strings.EqualFold(text, "false") {
+		return truthValue(isTrue), true
 	}
 	if constant := s.constants[text]; constant.kind.IsNumber() {
 		return constant, true

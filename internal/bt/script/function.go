@@ -4,6 +4,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"bt_executor/internal/literal"
 )
 
 // function is one that a script can call.
@@ -168,7 +172,14 @@ func (s *Bound) yaw(call *node) (Value, *fault) {
 }
 
 func (s *Bound) length(call *node) (Value, *fault) {
-	_, length, f := s.list(call.a.a)
+	v, f := s.eval(call.a.a)
+	if f != nil {
+		return Value{}, f
+	}
+	if v.kind == String && !literal.IsList(v.text()) && !strings.ContainsAny(v.text(), ";|") {
+		return DoubleValue(float64(utf8.RuneCountInString(v.text()))), nil
+	}
+	_, length, f := s.asList(call.a.a, v)
 	return DoubleValue(float64(length)), f
 }
 

@@ -42,7 +42,7 @@ func TestTextIsWhatItSpells(t *testing.T) {
 	expectResults(t, map[string]string{
 		"goal.position.y": "double 2", "goal.pose.position.x": "double 1", "round(yaw(goal), 9)": "double 0.5", "row.pose.position.x": "double 5",
 		"'0;odom;1;2;0;0;0;0;1'.header.frame_id": "string odom", "'{limit: 3}'.limit * 2": "double 6",
-		"len(route)": "double 2", "route[1].position.y": "double 3", "len(s)": "double 1", "len('')": "double 0",
+		"len(route)": "double 2", "route[1].position.y": "double 3", "len(s)": "double 4", "len('dock;')": "double 1", "len('')": "double 0",
 		"bays[0] + bays[1]": "double 49", "join(append(bays, 'x'))": "string 0042, 7, x",
 	})
 }
@@ -174,9 +174,9 @@ func TestPaths(t *testing.T) {
 	require.NoError(t, err)
 	var got []string
 	for _, path := range p.Paths() {
-		got = append(got, path.Text+[]string{"", " list", " any"}[path.Use])
+		got = append(got, path.Text+[]string{"", " list", " any", " length"}[path.Use])
 	}
-	assert.Equal(t, []string{"a.b[0].c", "@k.x", "list list", "list[].rs list", "list[].rs[].s", "w[]", "i", "list[].pose any", "e list", "f any", "g any"}, got)
+	assert.Equal(t, []string{"a.b[0].c", "@k.x", "list list", "list[].rs list", "list[].rs[].s", "w[]", "i", "list[].pose any", "e length", "f any", "g any"}, got)
 
 	for src, want := range map[string]string{"data = 1": `write "=="`, "a" + strings.Repeat(".b", 300): "longer than 400 bytes"} {
 		_, err := script.CompileFields(src)
@@ -185,11 +185,12 @@ func TestPaths(t *testing.T) {
 }
 
 func TestNeeds(t *testing.T) {
-	p, err := script.Compile("u := a.x + 1; 0 < b < c[0]; d == e; f == field; s.name == 'x' || g.y / abs(h) > 1; len(i.list) > j[k].z; 'n' .. l")
+	p, err := script.Compile("u := a.x + 1; 0 < b < c[0]; d == e; f == field; s.name == 'x' || g.y / abs(h) > 1; len(i.list) > j[k].z; 'n' .. l; !m; any(x in o: x.y > 1)")
 	require.NoError(t, err)
 	assert.Equal(t, []script.Need{
 		{Path: "a.x", Number: true}, {Path: "b", Number: true}, {Path: "c[0]", Number: true}, {Path: "f", Number: true}, {Path: "field", Number: true},
 		{Path: "s.name"}, {Path: "g.y", Number: true, Optional: true}, {Path: "h", Number: true, Optional: true}, {Path: "i.list"},
+		{Path: "m", Truth: true}, {Path: "o[].y", Number: true},
 	}, p.Needs(func(path string) bool { return path == "field" }))
 }
 

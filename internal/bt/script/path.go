@@ -24,6 +24,7 @@ const (
 	UseScalar Use = iota // a number, bool or string
 	UseList
 	UseAny
+	UseLength // a list or a string
 )
 
 // Paths lists those of a program from CompileFields, each once. The caller must not change the slice.
@@ -43,7 +44,10 @@ func (f *pathFinder) find(n *node, use Use) {
 	case n.op == opName, n.op == opItem, n.op == opField, n.op == opIndex:
 		f.note(n, use)
 	case n.op == opCall:
-		f.find(n.a.a, [...]Use{takesNumber: UseScalar, takesPose: UseAny, takesList: UseList, takesItems: UseList}[n.first()])
+		if use = [...]Use{takesNumber: UseScalar, takesPose: UseAny, takesList: UseList, takesItems: UseList}[n.first()]; n.function() == functions["len"] {
+			use = UseLength
+		}
+		f.find(n.a.a, use)
 		if use = UseScalar; n.first() == takesList {
 			use = UseAny
 		}

@@ -60,6 +60,9 @@ func (t *Type) convert(v any, room *allowance) (_ any, err error) {
 			return t.parse(text, room)
 		}
 	}
+	if t.PoseList() != nil {
+		v = t.asPoseList(v)
+	}
 	in, err := t.message(v)
 	if err != nil {
 		return nil, err

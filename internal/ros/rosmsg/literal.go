@@ -18,6 +18,7 @@ import (
 //	message   a record, as for the ros2 command; the fields that it leaves out take defaults
 //	Duration  a duration or a record; Time likewise
 //	Pose      a pose or a record; PoseStamped likewise
+//	Path      a list of poses or a record; PoseArray and Goals likewise
 func (f *Field) Parse(text string) (any, error) { return f.parse(text, nil) }
 
 // parse reads a literal, or with an allowance, a part of one.
@@ -116,6 +117,9 @@ func (t *Type) parse(text string, room *allowance) (any, error) {
 			return nil, err
 		}
 		return t.convert(pose, room)
+	}
+	if t.PoseList() != nil && text != "" && !strings.HasPrefix(text, "{") && (isPoseText(text) || literal.IsList(text)) {
+		return t.parsePoseList(text, room)
 	}
 	if _, notNumber := literal.ParseNumber(text); t.isTime() && (notNumber == nil || !strings.ContainsAny(text, ":{")) {
 		d, err := literal.ParseDuration(text)

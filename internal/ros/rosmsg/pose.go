@@ -18,6 +18,94 @@ const (
 // IsPose reports whether t is a Pose or a PoseStamped. t may be nil.
 func (t *Type) IsPose() bool { return t != nil && (t.Name == poseType || t.Name == poseStampedType) }
 
+// PoseList returns the array of a type that has just a header and poses, as Path, PoseArray and Goals do, or else nil.
+func (t *Type) PoseList() *Field {
+	if len(t.Fields) == 2 && t.Fields[0].Name == "header" && t.Fields[1].Shape != Single && t.Fields[1].Type.IsPose() {
+		return t.Fields[1]
+	}
+	return nil
+}
+
+// Poses returns the poses at a path of m, which leads to an array, or to the Goals that Nav2 has in its place from Kilted on.
+func (m Message) Poses(path string) []Message {
+	if goals := m.Sub(path); goals != nil {
+		return goals.List("goals")
+	}
+	return m.List(path)
+}
+
+// DroppedFrame returns the frame of the stamped poses in v, if f takes them without their headers, and otherwise "".
+func (f *Field) DroppedFrame(v any) (frame string, _ error) {
+	if f.Type != nil && f.Shape == Single && f.Type.PoseList() != nil {
+		f = f.Type.PoseList()
+	}
+	if f.Type == nil || f.Type.Name != poseType {
+		return "", nil
+	}
+	for _, pose := range posesIn(v) {
+		own := ""
+		if m, ok := asMessage(pose); ok {
+			own = fmt.Sprint(frameOf(m))
+		} else if p, err := literal.ParsePose(fmt.Sprint(pose)); err == nil {
+			own = p.Frame
+		}
+		if own != "" && frame != "" && own != frame {
+			return "", fmt.Errorf("the poses are in %.40q and %.40q, but this message has one frame for all", frame, own)
+		}
+		frame = cmp.Or(frame, own)
+	}
+	return frame, nil
+}
+
+// posesIn lists the poses of whatever a field takes for one or more.
+func posesIn(v any) (poses []any) {
+	switch v.(type) {
+	case string, literal.Bare:
+		poses, _ = literal.ParsePoseList(fmt.Sprint(v))
+		return poses
+	}
+	if m, _ := asMessage(v); m["poses"] != nil && frameOf(m) == "" {
+		return posesIn(m["poses"])
+	}
+	list, isList := asArray(asPoses(v))
+	for i := 0; isList && i < list.Len(); i++ {
+		poses = append(poses, list.Index(i).Interface())
+	}
+	return poses
+}
+
+// asPoseList takes a list of poses, or another message of them, for a type with a PoseList.
+func (t *Type) asPoseList(v any) any {
+	name := t.PoseList().Name
+	m, isMessage := asMessage(v)
+	if _, isList := asArray(v); isList || m["pose"] != nil {
+		return Message{name: v}
+	}
+	if list := listOf(m); isMessage && m[name] == nil && list != nil {
+		return Message{"header": m["header"], name: list}
+	}
+	return v
+}
+
+func listOf(m Message) any {
+	if m["poses"] != nil {
+		return m["poses"]
+	}
+	return m["goals"]
+}
+
+// parsePoseList reads poses, before which Nav2 writes the list's own stamp and frame.
+func (t *Type) parsePoseList(text string, room *allowance) (any, error) {
+	m := Message{t.PoseList().Name: literal.Bare(text)}
+	if fields := strings.SplitN(text, ";", 3); len(fields) == 3 {
+		head, err := ParsePose(fields[0] + ";" + fields[1] + ";0;0;0;0;0;0;1")
+		if len(literal.Split(fields[2], ';'))%9 == 0 && err == nil {
+			m = Message{"header": head["header"], t.PoseList().Name: literal.Bare(fields[2])}
+		}
+	}
+	return t.convert(m, room)
+}
+
 // ParsePose reads x;y;yaw, which has no header, or Nav2's nine fields as a PoseStamped.
 func ParsePose(text string) (Message, error) {
 	p, err := literal.ParsePose(text)
@@ -84,7 +172,7 @@ func asPoses(v any) any {
 	if !ok {
 		return v
 	}
-	list, ok := asArray(m["poses"])
+	list, ok := asArray(listOf(m))
 	if !ok {
 		return []any{v}
 	}

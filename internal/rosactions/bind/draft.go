@@ -19,6 +19,7 @@ type Draft struct {
 	Writes  uint64 // to all its keys, when it was made
 
 	typ    *rosmsg.Type
+	board  *bt.Blackboard
 	frame  *bt.Reader[string]
 	fields []boundField
 	framed bool // the leaf was given a frame
@@ -29,7 +30,7 @@ type Draft struct {
 
 // Draft binds the input ports of a part.
 func (l *Loader) Draft(part string, typ *rosmsg.Type) *Draft {
-	d := &Draft{typ: typ, frame: bt.Input[string](l.Config, "frame"), fields: l.fields(part, typ)}
+	d := &Draft{typ: typ, board: l.Node.Blackboard(), frame: bt.Input[string](l.Config, "frame"), fields: l.fields(part, typ)}
 	frame, _ := l.Binding("frame")
 	d.framed = frame.Given || frame.Text != defaultFrame
 	// A field is set after the message that it is part of, whatever their order in the file.
@@ -79,17 +80,26 @@ func (d *Draft) compose() (rosmsg.Message, error) {
 		}
 		given := valueFor(f.field, f.cell.Get())
 		v, err := convert(f.field, given, ruleFor(d.typ, f.Binding, f.cell.Get()))
-		if err != nil { // of a key, since literals have been checked
-			return nil, fmt.Errorf("{%s}: %w", f.Key, err)
+		if err == nil {
+			err = places.note(f.path, f.field, given, d.board.FrameAround(f.Key))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%.60s: %w", cmp.Or(braced(f.Key), f.Text), err)
 		}
 		if strings.HasSuffix(f.Name, ifDefinedMark) {
 			v = rosmsg.IfDefined{Value: v}
 		}
 		m.Set(f.path, v)
-		places.note(f.path, given)
 	}
 	places.complete(m, d.typ, "", frame)
 	return m, nil
+}
+
+func braced(key string) string {
+	if key == "" {
+		return ""
+	}
+	return "{" + key + "}"
 }
 
 // valueFor returns a key's value as a field is to take it: a number with the spelling that it was given,

@@ -18,26 +18,41 @@ const (
 
 // geometry completes a message that ports have filled in: a place gets a frame, and a quaternion the length 1.
 type geometry struct {
-	chosen bool     // the frame is not just the default, so it is also for vectors and velocities
-	given  []string // the paths that have been filled in
+	chosen bool // the frame is not just the default, so it is also for vectors and velocities
+	given  []givenPart
 }
 
-// note adds the paths that a port's value fills in.
-func (g *geometry) note(path string, v any) {
+// givenPart is a path that has been filled in.
+type givenPart struct {
+	path  string
+	frame string // that its value came in, if the field has no header to keep it
+}
+
+// note adds the paths that a port's value fills in. around is the frame of the message that the value is a part of.
+func (g *geometry) note(path string, f *rosmsg.Field, v any, around string) error {
 	if text, ok := v.(literal.Bare); ok {
 		v = string(text)
 	}
 	if text, ok := v.(string); ok && literal.IsRecord(text) {
 		v, _ = literal.Parse(text)
 	}
-	record, _ := v.(literal.Record)
-	for name, inner := range record {
-		g.note(join(path, name), inner)
+	if record, _ := v.(literal.Record); len(record) > 0 && f.Type != nil && f.Shape == rosmsg.Single && !f.Type.IsPose() && f.Type.PoseList() == nil {
+		for name, inner := range record {
+			if field, err := f.Type.Field(name); err == nil { // or else it has not been converted
+				if err = g.note(join(path, name), field, inner, around); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
 	}
-	if len(record) == 0 {
-		array, _, _ := strings.Cut(path, "[")
-		g.given = append(g.given, array)
+	own, err := f.DroppedFrame(v)
+	if !isPlace(f.Type) {
+		around = ""
 	}
+	array, _, _ := strings.Cut(path, "[")
+	g.given = append(g.given, givenPart{array, cmp.Or(own, around)})
+	return err
 }
 
 func join(path, name string) string {
@@ -98,18 +113,25 @@ func headerOf(m rosmsg.Message) rosmsg.Message {
 // frameFor returns the frame for a header that names none. A pose that nothing has filled in gets none, since
 // it would then be the origin of the map. A list of stamped poses takes the frame of its first.
 func (g *geometry) frameFor(m rosmsg.Message, t *rosmsg.Type, path, frame string) string {
-	if g.chosen && path == "" {
-		return frame
-	}
 	framed := g.chosen && strings.HasPrefix(t.Name, geometryPackage) || t.Name == geometryPackage+"msg/QuaternionStamped"
 	for _, f := range t.Fields {
 		at := join(path, f.Name)
-		if f.Name == "header" || !framed && !isPlace(f.Type) || !slices.ContainsFunc(g.given, func(p string) bool { return within(p, at) || within(at, p) }) {
+		if f.Name == "header" || !framed && !isPlace(f.Type) {
 			continue
 		}
-		if inner := messagesIn(m, f); len(inner) > 0 {
-			return cmp.Or(headerOf(inner[0]).Text("frame_id"), frame)
+		own, given := "", false
+		for _, p := range g.given {
+			if within(p.path, at) || within(at, p.path) {
+				own, given = cmp.Or(own, p.frame), true
+			}
 		}
+		if inner := messagesIn(m, f); given && len(inner) > 0 {
+			return cmp.Or(headerOf(inner[0]).Text("frame_id"), own, frame)
+		} else if given {
+			return cmp.Or(own, frame)
+		}
+	}
+	if g.chosen && path == "" {
 		return frame
 	}
 	return ""

@@ -38,8 +38,9 @@ func lookUp(e *bt.Element, typ *rosmsg.Type, path script.Path) (field *rosmsg.Fi
 	}
 	switch field, err = typ.Field(name); {
 	case err != nil:
-		return nil, nil, err
-	case path.Use == script.UseList && field.Shape == rosmsg.Single:
+		constant, err = nestedConstant(typ, name, err)
+		return nil, constant, err
+	case field.Shape == rosmsg.Single && (path.Use == script.UseList || path.Use == script.UseLength && !field.Kind.IsText()):
 		return nil, nil, fmt.Errorf("%s is a %s, not an array", name, field)
 	case path.Use == script.UseScalar && field.Shape != rosmsg.Single:
 		return nil, nil, fmt.Errorf("%s is a %s; name one number, bool or string in it, or test each as in any(x in %s: x == 7)", name, field, name)
@@ -47,6 +48,23 @@ func lookUp(e *bt.Element, typ *rosmsg.Type, path script.Path) (field *rosmsg.Fi
 		return nil, nil, fmt.Errorf("%s is a %s; name one number, bool or string in it", name, field)
 	}
 	return field, nil, nil
+}
+
+// nestedConstant finds a name among the constants of the messages within typ. If there is none, it returns notFound.
+func nestedConstant(typ *rosmsg.Type, name string, notFound error) (constant any, _ error) {
+	whole, _ := typ.Field("")
+	var found bt.Value
+	for _, set := range constantsOf(whole) {
+		if v, has := set.Values[name]; has && !found.IsNone() && !script.Equal(v, found) {
+			return nil, fmt.Errorf("%s has several values in this message; put its field's name before it, as in status.%[1]s", name)
+		} else if has {
+			found = v
+		}
+	}
+	if found.IsNone() {
+		return nil, notFound
+	}
+	return found.Any(), nil
 }
 
 // CheckExpression reports the names in a port's expression that stand for nothing.

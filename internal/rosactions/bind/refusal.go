@@ -9,7 +9,7 @@ import (
 
 // The names under which servers say yes or no. A message's first flag decides, and any other is data.
 var (
-	flagNames     = []string{"success", "successful", "succeeded", "ok", "accepted"}
+	flagNames     = []string{"success", "successful", "succeeded", "is_success", "ok", "accepted", "result"}
 	envelopeNames = []string{"result", "results", "status", "response"} // of messages that hold the flag
 	reasonNames   = []string{"message", "reason", "error_msg", "error_message", "status_message"}
 )
@@ -21,8 +21,15 @@ func Refusal(reply rosmsg.Message) (words string, refused bool) {
 		words = cmp.Or(words, text)
 	}
 	for _, name := range flagNames {
-		if yes, has := reply[name].(bool); has {
-			return words, !yes
+		switch flag := reply[name].(type) {
+		case bool:
+			return words, !flag
+		case []bool:
+			return words, slices.Contains(flag, false)
+		case rosmsg.Message:
+			if yes, wrapped := flag["data"].(bool); wrapped && len(flag) == 1 {
+				return words, !yes
+			}
 		}
 	}
 	for _, name := range envelopeNames {
@@ -43,8 +50,14 @@ func Refusal(reply rosmsg.Message) (words string, refused bool) {
 func Consent(typ *rosmsg.Type) rosmsg.Message {
 	yes := rosmsg.Message{}
 	for _, name := range flagNames {
-		if slices.ContainsFunc(typ.Fields, func(f *rosmsg.Field) bool { return f.Name == name && f.String() == "bool" }) {
+		switch f, err := typ.Field(name); {
+		case err != nil:
+		case f.String() == "bool":
 			return rosmsg.Message{name: true}
+		case f.Kind == rosmsg.KindBool:
+			return rosmsg.Message{name: slices.Repeat([]bool{true}, len(f.Zero().([]bool)))}
+		case f.String() == "std_msgs/msg/Bool":
+			return rosmsg.Message{name: rosmsg.Message{"data": true}}
 		}
 	}
 	for _, f := range typ.Fields {

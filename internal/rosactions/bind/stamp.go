@@ -12,25 +12,22 @@ import (
 // tfMemory is how far back tf2 can look by default.
 const tfMemory = 10 * time.Second
 
-// The words by which the name of a frame tells whether it moves with the robot (REP 105).
-var (
-	robotFrame = regexp.MustCompile(`(?i)(^|[/_])(base|link|footprint|body|chassis|camera|cam|optical|laser|lidar|scan|imu|sensor|tool|gripper|hand|tcp)\d*($|_[^/]*$)`)
-	worldFrame = regexp.MustCompile(`(?i)(^|[/_])(map|odom|world|earth)(_frame)?$`)
-)
+// fixedFrame has the names of frames that stay where they are (REP 105, and the habits of SLAM packages and fleets).
+var fixedFrame = regexp.MustCompile(`(?i)(^|/)([^/]*_)?(map|odom|odometry|world|earth|utm|enu|global|site|building|floor|warehouse|camera_init)\d*(_[^/]*)?$`)
 
 // WithFreshStamps returns goal, which is Message or a part of it, as it is to be sent now. A stamp that has been sent
 // before, or that has waited in a key for longer than a server can look back, becomes zero, which means the latest.
-// A stamp in a frame that moves with the robot stays: without it, the pose would be another place.
+// A stamp stays in a frame that may move with the robot: without it, the pose would be another place.
 func (d *Draft) WithFreshStamps(goal rosmsg.Message, now time.Time) rosmsg.Message {
 	again, keyed := d.sent, slices.ContainsFunc(d.fields, func(f boundField) bool { return f.Key != "" })
 	d.sent = true
-	moves := map[string]bool{}
+	fixed := map[string]bool{"": true}
 	fresh, _ := withoutStamps(goal, func(header rosmsg.Message) bool {
 		frame, age := header.Text("frame_id"), now.Sub(header.Time("stamp"))
-		if _, known := moves[frame]; !known {
-			moves[frame] = robotFrame.MatchString(frame) && !worldFrame.MatchString(frame)
+		if _, known := fixed[frame]; !known {
+			fixed[frame] = fixedFrame.MatchString(frame)
 		}
-		return !moves[frame] && (again && age >= 0 || keyed && frame != "" && age > tfMemory)
+		return fixed[frame] && (again && age >= 0 || keyed && frame != "" && age > tfMemory)
 	})
 	return fresh
 }

@@ -104,6 +104,11 @@ func TestFramesAndQuaternions(t *testing.T) {
 		{"geometry_msgs/PoseStamped", `message.pose.position.x="0"`, msg{"header.frame_id": "map"}},
 		{"geometry_msgs/PoseStamped", `message.pose="1;2;0" message.header.frame_id="odom"`, msg{"header.frame_id": "odom"}},
 		{"geometry_msgs/PoseStamped", `message='json:{"__type": "geometry_msgs::msg::PoseStamped", "pose": {"position": {"x": 2}}}'`, msg{"header.frame_id": "map", "pose.position.x": 2.0}},
+		{"geometry_msgs/PoseStamped", `message="{position: {x: 2}}"`, msg{"header.frame_id": "map", "pose.position.x": 2.0}},
+		{"geometry_msgs/PoseWithCovarianceStamped", `message.pose.pose="0;camera;1;0;0;0;0;0;1"`, msg{"header.frame_id": "camera"}},
+		{"geometry_msgs/PoseArray", `message.poses="0;odom;1;0;0;0;0;0;1|0;odom;2;0;0;0;0;0;1" frame="map"`, msg{"header.frame_id": "odom"}},
+		{"geometry_msgs/PoseArray", `message="0;odom;1;0;0;0;0;0;1"`, msg{"header.frame_id": "odom", "poses[0].position.x": 1.0}},
+		{"nav_msgs/Path", `message="0;odom;0;odom;1;0;0;0;0;0;1;0;odom;2;0;0;0;0;0;1"`, msg{"header.frame_id": "odom", "poses[1].pose.position.x": 2.0}},
 		{"geometry_msgs/PointStamped", `message.point.x="1" frame="odom"`, msg{"header.frame_id": "odom"}},
 		{"geometry_msgs/PoseWithCovarianceStamped", `message="{pose: {pose: 1;2;0}}"`, msg{"header.frame_id": "map", "pose.pose.position.y": 2.0}},
 		{"geometry_msgs/PoseArray", `message.poses="1;0;0|2;0;0"`, msg{"header.frame_id": "map"}},
@@ -127,6 +132,47 @@ func TestFramesAndQuaternions(t *testing.T) {
 	}
 }
 
+func TestAPartOfAMessageKeepsItsFrame(t *testing.T) {
+	const stamped = "geometry_msgs/PoseStamped"
+	route := msg{"header": msg{"frame_id": "odom"}, "poses": []msg{{"position": msg{"x": 1.0}}}}
+	for _, c := range [][2]string{
+		{stamped, publish(stamped, `message="{route.poses[0]}"`)},
+		{stamped, publish(stamped, `message.pose="{route.poses[0]}"`)},
+		{stamped, `<ForEach items="{route.poses}" item="{p}">` + publish(stamped, `message="{p}"`) + `</ForEach>`},
+		{stamped, `<LoopString queue="{route.poses}" value="{p}">` + publish(stamped, `message="{p}"`) + `</LoopString>`},
+		{"nav_msgs/Path", publish("nav_msgs/Path", `message.poses="{route.poses}"`)},
+		{"geometry_msgs/PoseArray", publish("geometry_msgs/PoseArray", `message.poses="{route}"`)},
+	} {
+		r := leaftest.New(t)
+		r.Set("route", route)
+		assert.Equal(t, "odom", published(r, c[0], c[1]).Text("header.frame_id"), c[1])
+	}
+	r := leaftest.New(t)
+	assert.Nil(t, published(r, "geometry_msgs/PoseArray", publish("geometry_msgs/PoseArray", `message.poses="0;a;1;0;0;0;0;0;1|0;b;1;0;0;0;0;0;1"`)))
+	r.Expect(bt.Failure, "one frame for all")
+}
+
+func TestKiltedsGoalsTakeAListOfPoses(t *testing.T) {
+	require.NoError(t, leaftest.Types.Define("kilted/msg/Goals", "std_msgs/Header header\ngeometry_msgs/PoseStamped[] goals"))
+	for _, poses := range []string{"1;0;0|2;0;0", "{list}", "{path}"} {
+		r := leaftest.New(t)
+		list := []msg{{}, {"pose": msg{"position": msg{"x": 2.0}}}}
+		r.Set("list", list)
+		r.Set("path", msg{"poses": list})
+		m := published(r, "kilted/Goals", publish("kilted/Goals", `message="`+poses+`"`))
+		assert.Equal(t, "map", m.Text("goals[1].header.frame_id"), poses)
+		assert.Equal(t, 2.0, m.Float("goals[1].pose.position.x"), poses)
+	}
+}
+
+func TestAnExpressionKnowsNestedConstantsAndTheLengthOfText(t *testing.T) {
+	r := leaftest.New(t)
+	r.KeepRunning(`<RosCondition topic="d" type="diagnostic_msgs/DiagnosticArray" expression="any(s in status: s.level == ERROR) &amp;&amp; len(header.frame_id) == 4"/>`)
+	r.Publish("d", "diagnostic_msgs/DiagnosticArray", msg{"header": msg{"frame_id": "base"}, "status": []msg{{"level": 0}, {"level": 2}}})
+	r.Run(time.Second)
+	assert.Equal(t, bt.Success, r.Status())
+}
+
 func TestAPoseThatIsLeftOutGetsNoFrame(t *testing.T) {
 	for _, ports := range []string{`goal.goal.pose.position.x="1"`, `goal="{goal: 1;0;0}"`} {
 		r := leaftest.New(t)
@@ -145,6 +191,8 @@ func TestAGoalThatIsSentAgainLosesItsStamps(t *testing.T) {
 	}{
 		{"odom", time.Second, []bool{true, false}},
 		{"base_1/map", time.Minute, []bool{false, false}},
+		{"odom_combined", time.Minute, []bool{false, false}},
+		{"velodyne", time.Minute, []bool{true, true}},
 		{"robot1/base_link", time.Minute, []bool{true, true}},
 		{"camera_color_optical_frame", time.Second, []bool{true, true}},
 	} {
@@ -169,13 +217,15 @@ func TestAGoalThatIsSentAgainLosesItsStamps(t *testing.T) {
 
 func TestNumbersThatAreNotFinite(t *testing.T) {
 	expectProblems(t, map[string]string{
-		`<Spin spin_dist="nan"/>`: `t.xml:1: port "spin_dist" of Spin: target_yaw is NaN, which is not a finite number`,
-		`<RosAction action="a" type="nav2_msgs/BackUp" goal="{speed: -.inf}"/>`: "speed is -Inf, which is not",
-		publish("geometry_msgs/Twist", `message.linear.x="inf"`):                "x is +Inf, which is not",
-		publish("std_msgs/Float64MultiArray", `message.data="1;nan"`):           "warning: port \"message.data\" of RosPublish: NaN is published in data.1",
-		publish("sensor_msgs/BatteryState", `message.percentage="nan"`):         "",
-		publish("sensor_msgs/LaserScan", `message="{ranges: [1, inf]}"`):        "",
-		publish("sensor_msgs/MagneticField", `message.magnetic_field.x="nan"`):  "",
+		`<IsBatteryLow min_battery="nan"/>`:                                                   "min_battery",
+		`<RosCondition topic="a" type="std_msgs/Float64" expression="data > l" var.l="nan"/>`: "is not a number",
+		`<Spin spin_dist="nan"/>`:                                                             `t.xml:1: port "spin_dist" of Spin: target_yaw is NaN, which is not a finite number`,
+		`<RosAction action="a" type="nav2_msgs/BackUp" goal="{speed: -.inf}"/>`:               "speed is -Inf, which is not",
+		publish("geometry_msgs/Twist", `message.linear.x="inf"`):                              "x is +Inf, which is not",
+		publish("std_msgs/Float64MultiArray", `message.data="1;nan"`):                         "warning: port \"message.data\" of RosPublish: NaN is published in data.1",
+		publish("sensor_msgs/BatteryState", `message.percentage="nan"`):                       "",
+		publish("sensor_msgs/LaserScan", `message="{ranges: [1, inf]}"`):                      "",
+		publish("sensor_msgs/MagneticField", `message.magnetic_field.x="nan"`):                "",
 	})
 	r := leaftest.New(t)
 	spin := r.Serve("spin", "nav2_msgs/Spin")
@@ -204,6 +254,8 @@ func TestSwitchCases(t *testing.T) {
 		calling(`<SubTree ID="Sub" s="{got}"/><Script code="copy := got"/>`+switchOn("copy", charging, full), readBattery),
 		calling(readBattery+`<SubTree ID="Sub" state="{s}" want="`+full+`"/>`, switchOn("state", charging, "{want}")),
 		`<Sequence>` + readBattery + switchOn("s", charging, full) + `</Sequence>`,
+		calling(`<RosSubscribe topic="battery" type="sensor_msgs/BatteryState" wait="1" message="{m}"/>`+switchOn("m.power_supply_status", charging, full), `<AlwaysSuccess/>`),
+		`<root BTCPP_format="3"><BehaviorTree ID="Main"><Sequence>` + readBattery + switchOn("s", "1.000000", "4.000000") + `</Sequence></BehaviorTree></root>`,
 		calling(readBattery+switchOn("present", "false", "true"), `<AlwaysSuccess/>`),
 		calling(`<Script code="id := '1800000000000000002'"/>`+switchOn("id", "1800000000000000001", "1800000000000000002"), `<AlwaysSuccess/>`),
 		`<BlackboardCheckInt value_A="1800000000000000002" value_B="1800000000000000002"><AlwaysSuccess/></BlackboardCheckInt>`,
@@ -245,6 +297,11 @@ func TestALiteralThatItsSubtreeCannotUseIsFlagged(t *testing.T) {
 		calling(set, publish("std_msgs/Int32", `message.data="{p}"`)):          `which RosPublish (line 1) cannot read`,
 		calling(set, `<Sleep msec="{p}"/>`):                                    `which Sleep (line 1) cannot read`,
 		calling(set, `<ScriptCondition code="p > 2"/>`):                        "is not a number",
+		calling(set, `<NavigateToGoal goal="{p.pose}"/>`):                      "is not a pose",
+		calling(set, `<Script code="x := p.position.x"/>`):                     "is not a pose",
+		calling(set, `<Script code="q := p"/><NavigateToGoal goal="{q}"/>`):    "and not the key of that name",
+		calling(set, switchOn("p", "1", "2")):                                  "and not the key of that name",
+		calling(set, switchOn("p", "dock", "shelf")):                           "",
 		calling(set, `<Spin error_code_id="{p}"/>`):                            "goes nowhere",
 		calling(`<SubTree ID="Sub" p="inf"/>`, `<Spin spin_dist="{p}"/>`):      "not a finite number",
 		calling(set, publish("std_msgs/String", `message.data="{p}"`)):         "",

@@ -62,7 +62,7 @@ func (s *Set) batteryConditions() []bt.Spec {
 
 	limit := spec("IsBatteryLow", "Succeeds while the battery is at or under a limit. Unlike CheckBattery it has no hysteresis, and by default no age limit.", append([]bt.Port{
 		{Name: "battery_topic", Type: bind.Name, Default: "/battery_status", Doc: batteryTopicPort.Doc},
-		{Name: "min_battery", Type: bt.Double, Required: true, Doc: "The limit: volts, a charge from 0 to 1, or over 1 a percentage."},
+		{Name: "min_battery", Type: numberType(-math.MaxFloat64, math.MaxFloat64, "a finite number"), Required: true, Doc: "The limit: volts, a charge from 0 to 1, or over 1 a percentage."},
 		{Name: "is_voltage", Type: bt.Bool, Default: "false", Doc: "Whether the limit is in volts."},
 		scalePort,
 	}, dataPorts("0", noDataFailure)...),

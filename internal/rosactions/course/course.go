@@ -41,7 +41,7 @@ type Reader func(goal, feedback rosmsg.Message) Leg
 var Readers = map[string]Reader{
 	"nav2_msgs/action/NavigateToPose": func(goal, feedback rosmsg.Message) Leg { return legTo(goal.Sub("pose"), feedback) },
 	"nav2_msgs/action/NavigateThroughPoses": func(goal, feedback rosmsg.Message) Leg {
-		poses := goal.List("poses")
+		poses := goal.Poses("poses")
 		if len(poses) == 0 {
 			return legTo(nil, nil)
 		}

@@ -28,15 +28,15 @@ func checkPorts(c *bt.Check) {
 func checkItems(c *bt.Check) (work int) {
 	name, _ := bt.Literal[string](c.Element, "file")
 	list, written := bt.Literal[bt.List](c.Element, "items")
-	if name == "" && !written {
-		return 0
-	}
 	u := usesOf(c.Element)
 	var err error
-	if name == "" {
-		err = u.try(list, func(i int) string { return fmt.Sprint("item ", i+1) })
-	} else {
+	switch {
+	case u.inner != nil:
+		err = fmt.Errorf("%s (%s:%d) would overwrite its item {%s}; give each loop a key of its own", u.inner.Name, u.inner.File, u.inner.Line, u.key)
+	case name != "":
 		err = u.checkFile(c, beside(c.Element, name))
+	case written:
+		err = u.try(list, func(i int) string { return fmt.Sprint("item ", i+1) })
 	}
 	if err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {

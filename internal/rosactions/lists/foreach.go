@@ -53,6 +53,9 @@ type forEach struct {
 
 	place
 	shown bool // the keys hold the place
+	moved bool // on to another item, of which the nodes below have yet to be told
+	// holder is the guard that the child last waited for, and hinderer one that has ended its run, and must let go before the next.
+	holder, hinderer *bt.Node
 }
 
 // place is all that a round keeps through a halt. It is zero between rounds.
@@ -76,22 +79,11 @@ func (f *forEach) Tick(n *bt.Node) bt.Status {
 			return status
 		}
 	}
-	for child := n.Child(); f.next < f.list.Len(); {
-		f.show(n)
-		result := child.Tick()
-		if result == bt.Running {
-			return bt.Running
+	for f.next < f.list.Len() {
+		if status, over := f.runItem(n); !over {
+			return status
 		}
-		held := result == bt.Failure && (n.WaitForGuard() || f.givesWay())
-		if child.Reset(); held {
-			return bt.Running
-		}
-		if result == bt.Failure && !f.skip(n) {
-			n.Say(fmt.Sprintf("%s failed at %s: %s", n.Name(), f.where(), child.Account()))
-			return f.end(bt.Failure)
-		}
-		f.rewindBelow()
-		if f.next, f.shown = f.next+1, false; f.next < f.list.Len() && !n.MayLoop() {
+		if f.next, f.shown, f.moved = f.next+1, false, true; f.next < f.list.Len() && !n.MayLoop() {
 			return bt.Running
 		}
 	}
@@ -103,6 +95,49 @@ func (f *forEach) Tick(n *bt.Node) bt.Status {
 	return f.end(bt.Success)
 }
 
+// runItem ticks the child. Unless the item is then done or skipped, it returns the node's result.
+func (f *forEach) runItem(n *bt.Node) (_ bt.Status, over bool) {
+	if !f.shown && n.FollowsCleanUp() {
+		return bt.Running, false
+	}
+	if f.show(n); f.hinderer != nil && f.hinderer.StillHolds() {
+		return f.hindered(n), false
+	}
+	child := n.Child()
+	result := child.Tick()
+	if f.hinderer = nil; result == bt.Running {
+		if !child.AwaitsCleanUp() || n.HeldBelow() != nil {
+			f.holder = n.HeldBelow()
+		}
+		return bt.Running, false
+	}
+	if result == bt.Failure {
+		if f.hinderer = child.Hinderer(); f.holder != nil && f.holder.Last() == bt.Success { // as when a Timeout ends the wait
+			f.hinderer = f.holder
+		}
+	}
+	child.Reset()
+	switch f.holder = nil; {
+	case result != bt.Failure:
+	case f.hinderer != nil:
+		return f.hindered(n), false
+	case f.givesWay():
+		return bt.Running, false
+	case !f.skip(n):
+		n.Say(fmt.Sprintf("%s failed at %s: %s", n.Name(), f.where(), child.Account()))
+		return f.end(bt.Failure), false
+	}
+	return bt.Idle, true
+}
+
+// hindered keeps the place. A round that skips never fails, so it waits.
+func (f *forEach) hindered(n *bt.Node) bt.Status {
+	if n.Blame(f.hinderer); f.skipFailed.Must(n) {
+		return n.WaitFor(f.hinderer)
+	}
+	return bt.Failure
+}
+
 // begin takes the list of a new round. If it cannot, it returns the node's result.
 func (f *forEach) begin(n *bt.Node) bt.Status {
 	if n.Fresh() {
@@ -111,17 +146,21 @@ func (f *forEach) begin(n *bt.Node) bt.Status {
 	p, status := place{}, bt.Success
 	if f.file != nil {
 		p, status = f.file.read(n)
-	} else if list, err := f.items.Get(); err == nil {
+	} else if list, err := f.readItems(); err == nil {
 		p.list = list
 	} else {
 		status = n.Fail(n.Name() + ": " + err.Error())
 	}
 	if status == bt.Success {
 		p.begun, p.failed = true, noItems
-		f.place, f.shown = p, false
-		f.rewindBelow()
+		f.place, f.shown, f.moved, f.hinderer = p, false, true, nil
 	}
 	return status
+}
+
+func (f *forEach) readItems() (bt.List, error) {
+	list, err := f.items.Get()
+	return list.Within(f.items.Frame()), err
 }
 
 // resume keeps the place after a halt, unless it is one in another list.
@@ -135,20 +174,22 @@ func (f *forEach) resume() {
 	if !f.items.Changed() {
 		return
 	}
-	list, err := f.items.Get()
+	list, err := f.readItems()
 	same := 0
 	for same <= f.next && same < list.Len() && bind.Same(list.Item(same).Exact(), f.list.Item(same).Exact()) {
 		same++
 	}
-	if same <= f.next {
-		f.rewindBelow()
-	}
+	f.moved = f.moved || same <= f.next
 	if f.list = list; err != nil || same < f.next {
 		f.place = place{}
 	}
 }
 
 func (f *forEach) show(n *bt.Node) {
+	if f.moved {
+		f.rewindBelow()
+		f.moved = false
+	}
 	if !f.shown {
 		set(n, f.item, f.list.Item(f.next))
 		set(n, f.index, script.IntValue(int64(f.next)))
@@ -184,7 +225,7 @@ func (f *forEach) end(result bt.Status) bt.Status {
 }
 
 func (f *forEach) Halt(*bt.Node, string) {
-	if f.shown = false; f.file != nil {
+	if f.shown, f.holder = false, nil; f.file != nil {
 		f.file.forget()
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/ros/rosmsg"
 )
 
 const work = `<Work on="{it}"/>`
@@ -66,6 +67,23 @@ func TestAListThatChanges(t *testing.T) {
 	}
 }
 
+func TestAPathWithNewStampsIsTheSameList(t *testing.T) {
+	r := load(t, each(`items="{path}"`, `<Work on="{it.pose.position.x}"/>`))
+	path := func(sec int32) (m rosmsg.Message) {
+		var poses []rosmsg.Message
+		for x := range 3 {
+			header := rosmsg.Message{"frame_id": "", "stamp": rosmsg.Message{"sec": sec, "nanosec": uint32(0)}}
+			poses = append(poses, rosmsg.Message{"header": header, "pose": rosmsg.Message{"position": rosmsg.Message{"x": x}}})
+		}
+		return rosmsg.Message{"header": rosmsg.Message{"frame_id": "odom"}, "poses": poses}
+	}
+	r.set("path", path(1))
+	r.reaches("0 1")
+	r.halt()
+	r.set("path", path(2))
+	r.ends(bt.Success, "1 2")
+}
+
 func TestItSkipsWhatFailsAndSaysWhich(t *testing.T) {
 	r := load(t, each(`items="a;b;c;d" skip_failed="true" skipped="{skipped}"`, `<Work on="{it}" _skipIf="it == 'b'"/>`))
 	r.bad = []string{"a", "d"}
@@ -98,6 +116,47 @@ func TestAHeldItemIsNeitherDoneNorFailed(t *testing.T) {
 	}
 }
 
+func TestAGuardUsesUpNoItemAndRepeatsNoStep(t *testing.T) {
+	const before, guarded = `<Work on="before"/>`, `<ReactiveSequence><Inverter><Danger/></Inverter>` + work + `</ReactiveSequence>`
+	for _, c := range []struct {
+		ports, item string
+		meanwhile   bt.Status
+	}{
+		{`skip_failed="true"`, guarded, bt.Running},
+		{`skip_failed="true"`, `<Fallback>` + guarded + `<AlwaysFailure/></Fallback>`, bt.Running},
+		{`skip_failed="true"`, `<Timeout msec="450"><ReactiveFallback><Danger/>` + work + `</ReactiveFallback></Timeout>`, bt.Running},
+		{``, guarded, bt.Failure},
+	} {
+		r := load(t, each(`items="a;b" `+c.ports, `<Sequence>`+before+c.item+`</Sequence>`))
+		r.reaches("before a before b")
+		r.danger = true
+		for range 20 {
+			assert.Equal(t, c.meanwhile, r.tick(), c.item)
+		}
+		assert.Empty(t, r.begun, c.item)
+		r.danger = false
+		r.ends(bt.Success, "before b")
+	}
+}
+
+func TestACleanUpWorksOnItsOwnItem(t *testing.T) {
+	const item = `<Timeout msec="50"><TryCatch catch_on_halt="true"><Sleep msec="9000"/><Sequence><Work on="off"/>` + work + `</Sequence></TryCatch></Timeout>`
+	load(t, `<Sequence>`+each(`items="a;b" skip_failed="true"`, item)+`<Sleep msec="9000"/></Sequence>`).reaches("off a off b")
+	load(t, `<LoopString queue="a;b" value="{it}"><ForceSuccess>`+item+`</ForceSuccess></LoopString>`).reaches("off a off b")
+}
+
+func TestAGuardInsideATryCatchSwitchesOff(t *testing.T) {
+	r := load(t, each(`items="a;b"`, `<TryCatch catch_on_halt="true"><Work on="on"/><ReactiveFallback><Danger/>`+work+`</ReactiveFallback><Work on="off"/></TryCatch>`))
+	r.reaches("on a")
+	r.danger = true
+	for range 20 {
+		assert.Equal(t, bt.Running, r.tick())
+	}
+	r.reaches("off")
+	r.danger = false
+	r.ends(bt.Success, "a on a on b") // the first is halted in the tick in which it starts
+}
+
 func TestAGuardThatTestsTheWorkFailsItsItem(t *testing.T) {
 	r := load(t, each(`items="a;b"`, `<Sequence>`+work+`<Inverter><Danger/></Inverter></Sequence>`))
 	r.danger = true
@@ -111,7 +170,7 @@ func TestNoPlaceIsCarriedOverToTheNextItem(t *testing.T) {
 	r.halt()
 	r.ends(bt.Success, "a drive b")
 
-	r = load(t, each(`items="a;b" skip_failed="true"`, `<Timeout msec="150">`+each(`items="1;2;3"`, work)+`</Timeout>`))
+	r = load(t, each(`items="a;b" skip_failed="true"`, `<Timeout msec="150"><ForEach items="1;2;3" item="{n}"><Work on="{n}"/></ForEach></Timeout>`))
 	r.ends(bt.Success, "1 2 1 2")
 }
 
