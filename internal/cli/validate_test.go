@@ -83,6 +83,7 @@ func TestValidateFlags(t *testing.T) {
 		"n.yaml":   "nodes: {Turn: {extends: Spin, ports: {angle: spin_dist}}}",
 		"bad.yaml": "nodes:\n  Turn: {extends: Spinn}",
 		"own.xml":  `<NavigateToPose target="kitchen"/>`,
+		"loop.xml": `<ForEach vector_in="{list}" out="{item}"><AlwaysSuccess/></ForEach>`,
 		"typo.xml": `<NavigateToPose gaol="1;2;0"/>`,
 		"top.xml":  `<root><include path="t.xml"/></root>`,
 	})
@@ -98,7 +99,8 @@ func TestValidateFlags(t *testing.T) {
 		{"--nodes bad.yaml", 1, `bad.yaml:2: Turn cannot extend "Spinn"; did you mean "Spin"?`},
 		{"--main-tree Other n.yaml t.xml", 1, `there is no tree "Other"`},
 		{"own.xml", 1, `has no port "target"`},
-		{"--allow-unknown own.xml", 0, "its ports are not those of the built-in leaf"},
+		{"--allow-unknown own.xml", 0, "its ports are not those of the built-in node"},
+		{"--allow-unknown --key list loop.xml", 0, "its ports are not those of the built-in node"},
 		{"--allow-unknown typo.xml", 1, `did you mean "goal"?`},
 		{"./t.xml top.xml", 1, "2 files: 1 error, "},
 		{"", 1, "name the files"},

@@ -94,7 +94,7 @@ func (r nodeReader) findSpec(children int) (callee string) {
 	e := r.e
 	name, kind, long := typeOf(r.xml)
 	if e.Spec = r.Registry.Lookup(name); e.Spec != nil && r.AllowUnknown && r.isNamesake() {
-		r.problemf(bt.Doubt, "unknown node %q: its ports are not those of the built-in leaf of that name; describe it in a YAML file of leaves", name)
+		r.problemf(bt.Doubt, "unknown node %q: its ports are not those of the built-in node of that name; describe it in a YAML file of leaves", name)
 		e.Spec, _ = r.standIn(name, e.Spec.Kind)
 		return ""
 	} else if e.Spec != nil {
@@ -134,8 +134,8 @@ func (r nodeReader) findSpec(children int) (callee string) {
 	return ""
 }
 
-// isNamesake reports whether the element is somebody's own leaf that shares its name with one of ours:
-// it lacks a port that ours needs, and has one that is nothing like ours.
+// isNamesake reports whether the element is somebody's own node that shares its name with one of ours: it has
+// a port that is nothing like ours, and is a leaf that lacks one that ours needs, or has several such and none of ours.
 func (r nodeReader) isNamesake() bool {
 	spec := r.e.Spec
 	var names []string
@@ -144,10 +144,16 @@ func (r nodeReader) isNamesake() bool {
 		_, given := r.e.Attr(p.Name)
 		names, lacks = append(names, p.Name), lacks || p.Required && p.Default == "" && !given
 	}
-	foreign := func(a bt.Attr) bool {
-		return isPort(a.Name) && spec.Port(a.Name) == nil && spelling.DidYouMean(a.Name, names) == ""
+	ports, foreign := 0, 0
+	for _, a := range r.e.Attrs {
+		if !isPort(a.Name) {
+			continue
+		}
+		if ports++; spec.Port(a.Name) == nil && spelling.DidYouMean(a.Name, names) == "" {
+			foreign++
+		}
 	}
-	return lacks && spec.Kind.IsLeaf() && slices.ContainsFunc(r.e.Attrs, foreign) && !spec.Standard
+	return !spec.Standard && (lacks && spec.Kind.IsLeaf() && foreign > 0 || foreign > 1 && foreign == ports)
 }
 
 func (r nodeReader) unknownGravity() bt.Gravity {
