@@ -83,7 +83,7 @@ func TestValidateFlags(t *testing.T) {
 		"n.yaml":   "nodes: {Turn: {extends: Spin, ports: {angle: spin_dist}}}",
 		"bad.yaml": "nodes:\n  Turn: {extends: Spinn}",
 		"own.xml":  `<NavigateToPose target="kitchen"/>`,
-		"loop.xml": `<ForEach vector_in="{list}" out="{item}"><AlwaysSuccess/></ForEach>`,
+		"loop.xml": `<ForEach vector_in="{list}" index="{i}" out="{item}"><AlwaysSuccess/></ForEach>`,
 		"typo.xml": `<NavigateToPose gaol="1;2;0"/>`,
 		"top.xml":  `<root><include path="t.xml"/></root>`,
 	})

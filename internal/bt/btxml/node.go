@@ -135,7 +135,7 @@ func (r nodeReader) findSpec(children int) (callee string) {
 }
 
 // isNamesake reports whether the element is somebody's own node that shares its name with one of ours: it has
-// a port that is nothing like ours, and is a leaf that lacks one that ours needs, or has several such and none of ours.
+// a port that is nothing like ours, and is a leaf that lacks one that ours needs, or has several such, which are most of its ports.
 func (r nodeReader) isNamesake() bool {
 	spec := r.e.Spec
 	var names []string
@@ -153,7 +153,7 @@ func (r nodeReader) isNamesake() bool {
 			foreign++
 		}
 	}
-	return !spec.Standard && (lacks && spec.Kind.IsLeaf() && foreign > 0 || foreign > 1 && foreign == ports)
+	return !spec.Standard && (lacks && spec.Kind.IsLeaf() && foreign > 0 || foreign > 1 && 2*foreign > ports)
 }
 
 func (r nodeReader) unknownGravity() bt.Gravity {
