@@ -26,12 +26,15 @@ type Record = map[string]any
 // typeMember is where BehaviorTree.CPP's JSON names the C++ type.
 const typeMember = "__type"
 
-var recordStart = regexp.MustCompile(`^\{\s*(?:"[^"]*"\s*:|'[^']*'\s*:|[\pL\pN_][\pL\pN_. -]*:(?:[^:]|$))`)
+var recordStart = regexp.MustCompile(`^(?:"[^"]*"\s*:|'[^']*'\s*:|[\pL\pN_][\pL\pN_. -]*:(?:[^:]|$))`)
 
 // IsRecord reports whether text starts like {x: 1}, {"x": 1} or json:{…}, and so unlike {key} or {ns::key}.
 func IsRecord(text string) bool {
-	rest := trim(text)
-	return strings.HasPrefix(rest, "{") && (isJSON(text) || recordStart.MatchString(rest))
+	const longestName = 256 // a pattern is slow on a long text, and this is asked of every key
+	rest, braced := strings.CutPrefix(trim(text), "{")
+	start := strings.TrimSpace(rest)
+	start = start[:min(len(start), longestName)]
+	return braced && (isJSON(text) || strings.Contains(start, ":") && recordStart.MatchString(start))
 }
 
 func isJSON(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), jsonPrefix) }

@@ -5,6 +5,7 @@ package guardian_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -79,7 +80,7 @@ func TestCtrlCLeavesNoProcessAndNoJournal(t *testing.T) {
 	e.signal(-e.pid, syscall.SIGINT)
 	e.awaitEnd()
 	e.await(1, 1)
-	assert.NotContains(t, e.output(), "guardian")
+	assert.NotContains(t, strings.ReplaceAll(e.output(), "waiting for the guardian to find", ""), "guardian", "it may be slow to start, but has nothing to do")
 	assert.Empty(t, e.journals())
 }
 
