@@ -1,22 +1,13 @@
 package bt
 
 import (
-	"fmt"
 	"slices"
 
 	"bt_executor/internal/bt/script"
 )
 
 // SetAnswer is SetValue for what [Answers.Retract] is to take back.
-func (w *Writer) SetAnswer(v Value) error {
-	if w.cell == nil {
-		return nil
-	}
-	if err := w.cell.SetAnswer(v); err != nil {
-		return fmt.Errorf("cannot write %s: %w", w.binding.describe(), err)
-	}
-	return nil
-}
+func (w *Writer) SetAnswer(v Value) error { return w.write(v, (*script.Cell).SetAnswer) }
 
 // Answers are the keys in which a leaf tells what came of a goal or a request.
 type Answers []answer

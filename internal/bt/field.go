@@ -191,8 +191,10 @@ func (b *Blackboard) NoValue(key string) error {
 // FrameAround returns the frame of the nearest message that a key is a part of, or "".
 func (b *Blackboard) FrameAround(key string) string {
 	for s := range b.Sources(key) {
-		if cell := s.Board.cells[s.Name]; cell != nil && s.Path != "" && frameOf(cell.Get()) != "" {
-			return frameOf(cell.Get())
+		if cell := s.Board.cells[s.Name]; cell != nil && s.Path != "" {
+			if frame := frameOf(cell.Get()); frame != "" {
+				return frame
+			}
 		}
 	}
 	return ""

@@ -26,9 +26,11 @@ func ListOf(v Value) (List, error) {
 		return List{items: v}, nil
 	}
 	if v.Kind() != script.Other {
-		if _, err := v.At("poses"); err == nil && literal.IsRecord(v.String()) { // such as {header: {frame_id: odom}, poses: [...]}
-			record, _ := literal.Parse(v.String())
-			return ListOf(script.ValueOf(record))
+		if literal.IsRecord(v.String()) {
+			parsed, _ := literal.Parse(v.String())
+			if record, _ := parsed.(literal.Record); record["poses"] != nil { // such as {header: {frame_id: odom}, poses: [...]}
+				return ListOf(script.ValueOf(record))
+			}
 		}
 		items, err := literal.ParseList(v.String())
 		if i := slices.IndexFunc(items, func(item any) bool { return item == nil }); i >= 0 {
@@ -37,7 +39,8 @@ func ListOf(v Value) (List, error) {
 		return List{items: script.ValueOf(items)}, err
 	}
 	var lists []string
-	for name, field := range fieldsOf(v) {
+	fields, _ := v.Record()
+	for name, field := range fields {
 		if _, isList := script.ValueOf(field).Len(); isList {
 			lists = append(lists, name)
 		}
@@ -67,17 +70,17 @@ func (l List) inFrame(item Value) Value {
 	if l.frame == "" || frameOf(item) != "" {
 		return item
 	}
-	header, fields := literal.Record{"frame_id": l.frame}, fieldsOf(item)
+	header := literal.Record{"frame_id": l.frame}
+	fields, _ := item.Record()
 	switch {
 	case fields["header"] != nil:
-		if own, ok := item.Field("header"); ok {
-			maps.Copy(header, fieldsOf(own))
-		}
+		own, _ := script.ValueOf(fields["header"]).Record()
+		maps.Copy(header, own)
 		fields = maps.Clone(fields)
 		header["frame_id"] = l.frame
-		like := func(record literal.Record) any {
+		like := func(record literal.Record) any { // a message stays one
 			return reflect.ValueOf(record).Convert(reflect.TypeOf(item.Any())).Interface()
-		} // a message stays one
+		}
 		fields["header"] = like(header)
 		return script.ValueOf(like(fields))
 	case fields["position"] != nil && len(fields) <= 2, item.Kind() == script.String && IsPose(item.String()):
@@ -96,12 +99,4 @@ func frameOf(v Value) string {
 	header, _ := v.Field("header")
 	frame, _ := header.Field("frame_id")
 	return frame.String()
-}
-
-// fieldsOf returns the fields of a record or a message, or nil.
-func fieldsOf(v Value) literal.Record {
-	if m, record := reflect.ValueOf(v.Any()), reflect.TypeFor[literal.Record](); m.Kind() == reflect.Map && m.CanConvert(record) {
-		return m.Convert(record).Interface().(literal.Record)
-	}
-	return nil
 }

@@ -139,11 +139,13 @@ func (w *Writer) Store(v Value) {
 }
 
 // SetValue is Set without the allocation that an interface can cost.
-func (w *Writer) SetValue(v Value) error {
+func (w *Writer) SetValue(v Value) error { return w.write(v, (*script.Cell).Set) }
+
+func (w *Writer) write(v Value, set func(*script.Cell, Value) error) error {
 	if w.cell == nil {
 		return nil
 	}
-	if err := w.cell.Set(v); err != nil {
+	if err := set(w.cell, v); err != nil {
 		return fmt.Errorf("cannot write %s: %w", w.binding.describe(), err)
 	}
 	return nil

@@ -95,7 +95,7 @@ func asInt(least int64) func(Value) (int, error) {
 func (t *Type) Name() string { return t.orAny().name }
 
 // CheckText reports why text is not a literal of this type, or nil if it is one.
-func (t *Type) CheckText(text string) error { return t.orAny().check(script.StringValue(text)) }
+func (t *Type) CheckText(text string) error { return t.Check(script.StringValue(text)) }
 
 // Check reports why a port of this type could not read a value, or nil if it could.
 func (t *Type) Check(v Value) error { return t.orAny().check(v) }

@@ -43,9 +43,10 @@ func (r *reader) readColumns() {
 		name := columnName(c.Name)
 		needed[name], texts[name] = true, texts[name] || c.Text
 	}
-	for _, part := range poseParts {
-		if needed[poseColumn] {
-			needed[part], texts[part], texts[poseColumn] = true, false, false
+	if needed[poseColumn] {
+		texts[poseColumn] = false
+		for _, part := range poseParts {
+			needed[part], texts[part] = true, false
 		}
 	}
 	marks := decimalMarksOf(r.Items, texts, r.semicolons)

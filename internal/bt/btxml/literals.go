@@ -81,7 +81,7 @@ func (f *valueFlow) needsOf(step *flowStep) map[*flowKey][]partNeed {
 	for _, need := range step.Needs() {
 		for source := range step.board.Sources(need.Key) {
 			k := f.key(source.Board, source.Name)
-			if !strings.Contains(source.Path, "[]") {
+			if !strings.Contains(source.Path, script.EachItem) {
 				step.needs[k] = append(step.needs[k], partNeed{need, source.Path})
 			}
 			if k.supplied || len(k.writers) > 0 { // by its own name, and so it is no part of another

@@ -51,7 +51,7 @@ func (f *needFinder) find(n *node, as Need) {
 	case n.op == opEach:
 		f.find(n.a, operand)
 		if f.items = append(f.items, f.fixedPath(n.a)); f.items[len(f.items)-1] != "" {
-			f.items[len(f.items)-1] += "[]"
+			f.items[len(f.items)-1] += EachItem
 		}
 		f.find(n.b, operand)
 		f.items = f.items[:len(f.items)-1]
@@ -94,7 +94,7 @@ func (f *needFinder) fixedPath(n *node) string {
 	case opItem:
 		return f.items[n.number]
 	case opField, opIndex:
-		if whole, step := f.fixedPath(n.a), n.step(); whole != "" && !strings.HasSuffix(step, "[]") {
+		if whole, step := f.fixedPath(n.a), n.step(); whole != "" && !strings.HasSuffix(step, EachItem) {
 			return whole + step
 		}
 	}

@@ -8,6 +8,9 @@ import (
 // maxPath is the most bytes in a Path.
 const maxPath = 400
 
+// EachItem stands in the text of a path for any item of a list.
+const EachItem = "[]"
+
 // Path is a name with its fields and indexes, as a condition on a message uses it.
 type Path struct {
 	Root string
@@ -55,7 +58,7 @@ func (f *pathFinder) find(n *node, use Use) {
 	case n.op == opEach:
 		f.find(n.a, UseList)
 		item := f.pathOf(n.a)
-		item.Text += "[]"
+		item.Text += EachItem
 		f.items = append(f.items, item)
 		f.find(n.b, UseScalar)
 		f.items = f.items[:len(f.items)-1]
@@ -119,5 +122,5 @@ func (n *node) step() string {
 	if index := n.b.value; n.b.op == opLiteral && index.kind == Int && index.bits <= math.MaxUint16 {
 		return "[" + strconv.Itoa(int(index.bits)) + "]"
 	}
-	return "[]"
+	return EachItem
 }

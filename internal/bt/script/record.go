@@ -14,8 +14,8 @@ import (
 
 var recordType = reflect.TypeFor[map[string]any]()
 
-// record returns the fields of a record: a map[string]any under any type name, such as a message.
-func (v Value) record() (map[string]any, bool) {
+// Record returns the fields of a record: a map[string]any under any type name, such as a message.
+func (v Value) Record() (map[string]any, bool) {
 	if fields, ok := v.ref.(map[string]any); ok {
 		return fields, true
 	}
@@ -27,7 +27,7 @@ func (v Value) record() (map[string]any, bool) {
 }
 
 func (v Value) isRecord() bool {
-	_, isMap := v.record()
+	_, isMap := v.Record()
 	_, isPacked := v.ref.(Packed)
 	_, isList := v.Len()
 	return isMap || isPacked && !isList
@@ -40,7 +40,7 @@ func PartValue(x any) Value {
 	if v.kind != Other {
 		return v
 	}
-	if fields, _ := v.record(); len(fields) == 2 {
+	if fields, _ := v.Record(); len(fields) == 2 {
 		sec, isSigned := fields["sec"].(int32)
 		nanosec, isUnsigned := fields["nanosec"].(uint32)
 		if isSigned && isUnsigned {
@@ -67,7 +67,7 @@ func (v Value) Exact() any {
 // Field returns a field of a record, and whether v is a record that has it.
 func (v Value) Field(name string) (Value, bool) {
 	var field Value
-	if fields, ok := v.record(); ok {
+	if fields, ok := v.Record(); ok {
 		field = PartValue(fields[name])
 	} else if p, ok := v.ref.(Packed); ok {
 		field = p.Field(int(v.bits), name)
@@ -77,7 +77,7 @@ func (v Value) Field(name string) (Value, bool) {
 
 // noField says why Field found nothing.
 func (v Value) noField(name string) error {
-	fields, _ := v.record()
+	fields, _ := v.Record()
 	if !v.isRecord() {
 		return fmt.Errorf("%s has no fields, so no %q", v.describe(), name)
 	}

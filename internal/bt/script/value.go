@@ -97,7 +97,8 @@ func ValueOf(x any) Value {
 	return Value{kind: Other, ref: x}
 }
 
-// Float32Value is ValueOf without its allocation.
+// Float32Value is ValueOf without its allocation. It is the double that prints the same,
+// so that a reading of 0.2 is not greater than the 0.2 in a script.
 func Float32Value(f float32) Value {
 	var text [32]byte
 	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], float64(f), 'g', -1, 32)), 64)

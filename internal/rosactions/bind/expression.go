@@ -68,7 +68,7 @@ func (l *Loader) Expression(port string, typ *rosmsg.Type) *Expression {
 			x.constants[name] = script.ValueOf(constant)
 		case field == nil:
 			x.values = append(x.values, expressionValue{name: name, key: b.Key, from: cellOf(l.Config, b)})
-		case strings.Contains(name, eachItem):
+		case strings.Contains(name, script.EachItem):
 		case isScalar(field):
 			x.fields = append(x.fields, name)
 		case field.Shape != rosmsg.Single:

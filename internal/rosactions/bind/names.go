@@ -11,9 +11,6 @@ import (
 
 // This file finds what the names in an expression stand for.
 
-// eachItem stands in a path for any item of an array.
-const eachItem = "[]"
-
 // outside returns the key or the literal behind a name that is not the message's.
 func outside(e *bt.Element, name string) (bt.Binding, bool) {
 	if strings.HasPrefix(name, "@") {
@@ -28,7 +25,7 @@ func lookUp(e *bt.Element, typ *rosmsg.Type, path script.Path) (field *rosmsg.Fi
 	if _, ok := outside(e, path.Root); ok || isVar {
 		return nil, nil, nil
 	}
-	name := strings.ReplaceAll(path.Text, eachItem, "[0]")
+	name := strings.ReplaceAll(path.Text, script.EachItem, "[0]")
 	// A nested message's constant is named through its field, as in status.STATUS_FIX.
 	dot := strings.LastIndexByte(name, '.')
 	if owner, err := typ.Field(name[:max(dot, 0)]); err == nil && owner.Type != nil {

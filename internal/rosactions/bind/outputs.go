@@ -5,7 +5,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
@@ -86,15 +85,9 @@ func (s source) isDuration() bool {
 	return s.field.Shape == rosmsg.Single && s.field.Type != nil && s.field.Type.Name == "builtin_interfaces/msg/Duration"
 }
 
-// value returns the field as a blackboard holds it. A float32 becomes the double that prints
-// the same, so that a reading of 0.2 is not greater than the 0.2 in a script.
+// value returns the field as a blackboard holds it. A Duration becomes its seconds.
 func (s source) value(m rosmsg.Values) bt.Value {
 	v, _ := m.Get(s.path)
-	if f, ok := v.(float32); ok {
-		var text [32]byte
-		widened, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], float64(f), 'g', -1, 32)), 64)
-		return script.DoubleValue(widened)
-	}
 	if span, ok := v.(rosmsg.Message); ok && s.isDuration() {
 		return script.DoubleValue(span.Duration("").Seconds())
 	}

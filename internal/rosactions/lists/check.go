@@ -13,9 +13,9 @@ import (
 const maxErrors = 10 // of one list
 
 func checkPorts(c *bt.Check) {
-	items, _ := c.Attr("items")
+	items, given := c.Attr("items")
 	file, _ := c.Attr("file")
-	if _, given := c.Attr("items"); file != "" && items != "" || file == "" && !given {
+	if file != "" && items != "" || file == "" && !given {
 		c.Errorf(`ForEach needs either the port "items" or the port "file"`)
 	}
 	skipFailed, known := bt.Literal[bool](c.Element, "skip_failed")

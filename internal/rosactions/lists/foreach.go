@@ -106,8 +106,8 @@ func (f *forEach) runItem(n *bt.Node) (_ bt.Status, over bool) {
 	child := n.Child()
 	result := child.Tick()
 	if f.hinderer = nil; result == bt.Running {
-		if !child.AwaitsCleanUp() || n.HeldBelow() != nil {
-			f.holder = n.HeldBelow()
+		if guard := n.HeldBelow(); !child.AwaitsCleanUp() || guard != nil {
+			f.holder = guard
 		}
 		return bt.Running, false
 	}

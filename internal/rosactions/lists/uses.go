@@ -13,9 +13,6 @@ import (
 // Work is counted as [bt.Spec.CheckWhole] does. Past maxWork, the rest of a list is not tried.
 const visitWork, trialWork, maxWork = 10, 20, 20_000_000
 
-// eachItem stands in a path for every item of a list.
-const eachItem = "[]"
-
 // uses is how the nodes under a ForEach read its item.
 type uses struct {
 	key  string
@@ -48,7 +45,7 @@ func usesOf(e *bt.Element) *uses {
 		u.all = nil
 	}
 	if skipped, _ := e.Binding("skipped"); skipped.Key != "" && e.Top != nil {
-		u.visitReport(e.Top, skipped.Key+eachItem)
+		u.visitReport(e.Top, skipped.Key+script.EachItem)
 	}
 	return u
 }
@@ -69,7 +66,7 @@ func (u *uses) visitReport(e *bt.Element, items string) {
 
 // add leaves out a use that asks nothing new of an item.
 func (u *uses) add(found use) {
-	if list, _, over := strings.Cut(found.path, eachItem); over {
+	if list, _, over := strings.Cut(found.path, script.EachItem); over {
 		found.path, found.typ = list, bt.Any
 	}
 	if kind := (use{nil, found.typ, found.path, found.optional}); !u.seen[kind] {
