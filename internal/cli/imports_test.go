@@ -21,7 +21,7 @@ var layers = strings.Fields(`
 	goals/guardian goals/journal goals goals/ledger/ledgertest goals/nav2 goals/ledger goals/liveness
 	ros/transporttest ros/fastdds ros/membus ros/lifecycle ros/rosargs ros/params ros/rosout ros/simtime ros/tf ros ros/network ros/rosmsg
 	bt/catalog bt/btxml bt/builtin bt/xmlread bt bt/script
-	heap loop listfile literal yamlfile spelling alloctest
+	heap loop printable listfile literal yamlfile spelling alloctest
 `)
 
 // apart names, for a package, one after it that it does not import either.

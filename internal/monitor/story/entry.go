@@ -10,6 +10,7 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/printable"
 )
 
 // Entry is one thing that happened. Once told it is shared, and nothing changes it.
@@ -35,6 +36,9 @@ type Entry struct {
 
 // Notable reports whether the entry belongs in a short telling: a goal's step, or anything above Detail.
 func (e *Entry) Notable() bool { return e.Level != Detail || e.Kind == KindGoal }
+
+// Line returns the Text as one line that is safe on a terminal.
+func (e *Entry) Line() string { return printable.Line(e.Text) }
 
 // Kind says what an Entry tells. A reader skips what it does not know, but for the Text.
 type Kind string

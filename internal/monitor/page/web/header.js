@@ -1,5 +1,5 @@
 // The top of the page: the executor's state, what it does now, and why it last stopped.
-import { byId, set, setText } from "./dom.js";
+import { byId, element, set, setText, sync } from "./dom.js";
 import { clock, dateAndClock, joined, span } from "./words.js";
 
 const linkTones = { live: "success", recording: "running", lost: "error" };
@@ -20,7 +20,7 @@ export function drawHeader(model, now) {
   const drops = Object.entries(model.sample.dropped ?? {}).map(([who, n]) => `${n} ${losers[who] ?? who}`);
   set(byId("dropped"), { hidden: !drops.length, textContent: `entries dropped: ${drops.join(", ")}` });
 
-  setText(byId("now"), doing(model));
+  sync(byId("now"), doing(model).split("\n"), { key: (_, i) => i, make: () => element("li"), update: setText });
   const { stop } = model;
   setText(byId("stop"), stop?.text ?? "No stop so far.");
   setText(byId("stop-when"), stop ? `${clock(stop.at, model.zone)}, ${span(now - stop.at)} ago` : "");
