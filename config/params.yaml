@@ -37,4 +37,5 @@
     monitor_port: 0 # the live page, such as 8080; 0 for none
     groot2_port: 0 # Groot2 expects 1667, and also uses the next port; 0 for none
     monitor_address: "127.0.0.1"
-    record_dir: "" # flight recordings for `bt_executor replay`; empty for none
+    record: true # keep a recording of at most 64 MiB, for `bt_executor replay`
+    record_dir: "" # empty for ~/.ros/bt_executor/recordings

@@ -82,6 +82,8 @@ type Spec struct {
 	Slot bool
 	// Asks, if set, reports whether an action only waits for a yes or a no, and so can guard a running branch. See [Question].
 	Asks func(e *Element) bool
+	// Waits, if set, reports whether an action only lets time pass, so that its end is not why the robot stopped.
+	Waits func(e *Element) bool
 	// CleansUp, if set, reports whether a halt of the node may leave its last child to finish. See [Node.CleanUp].
 	CleansUp func(e *Element) bool
 	// Moves, if set, tells validation whether an action may move the robot. See [Action.Moves].

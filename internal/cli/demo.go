@@ -74,6 +74,11 @@ func (d *demo) run(a *app, cmd *cobra.Command) error {
 	defer release()
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
+	if d.recordDir != "" { // the node would only warn, and the demo hides its warnings
+		if err := os.MkdirAll(d.recordDir, 0o755); err != nil {
+			return fmt.Errorf("--record: %w", err)
+		}
+	}
 	journal, err := os.MkdirTemp("", "bt_executor-demo")
 	if err != nil {
 		return err
@@ -83,7 +88,7 @@ func (d *demo) run(a *app, cmd *cobra.Command) error {
 	args := demoArgs("bt_executor")
 	args.Overrides = []params.Override{
 		{Name: "blackboard.goal", Value: "7.2;1.6;0"}, {Name: "blackboard.base", Value: "0;0;3.14"},
-		{Name: "journal_dir", Value: journal}, {Name: "record_dir", Value: d.recordDir},
+		{Name: "journal_dir", Value: journal}, {Name: "record", Value: d.recordDir != ""}, {Name: "record_dir", Value: d.recordDir},
 	}
 	d.timeline = newTimeline(cmd.OutOrStdout(), args.Identity.Namespace)
 	defer d.timeline.close()
@@ -117,7 +122,7 @@ func (d *demo) run(a *app, cmd *cobra.Command) error {
 	d.world.loop.Stop()
 	<-worldStopped
 	if err != nil && !errors.Is(err, errReported) { // it never began
-		return errors.New(strings.NewReplacer("monitor_port", "--port", "record_dir", "--record").Replace(err.Error()))
+		return errors.New(strings.ReplaceAll(err.Error(), "monitor_port", "--port"))
 	}
 
 	counts := d.robot.Counts()

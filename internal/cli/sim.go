@@ -2,14 +2,17 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"bt_executor/internal/loop"
 	"bt_executor/internal/simrobot"
 )
 
@@ -71,8 +74,11 @@ func (a *app) simCommand() *cobra.Command {
 					}
 				})
 			})
-			h.runUntil(ctx)
-			fmt.Fprintln(cmd.OutOrStdout(), tally(robot.Counts()))
+			h.runUntil(lingering(ctx, h.loop, robot))
+			counts := robot.Counts()
+			if fmt.Fprintln(cmd.OutOrStdout(), tally(counts)); counts.Running > 0 {
+				fmt.Fprintf(cmd.OutOrStdout(), "The simulated robot was ended in mid-drive, and no cancel had stopped it %v later.\n", lingerLimit)
+			}
 			return nil
 		},
 	}
@@ -81,6 +87,28 @@ func (a *app) simCommand() *cobra.Command {
 	cmd.Flags().Float64Var(&opts.Drain, "drain", 0.01, "the share of the battery that a metre uses")
 	cmd.Flags().StringArrayVar(&commands, "do", nil, "a `command` to obey at the start; may be repeated")
 	return cmd
+}
+
+const (
+	// lingerLimit is below the 5 s that ros2 launch waits before it sends a further signal.
+	lingerLimit = 2 * time.Second
+	lingerStep  = 100 * time.Millisecond
+)
+
+// lingering ends after ctx, once the robot's goals have ended. Ctrl-C under ros2 launch reaches
+// the robot and the executor together, and the executor's cancel must still find a server.
+func lingering(ctx context.Context, l loop.Loop, robot *simrobot.Robot) context.Context {
+	later, end := context.WithCancel(context.Background())
+	var look func(left time.Duration)
+	look = func(left time.Duration) {
+		if robot.Counts().Running == 0 || left <= 0 {
+			l.After(lingerStep, end) // for the client to hear of it
+			return
+		}
+		l.After(lingerStep, func() { look(left - lingerStep) })
+	}
+	context.AfterFunc(ctx, func() { l.Post(func() { look(lingerLimit) }) })
+	return later
 }
 
 // readLines hands on what a person types, until there is no more.

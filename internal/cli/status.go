@@ -4,29 +4,34 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"bt_executor/internal/executor"
-	"bt_executor/internal/monitor/story"
+	"bt_executor/internal/printable"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 )
 
+// searchTime is how long the search for executors goes on after the first is found. Each speaks on /diagnostics once a second.
+const searchTime = 1500 * time.Millisecond
+
 func (a *app) statusCommand() *cobra.Command {
 	var wait time.Duration
 	cmd := &cobra.Command{
-		Use:     "status [NODE]",
-		Short:   "Say what a running executor is doing, and why it last stopped",
-		Long:    "Say what a running executor is doing, and why it last stopped.\nThe exit status is 1 if it cannot be found, or its tree has met an error.",
+		Use:   "status [NODE]",
+		Short: "Say what a running executor is doing, and why it last stopped",
+		Long: "Say what a running executor is doing, and why it last stopped.\nWith no name it asks /bt_executor or, if that is not there, every executor that it can find.\n" +
+			"The exit status is 1 if none is found, or a tree has met an error.",
 		Example: "  bt_executor status\n  bt_executor status /robot1/bt_executor",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			name := append(names, "bt_executor")[0]
 			args, err := a.parse(fmt.Sprintf("_bt_executor_status_%d", os.Getpid())) // the underscore hides it
 			if err != nil {
 				return err
@@ -37,55 +42,78 @@ func (a *app) statusCommand() *cobra.Command {
 				return err
 			}
 			defer h.leave()
-			topic, err := h.node.Resolve(path.Join(name, "status"))
-			if err != nil {
-				return err
-			}
-			var status rosmsg.Message
-			if _, err := h.node.Subscribe(topic, "bt_executor/msg/Status", ros.Latched, func(m rosmsg.Message) {
-				status = m
-				h.loop.Stop()
-			}); err != nil {
+			s := &search{host: h, orOthers: len(names) == 0, found: map[string]rosmsg.Message{}}
+			if err := s.start(append(names, "bt_executor")[0]); err != nil {
 				return err
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), wait)
 			defer cancel()
-			if h.runUntil(ctx); status == nil {
-				return fmt.Errorf("nothing came on %s in ROS domain %d within %v; check that the executor runs, and its name, ROS_DOMAIN_ID, ROS_LOCALHOST_ONLY and discovery settings", topic, args.Identity.Domain, wait)
-			}
-			printStatus(cmd.OutOrStdout(), status, time.Now())
-			if status.Text("state") == string(executor.Faulted) {
-				return errReported
-			}
-			return nil
+			h.runUntil(ctx)
+			return s.report(cmd.OutOrStdout(), wait)
 		},
 	}
 	cmd.Flags().DurationVar(&wait, "timeout", 5*time.Second, "how long to look for the executor")
 	return cmd
 }
 
-func printStatus(w io.Writer, status rosmsg.Message, now time.Time) {
-	row := func(label, text, detail string) {
-		if detail != "" {
-			text += ": " + detail
+// search asks one executor for its status, and meanwhile the others that it hears of.
+type search struct {
+	*host
+	wanted   string
+	orOthers bool
+	found    map[string]rosmsg.Message // by node; nil until it has answered
+}
+
+func (s *search) start(name string) error {
+	topic, err := s.node.Resolve(path.Join(name, "status"))
+	if err != nil {
+		return err
+	}
+	s.wanted = path.Dir(topic)
+	if err := s.ask(s.wanted, topic); err != nil {
+		return err
+	}
+	_, err = s.node.Subscribe("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", ros.Reliable, func(m rosmsg.Message) {
+		name := executor.Author(m)
+		if _, asked := s.found[name]; name != "" && !asked {
+			_ = s.ask(name, path.Join(name, "status")) // if that is no topic's name, it is no executor
 		}
-		if text != "" {
-			fmt.Fprintf(w, "%-11s%s\n", label, (&story.Entry{Text: text}).Line())
+	})
+	return err
+}
+
+func (s *search) ask(name, topic string) error {
+	s.found[name] = nil
+	_, err := s.node.Subscribe(topic, "bt_executor/msg/Status", ros.Latched, func(m rosmsg.Message) {
+		if s.found[name] = m; name == s.wanted {
+			s.loop.Stop()
+		} else if s.orOthers {
+			s.loop.After(searchTime, s.loop.Stop)
+		}
+	})
+	return err
+}
+
+func (s *search) report(out io.Writer, waited time.Duration) (err error) {
+	maps.DeleteFunc(s.found, func(_ string, m rosmsg.Message) bool { return m == nil })
+	names := slices.Sorted(maps.Keys(s.found))
+	switch missing := fmt.Sprintf("%s did not answer in ROS domain %d within %v", s.wanted, s.node.Identity().Domain, waited); {
+	case s.found[s.wanted] != nil:
+		names = []string{s.wanted}
+	case len(names) == 0:
+		return fmt.Errorf("%s, nor did any other executor; check that it runs, and ROS_DOMAIN_ID, ROS_LOCALHOST_ONLY and the discovery settings", missing)
+	case !s.orOthers:
+		return fmt.Errorf("%s; these did: %s", missing, strings.Join(names, ", "))
+	}
+	for i, name := range names {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		status := executor.ReadStatus(s.found[name])
+		fmt.Fprintf(out, "%-11s%s\n", "Node", printable.Line(name))
+		if status.Print(out, time.Since(status.Stop.Time)); status.State == string(executor.Faulted) {
+			err = errReported
 		}
 	}
-	row("State", status.Text("state"), status.Text("state_reason"))
-	row("Tree", strings.TrimSpace(status.Text("tree")+" "+status.Text("tree_status")), status.Text("tree_reason"))
-	for _, leaf := range status.List("running") {
-		row("Running", leaf.Text("name"), leaf.Text("waiting_for"))
-	}
-	for _, goal := range status.List("goals") {
-		row("Goal", goal.Text("name"), goal.Text("waiting_for"))
-	}
-	if stop := status.Text("last_stop"); stop != "" {
-		row("Last stop", fmt.Sprintf("%v ago", now.Sub(status.Time("last_stop_time")).Round(time.Second)), stop)
-	}
-	problems, _ := status["problems"].([]string)
-	for _, problem := range problems {
-		row("Problem", problem, "")
-	}
+	return err
 }

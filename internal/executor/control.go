@@ -73,7 +73,7 @@ func (e *Executor) windDown(why string, to State, done func(error)) {
 		if err != nil {
 			e.log.Error(err.Error())
 		}
-		e.setState(to, "")
+		e.setState(to, e.endReason)
 		done(nil)
 	})
 }

@@ -3,6 +3,7 @@ package executor
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
@@ -31,10 +32,13 @@ func verdict(name string, level inputs.Level, problem, well string) Finding {
 
 // Findings lists everything that is checked, well or not, so that a diagnostic that
 // was raised is also seen to clear.
-func (e *Executor) Findings() []Finding {
+func (e *Executor) Findings() []Finding { return e.findings(e.inputs.Health) }
+
+// findings takes the inputs' health from a function, since the story has that apart.
+func (e *Executor) findings(health func() []inputs.Health) []Finding {
 	list := []Finding{verdict("tree", inputs.Error, e.fault, string(e.state)), e.goalFinding(), e.tickFinding(), e.guardianFinding()}
 	if e.main != nil {
-		list = append(list, e.leafFindings()...)
+		list = append(list, e.leafFindings(health())...)
 	}
 	if e.params.Bool("use_sim_time") {
 		problem := ""
@@ -52,9 +56,9 @@ func (e *Executor) Findings() []Finding {
 	return list
 }
 
-func (e *Executor) leafFindings() []Finding {
+func (e *Executor) leafFindings(health []inputs.Health) []Finding {
 	list := []Finding{verdict("stop", inputs.Error, e.stops.Unheard(), "none has gone unheard")}
-	for _, input := range e.inputs.Health() {
+	for _, input := range health {
 		list = append(list, verdict("input "+input.Topic, input.Level, input.Problem, input.Value))
 	}
 	servers := map[string]inputs.Problem{}
@@ -69,7 +73,7 @@ func (e *Executor) leafFindings() []Finding {
 func (e *Executor) goalFinding() Finding {
 	for _, g := range e.goals.Goals() {
 		if g.Stuck() {
-			return Finding{"goals", inputs.Error, fmt.Sprintf("%v is stuck: %s", g, g.Waiting())}
+			return Finding{"goals", inputs.Error, fmt.Sprintf("%v is stuck: %s", g, g.WhyStuck())}
 		}
 	}
 	return Finding{"goals", inputs.OK, fmt.Sprintf("%d open", len(e.goals.Goals()))}
@@ -94,7 +98,26 @@ func (e *Executor) diagnosticArray() rosmsg.Message {
 	return rosmsg.Message{"header": rosmsg.Message{"stamp": rosmsg.Stamp(e.clock.ROS())}, "status": statuses}
 }
 
+// Author returns the full name of the executor that may have published a DiagnosticArray, or "".
+func Author(array rosmsg.Message) string {
+	for _, status := range array.List("status") {
+		if name := status.Text("hardware_id"); path.IsAbs(name) && status.Text("name") == path.Base(name)+": tree" {
+			return name
+		}
+	}
+	return ""
+}
+
 var storyLevels = map[inputs.Level]story.Level{inputs.Warn: story.Warn, inputs.Error: story.Error}
+
+func (e *Executor) storyProblems() (list []story.Problem) {
+	for _, f := range e.findings(func() []inputs.Health { return nil }) {
+		if f.Level != inputs.OK {
+			list = append(list, story.Problem{Name: f.Name, Level: storyLevels[f.Level], Text: f.Message})
+		}
+	}
+	return list
+}
 
 func (e *Executor) storyInputs() []story.Input {
 	var list []story.Input

@@ -18,6 +18,7 @@ import (
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor"
+	"bt_executor/internal/monitor/record"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/lifecycle"
@@ -36,6 +37,8 @@ type Options struct {
 	// Holds are an earlier run's. KeepHolds gets each change, must not block, and calls done, on any goroutine, once it is stored.
 	Holds     holds.Holds
 	KeepHolds func(h holds.Holds, done func(error))
+	// Recording is where the run is recorded, if anywhere.
+	Recording record.Place
 	// Finished hears that the node should end: with nil if the main tree did its work under until=done, and otherwise with why.
 	Finished func(error)
 	// AroundBuild, if set, is given each build of a tree to run, away from the loop.
@@ -91,7 +94,8 @@ type Executor struct {
 
 	state       State
 	stateReason string
-	active      bool // as the lifecycle has it
+	endReason   string // why the process is told to end
+	active      bool   // as the lifecycle has it
 	ticking     bool
 	paused      string // why, or ""
 	mainWanted  bool
@@ -124,6 +128,7 @@ func New(node *ros.Node, opts Options) (_ *Executor, err error) {
 
 	defer func() {
 		if err != nil {
+			e.dismissGuardian(nil)
 			e.ReleaseGuardian()
 		}
 	}()
@@ -131,8 +136,8 @@ func New(node *ros.Node, opts Options) (_ *Executor, err error) {
 		return nil, err
 	}
 	e.monitor, err = monitor.New(node, monitor.Options{
-		PageAddress: cmp.Or(opts.PageAddress, e.address("monitor_port")), Groot2Address: e.address("groot2_port"), RecordDir: e.params.Text("record_dir"),
-		Inputs: e.storyInputs, Map: opts.Map, Now: e.clock.ROS,
+		PageAddress: cmp.Or(opts.PageAddress, e.address("monitor_port")), Groot2Address: e.address("groot2_port"), Recording: opts.Recording,
+		Inputs: e.storyInputs, Problems: e.storyProblems, Map: opts.Map, Now: e.clock.ROS,
 		OnEntry: func(entry story.Entry) {
 			e.reporter.changed()
 			if opts.OnEntry != nil {
@@ -144,6 +149,7 @@ func New(node *ros.Node, opts Options) (_ *Executor, err error) {
 		return nil, err
 	}
 	if err := errors.Join(e.followClock(), e.params.Serve(node, e.clock.ROS), e.serveControl(), e.serveOrders(), e.claimName()); err != nil {
+		e.setState(Finalized, "it could not start: "+err.Error())
 		return nil, errors.Join(err, e.monitor.Close())
 	}
 	for _, record := range opts.Recovered {
@@ -169,6 +175,7 @@ func (e *Executor) Start(done func(error)) {
 
 // Stop halts the tree, waits for its goals and calls done: with an error that names them if some did not end.
 func (e *Executor) Stop(why string, done func(error)) {
+	e.endReason = why
 	e.deactivate(why)
 	e.warn(e.claim.Close())
 	e.lifecycle.Stop(func(error) {

@@ -39,7 +39,8 @@ func Parameters() *params.Set {
 		params.Decl{Name: "monitor_port", Default: 0, Range: ports, ReadOnly: true, Description: "The live page's port; 0 for none."},
 		params.Decl{Name: "groot2_port", Default: 0, Range: ports, ReadOnly: true, Description: "The port for Groot2, which also uses the next; 0 for none."},
 		params.Decl{Name: "monitor_address", Default: "127.0.0.1", ReadOnly: true, Description: "The address that the page and Groot2 listen on. Neither asks for a password."},
-		params.Decl{Name: "record_dir", Default: "", ReadOnly: true, Description: "Where to write flight recordings; empty for none."},
+		params.Decl{Name: "record", Default: true, ReadOnly: true, Description: "Keep a recording for bt_executor replay. It takes at most 64 MiB."},
+		params.Decl{Name: "record_dir", Default: "", ReadOnly: true, Description: "Where the recording goes; empty for bt_executor/recordings under $ROS_HOME or ~/.ros."},
 	)
 }
 

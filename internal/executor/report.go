@@ -9,15 +9,12 @@ import (
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/rosactions/inputs"
 )
 
 const (
 	// reportDelay gathers a burst of changes into one message, and keeps it out of a cancel's way.
 	reportDelay  = 20 * time.Millisecond
 	reportPeriod = time.Second
-	// maxListed bounds each list in a status, whatever the size of the tree.
-	maxListed = 100
 )
 
 // reporter publishes ~/status and ~/execute_tree's feedback when they change, and /diagnostics each second.
@@ -81,41 +78,3 @@ func (r *reporter) feedBack() {
 	}
 	r.e.warn(o.goal.Feedback(rosmsg.Message{"running": running}))
 }
-
-// running returns a bt_executor/Activity for each node that the tree waits for.
-func (e *Executor) running() (running []rosmsg.Message) {
-	if e.shown != nil {
-		for _, n := range first(e.shown.Running()) {
-			running = append(running, rosmsg.Message{"name": n.Name(), "waiting_for": n.Reason()})
-		}
-	}
-	return running
-}
-
-// status returns a bt_executor/Status with no stamp.
-func (e *Executor) status() rosmsg.Message {
-	var open []rosmsg.Message
-	var problems []string
-	status := rosmsg.Message{"state": string(e.state), "state_reason": e.stateReason}
-	if tree := e.shown; tree != nil {
-		status["tree"], status["tree_status"], status["tree_reason"] = tree.ID(), tree.Root().Last().String(), tree.Root().Reason()
-	}
-	if e.order != nil {
-		status["tree"] = e.order.id
-	}
-	for _, g := range first(slices.Concat(e.goals.Goals(), e.goals.Unanswered())) {
-		open = append(open, rosmsg.Message{"name": g.String(), "waiting_for": g.Waiting()})
-	}
-	for _, finding := range e.Findings() {
-		if finding.Level != inputs.OK {
-			problems = append(problems, finding.Name+": "+finding.Message)
-		}
-	}
-	if stop := e.monitor.LastStop(); stop.Text != "" {
-		status["last_stop"], status["last_stop_time"] = stop.Text, rosmsg.Stamp(stop.Time)
-	}
-	status["running"], status["goals"], status["problems"] = e.running(), open, first(problems)
-	return status
-}
-
-func first[T any](list []T) []T { return list[:min(len(list), maxListed)] }

@@ -1,7 +1,9 @@
 package executor
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 	"time"
@@ -10,11 +12,15 @@ import (
 	"bt_executor/internal/goals"
 	"bt_executor/internal/goals/guardian"
 	"bt_executor/internal/goals/journal"
+	"bt_executor/internal/monitor/record"
+	"bt_executor/internal/monitor/story"
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/params"
 	"bt_executor/internal/ros/rosargs"
 	"bt_executor/internal/rosactions/inputs"
 )
 
-// This file wires what outlives the process: the guardian and the journal, which end its goals, and the holds.
+// This file wires what outlives the process: the guardian and the journal, which end its goals, the holds and the recording.
 
 // exitWait is how long an exit waits for the guardian's own, and for the disk.
 const exitWait = 2 * time.Second
@@ -22,7 +28,9 @@ const exitWait = 2 * time.Second
 // Safeguard fills in the Options of a node that has a process and a disk of its own. Defer closeFiles.
 func Safeguard(opts *Options, args *rosargs.Args, log *slog.Logger) (closeFiles func()) {
 	j, recovered := journal.Open(opts.Params.Text("journal_dir"), args.Identity, log)
-	opts.Journal, opts.Recovered, opts.Guardian = j, recovered, guardian.Exec(args, j.Path())
+	opts.Recording = recordingPlace(opts.Params, args.Identity, log)
+	place, _ := json.Marshal(opts.Recording) // which has only texts
+	opts.Journal, opts.Recovered, opts.Guardian = j, recovered, guardian.Exec(args, j.Path(), place)
 	path := "" // without a folder the journal has said so, and the holds' trouble says the rest
 	if j.Path() != "" {
 		path = filepath.Join(filepath.Dir(j.Path()), args.Identity.Name+".holds.json")
@@ -40,6 +48,21 @@ func Safeguard(opts *Options, args *rosargs.Args, log *slog.Logger) (closeFiles 
 	}
 }
 
+func recordingPlace(p *params.Set, node ros.Identity, log *slog.Logger) record.Place {
+	if !p.Bool("record") {
+		return record.Place{}
+	}
+	dir, err := journal.Resolve(p.Text("record_dir"))
+	switch {
+	case err != nil:
+		log.Warn(fmt.Sprintf("cannot record: %v; set record_dir", err))
+		return record.Place{}
+	case p.Text("record_dir") == "":
+		return record.AtHome(dir, node.Domain, node.FullName())
+	}
+	return record.In(dir, node.FullName())
+}
+
 // startStores starts the guardian, and lists all that must know of a goal before it is sent.
 func (e *Executor) startStores() (stores []goals.Store) {
 	if e.opts.Journal != nil {
@@ -47,6 +70,7 @@ func (e *Executor) startStores() (stores []goals.Store) {
 	}
 	if e.opts.Guardian != nil && e.params.Bool("guardian") {
 		e.guardian = guardian.Supervise(e.node.Loop, e.log, e.opts.Guardian)
+		e.guardian.Stalled = func(why error) { e.monitor.Stopped(story.Error, why.Error()) }
 		stores = append(stores, e.guardian)
 	}
 	return stores
@@ -59,7 +83,7 @@ func (e *Executor) dismissGuardian(unsettled error) {
 	case unsettled == nil:
 		e.guardian.Dismiss()
 	default:
-		e.guardian.Release()
+		e.guardian.Leave()
 		e.log.Warn("the guardian goes on cancelling, for as long as the server is there")
 	}
 }

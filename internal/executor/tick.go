@@ -39,7 +39,11 @@ func (e *Executor) tickTree() (next time.Time, asked bool) {
 		e.fail(err)
 	case o != nil && o.result != bt.Idle:
 		why := outcome(o.id, o.graft.Root().Child())
-		e.monitor.Stopped(story.Info, why)
+		if o.result == bt.Success {
+			e.monitor.Succeeded(fmt.Sprintf("%s ended with %v", o.id, o.result), o.graft.Root().Child().Reason())
+		} else {
+			e.monitor.Stopped(story.Info, why)
+		}
 		if e.endOrder(o.result == bt.Success, why); overruled != "" && e.mainWanted {
 			e.operator.LeaveRobot(overruled)
 		}

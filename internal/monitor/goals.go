@@ -21,39 +21,51 @@ type openGoal struct {
 }
 
 func (r *narrator) goal(it *item) {
-	event := it.goal
+	g, e := r.openGoal(it), goalEntry(it.goal)
+	e.UID = g.uid
+	switch it.goal.Kind {
+	case ledger.Sent:
+		r.goals = append(r.goals, g)
+	case ledger.Accepted:
+		if g.accepted = true; !g.sent.IsZero() {
+			e.Text += " after " + span(e.Time.Sub(g.sent))
+		}
+	case ledger.Ended:
+		r.goalEnded(g, e)
+	}
+	r.tell(e)
+}
+
+func goalEntry(event *ledger.Event) *story.Entry {
 	detail := clip(event.Text)
 	e := &story.Entry{Time: event.Time, Kind: story.KindGoal, Goal: &story.Goal{
 		ID: event.Goal.String(), Step: event.Kind, Action: event.Action, Owner: event.Owner, Detail: detail,
 	}}
-	g := r.openGoal(it)
-	e.UID = g.uid
+	switch name := goalName(event); event.Kind {
+	case ledger.Sent:
+		e.Text = name + " sent to " + event.Action
+	case ledger.Accepted:
+		e.Text = name + " accepted"
+	case ledger.CancelAsked:
+		e.Text = story.Because("asked to cancel "+name, detail)
+	case ledger.Stuck:
+		e.Level, e.Text = story.Warn, story.Because(name+" on "+event.Action+" is stuck", detail)
+	case ledger.Adopted:
+		e.Level, e.Text = story.Warn, story.Because("adopted "+name+" on "+event.Action+", to end it", detail)
+	case ledger.NotSent:
+		e.Level, e.Text = story.Warn, story.Because(name+" was not sent", detail)
+	case ledger.Ended:
+		e.Text = story.Because(name+" ended", detail)
+	}
+	return e
+}
+
+func goalName(event *ledger.Event) string {
 	name := "goal " + ledger.ShortID(event.Goal)
 	if event.Owner != "" {
 		name += " of " + event.Owner
 	}
-	switch event.Kind {
-	case ledger.Sent:
-		e.Text = name + " sent to " + event.Action
-		r.goals = append(r.goals, g)
-	case ledger.Accepted:
-		e.Text, g.accepted = name+" accepted", true
-		if !g.sent.IsZero() {
-			e.Text += " after " + span(event.Time.Sub(g.sent))
-		}
-	case ledger.CancelAsked:
-		e.Text = because("asked to cancel "+name, detail)
-	case ledger.Stuck:
-		e.Level, e.Text = story.Warn, because(name+" on "+event.Action+" is stuck", detail)
-	case ledger.Adopted:
-		e.Level, e.Text = story.Warn, because("adopted "+name+" on "+event.Action+", to end it", detail)
-	case ledger.NotSent:
-		e.Level, e.Text = story.Warn, because(name+" was not sent", detail)
-	case ledger.Ended:
-		e.Text = because(name+" ended", detail)
-		r.goalEnded(g, e)
-	}
-	r.tell(e)
+	return name
 }
 
 // openGoal finds the event's goal, or else makes one that is not listed.
@@ -77,13 +89,16 @@ func (r *narrator) goalEnded(g *openGoal, e *story.Entry) {
 	if g.halt == nil {
 		return
 	}
-	e.Level, e.Goal.HaltedAt = story.Info, g.halt.Time
-	e.Text = g.halt.Text + "; goal ended " + span(e.Time.Sub(g.halt.Time)) + " later"
-	if e.Goal.Detail != ros.GoalCanceled.String() {
-		e.Text = detailed(e.Text, e.Goal.Detail)
-	}
-	if e.Stop = !r.stop.Time.After(g.halt.Time); e.Stop {
-		r.stop.Text = e.Text
+	completeHalt(g.halt, e)
+	r.stops.complete(g.halt, e)
+}
+
+// completeHalt has the end of a goal repeat the sentence of what halted it.
+func completeHalt(halt, end *story.Entry) {
+	end.Level, end.Goal.HaltedAt = story.Info, halt.Time
+	end.Text = halt.Text + "; goal ended " + span(end.Time.Sub(halt.Time)) + " later"
+	if end.Goal.Detail != ros.GoalCanceled.String() {
+		end.Text = detailed(end.Text, end.Goal.Detail)
 	}
 }
 

@@ -46,7 +46,7 @@ func TestAStoryThatLagsIsTheSameStory(t *testing.T) {
 	told := func(r *rig) (entries []story.Entry) {
 		require.NoError(t, r.Close())
 		for _, e := range r.entries {
-			e.Time, e.Goal = time.Time{}, nil
+			e.Time, e.Uptime, e.Goal = time.Time{}, 0, nil
 			e.Text, _, _ = strings.Cut(e.Text, "; goal ended")
 			entries = append(entries, e)
 		}

@@ -11,6 +11,7 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
+	"bt_executor/internal/monitor/record"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
 )
@@ -29,33 +30,25 @@ const (
 type Options struct {
 	// PageAddress and Groot2Address are host:port, or "" for off.
 	PageAddress, Groot2Address string
-	// RecordDir is where recordings go, or "" for off.
-	RecordDir string
-	// A recording goes on in a new file at RecordFileBytes, and this node's oldest files are deleted
-	// once all together would take more than RecordFiles times that. Zero means the default.
-	RecordFileBytes int64
-	RecordFiles     int
+	// Recording is where this run is recorded. The zero value is off.
+	Recording record.Place
 
-	// Inputs and Map are optional. They are called on the loop, a few times a second, and only
+	// Inputs, Problems and Map are optional. They are called on the loop, a few times a second, and only
 	// while somebody looks or records. What they return must not be changed afterwards.
-	Inputs func() []story.Input
-	Map    func() *story.Map
+	Inputs   func() []story.Input
+	Problems func() []story.Problem
+	Map      func() *story.Map
 	// Now, if not nil, is ROS time, which stamps behavior_tree_log.
 	Now func() time.Time
 	// OnEntry, if not nil, gets every entry, on the loop. It must not call the Monitor.
 	OnEntry func(story.Entry)
 }
 
-// Stop is why the robot stopped. The zero Stop means that it has not.
-type Stop struct {
-	Time time.Time
-	Text string
-}
-
 // Monitor tells one executor's story. Call it on the node's loop.
 type Monitor struct {
-	node *ros.Node
-	opts Options
+	node    *ros.Node
+	opts    Options
+	started time.Time
 
 	backlog  backlog
 	telling  *loop.Jobs // all that is told waits here, in order, so that a long story holds up no reaction
@@ -75,7 +68,7 @@ type Monitor struct {
 
 // New opens the topic, and the ports and the recording that opts asks for.
 func New(node *ros.Node, opts Options) (*Monitor, error) {
-	m := &Monitor{node: node, opts: opts, log: newLogger(node.Log, node.Loop), telling: loop.NewJobs(node.Loop)}
+	m := &Monitor{node: node, opts: opts, started: node.Loop.Now(), log: newLogger(node.Log, node.Loop), telling: loop.NewJobs(node.Loop)}
 	m.backlog = backlog{loop: node.Loop, due: m.catchUp}
 	m.narrator = newNarrator(node.Loop, m.tell, m.tellNow)
 	m.sampler = &sampler{m: m, levels: map[string]story.Level{}}
@@ -83,7 +76,7 @@ func New(node *ros.Node, opts Options) (*Monitor, error) {
 	if m.topic, err = newStatusTopic(node, opts.Now); err != nil {
 		return nil, err
 	}
-	if m.outlets, err = openOutlets(node, opts, m.sampler); err != nil {
+	if m.outlets, err = openOutlets(m); err != nil {
 		_ = m.topic.writer.Close() // the first error is the one to report
 		return nil, err
 	}
@@ -126,10 +119,23 @@ func (m *Monitor) Stopped(level story.Level, text string) {
 	if m.catchUp(); m.closed {
 		return
 	}
-	stop := Stop{m.node.Loop.Now(), clip(text)}
+	e := &story.Entry{Time: m.node.Loop.Now(), Kind: story.KindNote, Level: level, Text: clip(text)}
 	m.inTurn(1, func(int) {
-		m.narrator.stop = stop
-		m.pass(&story.Entry{Time: stop.Time, Kind: story.KindNote, Level: level, Stop: true, Text: stop.Text})
+		m.narrator.stops.mark(e)
+		m.sampler.heard(e)
+		m.pass(e)
+	})
+}
+
+// Succeeded tells that some work is done, such as "Visit ended with SUCCESS", although the tree goes on.
+func (m *Monitor) Succeeded(text, reason string) {
+	if m.catchUp(); m.closed {
+		return
+	}
+	e := &story.Entry{Time: m.node.Loop.Now(), Kind: story.KindNote, Level: story.Info, Text: story.Because(text, clip(reason))}
+	m.inTurn(1, func(int) {
+		m.narrator.stops.success(e, text)
+		m.pass(e)
 	})
 }
 
@@ -169,15 +175,20 @@ func (m *Monitor) State(state, why string) {
 		return
 	}
 	m.state, m.stateWhy = state, why
-	e := &story.Entry{Time: m.node.Loop.Now(), Kind: story.KindState, Level: story.Info, State: state, Text: because("the executor is "+state, why)}
+	e := story.StateEntry(m.node.Loop.Now(), story.Info, state, why)
 	m.inTurn(1, func(int) { m.tell(e) })
 }
 
-// LastStop returns the latest halt or failure of an action, or end of the tree's work.
+// LastStop returns why the robot last stopped.
 // The Text of a halt grows when its goal has ended. Do not call it during a tick.
-func (m *Monitor) LastStop() Stop {
+func (m *Monitor) LastStop() story.Stop {
 	m.catchUp()
-	return m.narrator.stop
+	stop, now := &m.narrator.stops.last, m.node.Loop.Now()
+	// The clock may have been set since, and a reader takes this time from its own.
+	if byNow := now.Add(-now.Sub(stop.Time)); stop.Text != "" && byNow.Round(0).Sub(stop.Time).Abs() > story.ClockStep {
+		stop.Time = byNow
+	}
+	return *stop
 }
 
 // Dropped counts what was lost so that no tick had to wait.
@@ -269,6 +280,7 @@ func (m *Monitor) tell(e *story.Entry) {
 
 // pass tells everyone but the log, which must not depend on whether somebody looks.
 func (m *Monitor) pass(e *story.Entry) {
+	e.Uptime = e.Time.Sub(m.started)
 	m.outlets.tell(e)
 	if m.opts.OnEntry != nil {
 		m.opts.OnEntry(*e)

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,17 +19,14 @@ type narrator struct {
 
 	tree  *bt.Tree    // as far as the story has come
 	goals []*openGoal // oldest first
-	stop  Stop
+	stops stops
 	waits map[*bt.Node]*loop.Timer // of the running leaves
 
-	// Of the tick that is being told:
-	at       time.Time
-	stopped  bool // an action was halted or failed
-	finished bool // a running action succeeded
+	at time.Time // of the tick that is being told
 }
 
 func newNarrator(l loop.Loop, tell, tellNow func(*story.Entry)) *narrator {
-	return &narrator{loop: l, tell: tell, tellNow: tellNow, waits: map[*bt.Node]*loop.Timer{}}
+	return &narrator{loop: l, tell: tell, tellNow: tellNow, stops: stops{working: map[*bt.Node]bool{}}, waits: map[*bt.Node]*loop.Timer{}}
 }
 
 // setTree takes a tree with the nodes that it had when it was set, and returns the entry that tells of it.
@@ -36,6 +34,7 @@ func (r *narrator) setTree(at time.Time, tree *bt.Tree, nodes []*bt.Node, descri
 	r.stopWaits()
 	grafted := tree == r.tree
 	r.tree = tree
+	maps.DeleteFunc(r.stops.working, func(n *bt.Node, _ bool) bool { return n.Tree() != tree || !n.Attached() })
 	for _, g := range r.goals {
 		if g.uid = slices.Index(nodes, g.leaf) + 1; g.uid == 0 {
 			g.leaf = nil
@@ -53,7 +52,7 @@ func (r *narrator) setTree(at time.Time, tree *bt.Tree, nodes []*bt.Node, descri
 }
 
 // beginTick comes before the items of each.
-func (r *narrator) beginTick(at time.Time) { r.at, r.stopped, r.finished = at, false, false }
+func (r *narrator) beginTick(at time.Time) { r.at, r.stops.inTick = at, false }
 
 func (r *narrator) narrate(it *item) {
 	if it.goal != nil {
@@ -77,12 +76,11 @@ func (r *narrator) transition(it *item) {
 	case n.Element().Spec.Slot: // it does no work
 	case n.Kind() == bt.KindAction:
 		r.judgeAction(it, e)
+		r.stops.action(it, e)
 	case n.Parent() == nil && it.To.Done():
-		e.Level, e.Text = story.Info, sentence("the tree "+r.tree.ID(), it, reason)
-		e.Stop = !r.stopped && (r.finished || it.To == bt.Failure)
-	}
-	if e.Stop {
-		r.stop, r.stopped = Stop{e.Time, e.Text}, true
+		subject := "the tree " + r.tree.ID()
+		e.Level, e.Text = story.Info, sentence(subject, it, reason)
+		r.stops.root(it, e, subject+verbs[it.To])
 	}
 	r.tell(e)
 }
@@ -92,34 +90,28 @@ func (r *narrator) judgeAction(it *item, e *story.Entry) {
 	r.endWait(n)
 	switch {
 	case it.Halted:
-		e.Level, e.Stop = story.Info, true
+		e.Level = story.Info
 		r.noteHalt(n, e)
 	case it.To == bt.Running:
 		e.Level = story.Info
 		r.watchWait(n, e.UID, r.at, firstWaitNote)
 	case it.To == bt.Skipped || it.To == bt.Idle || n.Element().Spec.Instant && it.reason == "":
 		// Bookkeeping such as SetBlackboard and AlwaysFailure is no news.
-	case it.To == bt.Failure:
-		e.Level, e.Stop = story.Info, true
 	default:
 		e.Level = story.Info
-		if it.From == bt.Running {
-			r.finished = true
-			e.Stop = n.Parent() == nil
-		}
 	}
 }
 
 // sentence tells a transition. A leaf's reason is a detail of its result; any other is a cause.
 func sentence(subject string, it *item, reason string) string {
 	if it.Halted {
-		return because(subject+" halted", reason)
+		return story.Because(subject+" halted", reason)
 	}
 	text := subject + verbs[it.To]
 	if it.Node.Kind().IsLeaf() && it.To != bt.Failure || it.Node.Kind() == bt.KindCondition {
 		return detailed(text, reason)
 	}
-	return because(text, reason)
+	return story.Because(text, reason)
 }
 
 var verbs = [...]string{

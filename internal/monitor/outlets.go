@@ -32,9 +32,9 @@ type outlets struct {
 	pageDropped, recordsDropped atomic.Uint64
 }
 
-func openOutlets(node *ros.Node, opts Options, s *sampler) (*outlets, error) {
-	o := &outlets{node: node, sampler: s}
-	if err := o.open(opts); err != nil {
+func openOutlets(m *Monitor) (*outlets, error) {
+	o := &outlets{node: m.node, sampler: m.sampler}
+	if err := o.open(m.opts, m.started); err != nil {
 		_ = o.close() // nothing has been recorded
 		return nil, err
 	}
@@ -42,10 +42,11 @@ func openOutlets(node *ros.Node, opts Options, s *sampler) (*outlets, error) {
 	return o, nil
 }
 
-func (o *outlets) open(opts Options) (err error) {
+func (o *outlets) open(opts Options, started time.Time) (err error) {
 	name := o.node.Identity().FullName()
 	if opts.PageAddress != "" {
-		if o.page, err = page.Serve(opts.PageAddress, page.Live(name, &o.feed, &o.pageDropped, o.viewersChanged)); err != nil {
+		live := page.Executor{Name: name, Started: started, Feed: &o.feed, Dropped: &o.pageDropped, Viewers: o.viewersChanged, Post: o.node.Loop.Post}
+		if o.page, err = page.Serve(opts.PageAddress, page.Live(live)); err != nil {
 			return fmt.Errorf("%w; choose another monitor_port", err)
 		}
 	}
@@ -54,15 +55,11 @@ func (o *outlets) open(opts Options) (err error) {
 			return fmt.Errorf("%w; choose another groot2_port", err)
 		}
 	}
-	if opts.RecordDir != "" {
-		o.recorder, err = record.Start(&o.feed, record.Options{
-			Dir: opts.RecordDir, Node: name, FileBytes: opts.RecordFileBytes, Files: opts.RecordFiles,
-			Dropped: &o.recordsDropped,
-			Warn:    func(text string) { o.node.Loop.Post(func() { o.node.Log.Warn(text) }) },
+	if opts.Recording.Dir != "" {
+		o.recorder = record.Start(&o.feed, record.Options{
+			Place: opts.Recording, Dropped: &o.recordsDropped,
+			Warn: func(text string) { o.node.Loop.Post(func() { o.node.Log.Warn(text) }) },
 		})
-		if err != nil {
-			return fmt.Errorf("%w; choose another record_dir", err)
-		}
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func TestAStalledDiskDelaysNoTickNorTheEnd(t *testing.T) {
 		t.Skip("SKIPPED under -short: it waits in real time")
 	}
 	dir := t.TempDir()
-	r := liveRig(t, chatty, monitor.Options{RecordDir: dir, OnEntry: unheard})
+	r := liveRig(t, chatty, monitor.Options{Recording: record.In(dir, "/bt"), OnEntry: unheard})
 	unread, pipe, err := os.Pipe()
 	require.NoError(t, err)
 	defer unread.Close()
@@ -97,7 +97,7 @@ func TestAStalledDiskDelaysNoTickNorTheEnd(t *testing.T) {
 
 func TestAFullDiskIsToldOnce(t *testing.T) {
 	dir := t.TempDir()
-	r := liveRig(t, chatty, monitor.Options{RecordDir: dir, OnEntry: unheard})
+	r := liveRig(t, chatty, monitor.Options{Recording: record.In(dir, "/bt"), OnEntry: unheard})
 	full := must(os.OpenFile("/dev/full", os.O_WRONLY, 0))
 	defer full.Close()
 	swapDisk(t, dir, full)
@@ -110,14 +110,15 @@ func TestAFullDiskIsToldOnce(t *testing.T) {
 
 func TestARecordingHoldsWhatWasTold(t *testing.T) {
 	dir := t.TempDir()
-	r := liveRig(t, mission, monitor.Options{RecordDir: dir})
+	r := liveRig(t, mission, monitor.Options{Recording: record.In(dir, "/bt")})
 	r.do(func() {
 		r.drive(1)
 		r.block(1)
 	})
+	r.do(func() { r.State(story.Finalized, "") })
 	require.NoError(t, r.stop())
 	var read []*story.Entry
-	require.NoError(t, record.Read(must(record.Expand([]string{dir})),
+	require.NoError(t, must(record.Find([]string{dir}, nil))[0].Read(
 		func(e *story.Entry) error { read = append(read, e); return nil }, func(text string) { t.Error(text) }))
 	assert.JSONEq(t, string(must(json.Marshal(r.entries))), string(must(json.Marshal(read[1:]))))
 }
@@ -162,12 +163,9 @@ func TestSamplesTellOnlyTheValuesThatChanged(t *testing.T) {
 func TestAnOutletThatCannotOpenNamesItsParameter(t *testing.T) {
 	taken := must(net.Listen("tcp", anyPort))
 	defer taken.Close()
-	file := filepath.Join(t.TempDir(), "file")
-	require.NoError(t, os.WriteFile(file, nil, 0o644))
 	for parameter, opts := range map[string]monitor.Options{
 		"monitor_port": {PageAddress: taken.Addr().String()},
 		"groot2_port":  {PageAddress: anyPort, Groot2Address: taken.Addr().String()},
-		"record_dir":   {Groot2Address: anyPort, RecordDir: file},
 	} {
 		l := loop.NewReal()
 		_, err := monitor.New(must(ros.NewNode(l, membus.New(l).Dial, ros.Options{Identity: ros.Identity{Name: "bt_executor"}})), opts)
@@ -176,7 +174,7 @@ func TestAnOutletThatCannotOpenNamesItsParameter(t *testing.T) {
 }
 
 func everyOutlet(t testing.TB) monitor.Options {
-	return monitor.Options{PageAddress: anyPort, Groot2Address: anyPort, RecordDir: t.TempDir(), OnEntry: unheard}
+	return monitor.Options{PageAddress: anyPort, Groot2Address: anyPort, Recording: record.In(t.TempDir(), "/bt"), OnEntry: unheard}
 }
 
 func TestASteadyTickAllocatesNothingWithEveryOutletOpen(t *testing.T) {

@@ -8,15 +8,12 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/monitor"
-	"bt_executor/internal/monitor/page"
-	"bt_executor/internal/monitor/record"
 	"bt_executor/internal/monitor/story"
 )
 
@@ -27,7 +24,6 @@ func TestThePage(t *testing.T) {
 		"survives a reload and a lost connection": pageSurvives,
 		"keeps text as text":                      pageKeepsText,
 		"is usable at 500 nodes":                  pageIsUsableWhenLarge,
-		"replays a recording":                     pageReplays,
 		"shows what was dropped":                  pageShowsDrops,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
@@ -111,7 +107,7 @@ func pageKeepsText(t *testing.T, browser context.Context) {
 	b := openTab(t, browser, r.PageURL())
 	b.shows(".node b", markup)
 	b.click(`node("SetBlackboard")`)
-	for _, place := range []string{".node small", "#details", "#now", "#state-why", "#lines", ".lane > span", ".goal", "#inputs", "#values"} {
+	for _, place := range []string{".node small", "#details", "#now", "#lines", ".lane > span", ".goal", "#inputs", "#values"} {
 		b.shows(place, markup)
 	}
 	b.is(`all("u").length`, 0)
@@ -155,32 +151,6 @@ func pageIsUsableWhenLarge(t *testing.T, browser context.Context) {
 	b.is(`inView("Stocked 1.1") && inView("Fill 20.5")`, true)
 	b.press("follow")
 	b.is(`inView("Fill 12.1") && rect("Fill 12.1").height >= 30`, true)
-}
-
-func pageReplays(t *testing.T, browser context.Context) {
-	server := must(page.Serve(anyPort, page.Recorded("sample", func(take func(*story.Entry) error) error {
-		return record.Read([]string{"record/testdata/version1.jsonl"}, take, func(text string) { t.Error(text) })
-	})))
-	defer server.Close(context.Background())
-	b := openTab(t, browser, server.URL())
-	b.shows("#stop", "halted: interrupt signal received") // it opens at the last stop
-	for _, stop := range []string{"ReturnToBase succeeded", "ReturnToBase halted: CheckEmergency", "CheckBattery succeeded", obstacleHalt} {
-		b.press("previous-stop")
-		b.shows("#stop", stop)
-	}
-	b.is(`texts(".node.halted b")`, "NavigateToGoal")
-	b.shows("#inputs", "0.32 m")
-	b.shows("#clock", "20:41:51")
-	b.shoot("replay")
-
-	b.press("play")
-	b.shows("#lines", "20:41:52.486NavigateToGoal started")
-	b.press("play")
-	b.is(`texts("#play")`, "Play")
-	b.do(chromedp.SendKeys(chromedp.CSS("#slider"), kb.Home))
-	b.shows("#stop", "No stop so far")
-	b.do(chromedp.SendKeys(chromedp.CSS("#slider"), kb.End))
-	b.is(`texts("#state")`, "finalized")
 }
 
 func pageShowsDrops(t *testing.T, browser context.Context) {

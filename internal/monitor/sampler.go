@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -16,7 +17,7 @@ const (
 	recordPeriod = 500 * time.Millisecond
 	// stopGap is the least time before the extra sample that shows the world as a stop left it.
 	stopGap = 50 * time.Millisecond
-	// maxPolled bounds the leaves that one sample asks for their reason. The rest have their turn later.
+	// maxPolled bounds the nodes that one sample asks for their reason: so many that run, and so many others. The rest have their turn later.
 	maxPolled = 50
 )
 
@@ -26,6 +27,7 @@ type sampler struct {
 
 	period time.Duration // 0 while nobody wants samples
 	timer  *loop.Timer
+	due    time.Time    // of the timer
 	at     time.Time    // of the latest sample
 	last   story.Sample // without its changes
 	levels map[string]story.Level
@@ -44,8 +46,13 @@ func (s *sampler) heard(e *story.Entry) {
 	if e.Kind == story.KindChange {
 		s.reasons[e.UID-1] = e.Change.Reason
 	}
-	if e.Stop && s.period > 0 {
-		s.after(s.at.Add(stopGap).Sub(e.Time))
+	// One node's change can make another's reason false, as when a second guard holds the robot.
+	switch {
+	case s.period == 0:
+	case e.Stop:
+		s.hasten(s.at.Add(stopGap))
+	case e.Kind == story.KindChange:
+		s.hasten(s.at.Add(viewPeriod))
 	}
 }
 
@@ -57,8 +64,15 @@ func (s *sampler) setPeriod(period time.Duration) {
 	}
 }
 
+func (s *sampler) hasten(at time.Time) {
+	if at.Before(s.due) {
+		s.after(at.Sub(s.m.node.Loop.Now()))
+	}
+}
+
 func (s *sampler) after(d time.Duration) {
 	s.timer.Stop()
+	s.due = s.m.node.Loop.Now().Add(d)
 	s.timer = s.m.node.Loop.After(max(d, 0), s.sample)
 }
 
@@ -72,12 +86,16 @@ func (s *sampler) sample() {
 	}
 	s.at = s.m.node.Loop.Now()
 	s.after(s.period)
+	s.timer.Slack = s.period / 2
 
 	sample := story.Sample{Reached: reached(s.m.tree), Dropped: s.m.Dropped()}
 	if inputs := s.m.opts.Inputs; inputs != nil {
 		sample.Inputs = inputs()
-		s.noteProblems(sample.Inputs)
 	}
+	if problems := s.m.opts.Problems; problems != nil {
+		sample.Problems = problems()
+	}
+	s.noteProblems(sample.AllProblems())
 	if world := s.m.opts.Map; world != nil {
 		sample.Map = drawable(world())
 	}
@@ -93,29 +111,24 @@ func (s *sampler) sample() {
 	}
 }
 
-// noteProblems tells when an input goes bad or recovers. A problem's words may hold an age, so its level decides.
-func (s *sampler) noteProblems(inputs []story.Input) {
-	levels := make(map[string]story.Level, len(inputs))
-	for _, in := range inputs {
-		if in.Problem != "" {
-			levels[in.Topic] = story.Warn
-		}
-		if in.Problem != "" && in.Level == story.Error {
-			levels[in.Topic] = story.Error
+// noteProblems tells when one comes or goes. A problem's words may hold an age, so its level decides.
+func (s *sampler) noteProblems(problems []story.Problem) {
+	levels := make(map[string]story.Level, len(problems))
+	for _, p := range problems { // several inputs may share a topic
+		if levels[p.Name] != story.Error {
+			levels[p.Name] = p.Level
 		}
 	}
-	for _, in := range inputs {
-		level, was := levels[in.Topic], s.levels[in.Topic]
-		switch {
-		case level == was:
-		case level == story.Detail:
-			s.note(story.Info, "the input "+in.Topic+" is good again")
-		case in.Problem != "":
-			s.note(level, because("the input "+in.Topic+" has a problem", clip(in.Problem)))
-		default:
-			continue // another input on this topic has the problem
+	for _, p := range problems {
+		if p.Level == levels[p.Name] && p.Level != s.levels[p.Name] {
+			s.levels[p.Name] = p.Level
+			s.note(p.Level, clip(p.String()))
 		}
-		s.levels[in.Topic] = level
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.levels)) {
+		if levels[name] == story.Detail {
+			s.note(story.Info, name+": the problem is over")
+		}
 	}
 	s.levels = levels
 }
@@ -124,20 +137,30 @@ func (s *sampler) note(level story.Level, text string) {
 	s.m.pass(&story.Entry{Time: s.at, Kind: story.KindNote, Level: level, Text: text})
 }
 
-// changedReasons asks the leaves that the latest tick reached: a distance changes while its verdict stands.
+// changedReasons asks the nodes that the latest tick reached: a distance, or the guard that decides, changes while the result stands.
+// Those that say what the robot is doing come first.
 func (s *sampler) changedReasons() map[int]string {
 	changed := map[int]string{}
-	for seen, asked := 0, 0; seen < len(s.reasons) && asked < maxPolled; seen++ {
-		i := s.turn
-		s.turn = (s.turn + 1) % len(s.reasons)
-		n := s.m.tree.Nodes()[i]
-		if !n.Kind().IsLeaf() || !n.Visited() || n.Last() == bt.Idle {
-			continue
+	if s.m.tree == nil {
+		return changed
+	}
+	ask := func(n *bt.Node) (asked int) {
+		if !n.Attached() || !n.Visited() || n.Last() == bt.Idle {
+			return 0
 		}
-		asked++
-		if reason := clip(n.Reason()); reason != s.reasons[i] {
+		if reason, i := clip(n.Reason()), n.UID()-1; reason != s.reasons[i] {
 			s.reasons[i], changed[n.UID()] = reason, reason
 		}
+		return 1
+	}
+	ask(s.m.tree.Root())
+	running := s.m.tree.Running()
+	for _, n := range running[:min(len(running), maxPolled)] {
+		ask(n)
+	}
+	for seen, asked := 0, 0; seen < len(s.reasons) && asked < maxPolled; seen++ {
+		asked += ask(s.m.tree.Nodes()[s.turn])
+		s.turn = (s.turn + 1) % len(s.reasons)
 	}
 	return changed
 }

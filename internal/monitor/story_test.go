@@ -10,7 +10,6 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals/ledger"
-	"bt_executor/internal/monitor"
 	"bt_executor/internal/monitor/story"
 )
 
@@ -34,7 +33,7 @@ func TestAHaltIsToldWithItsCauseAndItsGoalsEnd(t *testing.T) {
 	v.RunFor(time.Minute)
 	r.block(1)
 	halted := v.Now()
-	assert.Equal(t, monitor.Stop{Time: halted, Text: obstacleHalt}, r.LastStop())
+	assert.Equal(t, story.Stop{Time: halted, Text: obstacleHalt, UID: navigateUID}, r.LastStop())
 	v.RunFor(12 * ms)
 	r.Goal(r.event(ledger.Ended, 1, "canceled"))
 	v.RunFor(0)
@@ -45,7 +44,7 @@ func TestAHaltIsToldWithItsCauseAndItsGoalsEnd(t *testing.T) {
 		"INFO the tree Mission succeeded: CheckObstacle succeeded (0.32 m < 0.5 m)",
 		"INFO " + obstacleHalt + "; goal ended 12 ms later",
 	}, r.logged())
-	assert.Equal(t, monitor.Stop{Time: halted, Text: obstacleHalt + "; goal ended 12 ms later"}, r.LastStop())
+	assert.Equal(t, story.Stop{Time: halted, Text: obstacleHalt + "; goal ended 12 ms later", UID: navigateUID}, r.LastStop())
 
 	var last []string
 	for _, e := range r.entries[len(r.entries)-5:] {

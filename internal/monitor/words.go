@@ -6,13 +6,6 @@ import (
 	"time"
 )
 
-func because(text, cause string) string {
-	if cause == "" {
-		return text
-	}
-	return text + ": " + cause
-}
-
 func detailed(text, detail string) string {
 	if detail == "" {
 		return text

@@ -113,6 +113,7 @@ func (s *Senders) RosAction(types *rosmsg.Registry, veto Veto) bt.Spec {
 			name, _ := bt.Literal[string](element, "action")
 			return cmp.Or(resource, name)
 		},
+		Waits: func(element *bt.Element) bool { return onlyWaits(element, types) },
 		Moves: func(element *bt.Element) bool { return movesRobot(element, types) },
 		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newGoalLeaf(l, types, veto) }),
 	}

@@ -43,6 +43,12 @@ func movesRobot(e *bt.Element, types *rosmsg.Registry) bool {
 		slices.ContainsFunc(nav2MotionServers, func(s motionServer) bool { return s.action == path.Base(name) })
 }
 
+func onlyWaits(e *bt.Element, types *rosmsg.Registry) bool {
+	typeName, _ := bt.Literal[string](e, "type")
+	typ, err := types.Action(typeName)
+	return err == nil && typ.Name == "nav2_msgs/action/Wait"
+}
+
 // motion is those servers, by their resolved names, as far as they are observed.
 type motion struct {
 	goals   *goals.Dispatcher

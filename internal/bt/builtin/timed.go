@@ -21,7 +21,7 @@ var timedSpecs = []bt.Spec{
 		New:   func(c *bt.Config) (bt.Behavior, error) { return &delay{countdown: newCountdown(c, "delay_msec")}, nil },
 	},
 	{
-		Name: "Sleep", Kind: bt.KindAction, Steady: true, Only: bt.Format4, New: newSleep,
+		Name: "Sleep", Kind: bt.KindAction, Steady: true, Only: bt.Format4, New: newSleep, Waits: func(*bt.Element) bool { return true },
 		Doc:     "Waits for a time, then succeeds.",
 		Returns: func(_ *bt.Element, usual bt.Results) bt.Results { return usual &^ bt.Only(bt.Failure) },
 		Ports:   []bt.Port{input("msec", uintType, "", "The time, in milliseconds.")},

@@ -18,7 +18,8 @@ import (
 // Setup is the first thing that a guardian process is told.
 type Setup struct {
 	Executor            ros.Identity
-	Journal             string // the executor's file
+	Journal             string          // the executor's file
+	Observer            json.RawMessage // for the function that Run is given
 	LogLevel            slog.Level
 	NoConsole, NoRosout bool
 }
@@ -28,8 +29,9 @@ type Setup struct {
 var frugal = []string{"GOMAXPROCS=1", "GOGC=25", "MALLOC_ARENA_MAX=1"}
 
 // Exec launches guardians for a node by running this executable, whose command "guardian" must lead to Run.
-func Exec(node *rosargs.Args, journal string) Launcher {
-	setup := Setup{Executor: node.Identity, Journal: journal, LogLevel: node.LogLevel, NoConsole: node.NoConsole, NoRosout: node.NoRosout}
+// observer is what that makes the guardian's Observer from.
+func Exec(node *rosargs.Args, journal string, observer json.RawMessage) Launcher {
+	setup := Setup{Executor: node.Identity, Journal: journal, Observer: observer, LogLevel: node.LogLevel, NoConsole: node.NoConsole, NoRosout: node.NoRosout}
 	// The flag comes first so that a test binary refuses it, rather than run its tests again.
 	args := []string{"--for=" + node.Identity.FullName(), "guardian"}
 	// One serves them all: a guardian that has been replaced looks at it no more.

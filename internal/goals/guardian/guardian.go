@@ -11,12 +11,14 @@ import (
 	"bt_executor/internal/ros"
 )
 
-// lastChance is the end of hangLimit, timed apart. If the whole machine was paused, the
+// lastChance is the end of HangLimit, timed apart. If the whole machine was paused, the
 // guardian may wake before the executor does, to find that its timer has run out.
 const lastChance = 200 * time.Millisecond
 
 // Guardian is the guardian's side. Call it on the node's loop.
 type Guardian struct {
+	observer Observer // may be nil
+
 	node     *ros.Node
 	goals    *goals.Dispatcher
 	pulse    Pulse
@@ -26,6 +28,7 @@ type Guardian struct {
 	open           map[ros.GoalID]bool
 	timer          *loop.Timer
 	heardAt        time.Time // of the last order or heartbeat
+	loss           Loss      // should the orders end
 	tookOver, over bool
 }
 
@@ -56,6 +59,8 @@ func (g *Guardian) Take(order Order) {
 	case order.Forget != ros.GoalID{}:
 		delete(g.open, order.Forget)
 		g.goals.Dismiss(order.Forget)
+	case order.Exiting:
+		g.loss = Exited
 	case order.Dismiss:
 		g.finish(nil)
 		return
@@ -75,12 +80,13 @@ func (g *Guardian) look(last bool) {
 	if beat := g.pulse.look(); beat.After(g.heardAt) {
 		g.heardAt = beat
 	}
-	switch left := g.heardAt.Add(hangLimit - lastChance).Sub(g.node.Loop.Now()); {
+	switch left := g.heardAt.Add(HangLimit - lastChance).Sub(g.node.Loop.Now()); {
 	case len(g.open) == 0:
 	case left > 0:
 		g.timer = g.node.Loop.After(left, func() { g.look(false) })
 	case last:
-		g.takeOver(fmt.Sprintf("has been silent for %v", hangLimit))
+		g.lost(Hung)
+		g.takeOver(fmt.Sprintf("has been silent for %v", HangLimit))
 	default:
 		g.timer = g.node.Loop.After(lastChance, func() { g.look(true) })
 	}
@@ -88,12 +94,19 @@ func (g *Guardian) look(last bool) {
 
 // Orphaned says that the orders have ended, as they do when the executor dies.
 func (g *Guardian) Orphaned() {
-	switch {
-	case g.tookOver || g.over:
-	case len(g.open) == 0:
+	if g.tookOver || g.over {
+		return
+	}
+	if g.lost(g.loss); len(g.open) == 0 {
 		g.finish(nil)
-	default:
+	} else {
 		g.takeOver("is gone")
+	}
+}
+
+func (g *Guardian) lost(how Loss) {
+	if g.observer != nil {
+		g.observer.Lost(how)
 	}
 }
 
@@ -137,6 +150,9 @@ func (g *Guardian) finish(err error) {
 }
 
 func (g *Guardian) tell(event ledger.Event) {
+	if g.observer != nil && g.tookOver {
+		g.observer.Goal(event)
+	}
 	goal := fmt.Sprintf("goal %s of %s on %s", ledger.ShortID(event.Goal), event.Owner, event.Action)
 	switch event.Kind {
 	case ledger.CancelAsked:

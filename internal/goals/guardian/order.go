@@ -4,14 +4,15 @@ import (
 	"time"
 
 	"bt_executor/internal/goals"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/ros"
 )
 
 const (
 	// beatGap is the most time between heartbeats. There are none while no goal is open.
 	beatGap = 500 * time.Millisecond
-	// hangLimit is how long an executor with an open goal may be silent.
-	hangLimit = 2 * time.Second
+	// HangLimit is how long an executor with an open goal may be silent.
+	HangLimit = 2 * time.Second
 	// Patience is how long a guardian waits for a server that it cannot reach. What is left stays in the journal.
 	Patience = 15 * time.Second
 )
@@ -23,6 +24,7 @@ type Order struct {
 	Remember *goals.Record `json:"remember,omitempty"`
 	Forget   ros.GoalID    `json:"forget,omitzero"`
 	Dismiss  bool          `json:"dismiss,omitempty"`
+	Exiting  bool          `json:"exiting,omitempty"` // so the end of the orders is no death
 }
 
 // Reply is a message from the guardian. The zero Reply answers the zero Order.
@@ -31,6 +33,25 @@ type Reply struct {
 	// Whether it could now cancel a goal on an action.
 	Action  string `json:"action,omitempty"`
 	Reaches bool   `json:"reaches,omitempty"`
+}
+
+// Loss is how a guardian lost its executor.
+type Loss uint8
+
+// The losses.
+const (
+	Died   Loss = iota
+	Hung        // for HangLimit, with a goal open
+	Exited      // in good order, but for its goals
+)
+
+// Observer hears what a guardian does, on the loop. It must not block.
+type Observer interface {
+	// Lost comes first, if anything does.
+	Lost(Loss)
+	Goal(ledger.Event)
+	// Close comes last, away from the loop. failure says which goals may be left.
+	Close(failure error)
 }
 
 // Link is one guardian, as its Supervisor sees it. No method may block.

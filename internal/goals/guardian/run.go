@@ -27,7 +27,7 @@ const (
 
 // Run is the whole life of a process that Exec started, and an error in any other.
 // It logs its own failures, and reports whether it left no goal that may be running.
-func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
+func Run(dial ros.Dialer, console io.Writer, observe func(json.RawMessage) Observer) (clean bool, err error) {
 	// What stops the executor often reaches its children too. This process ends when it has.
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE, syscall.SIGTSTP)
 	// A name of its own, so that killing the executor by name spares it.
@@ -62,6 +62,7 @@ func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
 	heap.Trim(l)
 	outcome := make(chan error, 2)
 	var g *Guardian
+	observer := observe(setup.Observer)
 	go func() {
 		for {
 			var order Order
@@ -93,7 +94,9 @@ func Run(dial ros.Dialer, console io.Writer) (clean bool, err error) {
 			failure = err
 			l.Stop()
 		})
+		g.observer = observer
 		l.Run()
+		observer.Close(failure)
 		if g.tookOver && failure == nil {
 			journal.Strike(setup.Journal, g.open)
 		}

@@ -26,6 +26,9 @@ const (
 // Supervisor is the executor's side: a goals.Guard that keeps one guardian alive and informed.
 // Call it on the loop.
 type Supervisor struct {
+	// Stalled, if set, hears that a guardian has taken this process for hung.
+	Stalled func(error)
+
 	loop   loop.Loop
 	log    *slog.Logger
 	launch Launcher
@@ -102,7 +105,7 @@ func (s *Supervisor) Forget(id ros.GoalID) {
 
 // Trouble says why no guardian is known to be watching, or is nil.
 func (s *Supervisor) Trouble() error {
-	if s.trouble == nil && s.child != nil && s.child.silence > hangLimit {
+	if s.trouble == nil && s.child != nil && s.child.silence > HangLimit {
 		return errors.New("the guardian does not answer")
 	}
 	return s.trouble
@@ -116,6 +119,12 @@ func (s *Supervisor) Release() {
 		s.child.Release()
 		s.child = nil
 	}
+}
+
+// Leave is Release for an executor that exits of its own accord.
+func (s *Supervisor) Leave() {
+	s.send(Order{Exiting: true}, func() {})
+	s.Release()
 }
 
 // Dismiss has the guardian exit and touch nothing.
@@ -185,7 +194,10 @@ func (s *Supervisor) hear(reply Reply) {
 	}
 	if reply.TookOver {
 		s.losses = 0
-		s.replace(fmt.Errorf("this process stalled for over %v, so the guardian cancelled its goals", hangLimit))
+		stall := fmt.Errorf("this process stalled for over %v, so the guardian cancelled its goals", HangLimit)
+		if s.replace(stall); s.Stalled != nil {
+			s.Stalled(stall)
+		}
 		return
 	}
 	if s.trouble != nil {

@@ -135,7 +135,7 @@ func (w *world) await(accepted, cancelled int) {
 }
 
 func (w *world) journals() []string {
-	names, err := filepath.Glob(filepath.Join(w.dir, "bt_executor", "*", "*"))
+	names, err := filepath.Glob(filepath.Join(w.dir, "bt_executor", "domain-*", "*"))
 	require.NoError(w, err)
 	return names
 }

@@ -57,7 +57,7 @@ func Open(dir string, node ros.Identity, log *slog.Logger) (*Journal, []goals.Re
 		header: header{Version: version, Namespace: cmp.Or(node.Namespace, "/")}, log: log,
 		wake: make(chan struct{}, 1), stopped: make(chan struct{}), behind: true,
 	}
-	dir, err := resolve(dir)
+	dir, err := Resolve(dir)
 	if err != nil {
 		j.report(fmt.Errorf("%w; set journal_dir", err))
 		j.closing = true
@@ -73,7 +73,8 @@ func Open(dir string, node ros.Identity, log *slog.Logger) (*Journal, []goals.Re
 	return j, recovered
 }
 
-func resolve(dir string) (string, error) {
+// Resolve makes a folder's name absolute. "" stands for bt_executor under $ROS_HOME, and ~ for the home folder.
+func Resolve(dir string) (string, error) {
 	if dir == "" {
 		dir = filepath.Join(cmp.Or(os.Getenv("ROS_HOME"), "~/.ros"), "bt_executor")
 	}

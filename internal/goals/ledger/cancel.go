@@ -80,14 +80,19 @@ func (l *Ledger) reportStuck(g *Goal) {
 	if !g.Live() || g.Wanted() || g.cancel.stuck || g.unconfirmed() || !l.Due(g.cancel.since.Add(StuckAfter)) {
 		return
 	}
-	switch g.cancel.stuck = true; {
+	g.cancel.stuck = true
+	l.event(Stuck, g, g.WhyStuck())
+}
+
+// WhyStuck says what keeps an unwanted goal from ending.
+func (g *Goal) WhyStuck() string {
+	switch {
 	case !g.Server.Answers():
-		l.event(Stuck, g, "its server cannot be reached")
+		return "its server cannot be reached"
 	case g.state == Offered:
-		l.event(Stuck, g, "its server has not said whether it accepts it")
-	default:
-		l.event(Stuck, g, "its server keeps it running")
+		return "its server has not said whether it accepts it"
 	}
+	return "its server keeps it running"
 }
 
 // Retry schedules a request that is repeated with back-off.

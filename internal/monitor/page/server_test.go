@@ -24,7 +24,7 @@ func serve(t *testing.T, source page.Source) string {
 }
 
 func quiet() page.Source {
-	return page.Live("robot", new(story.Feed), new(atomic.Uint64), func(int) {})
+	return page.Live(page.Executor{Feed: new(story.Feed), Dropped: new(atomic.Uint64), Viewers: func(int) {}, Post: func(f func()) { f() }})
 }
 
 func ask(t *testing.T, method, url, host string) *http.Response {
@@ -68,7 +68,7 @@ func TestOneBrowserTooManyIsToldSo(t *testing.T) {
 }
 
 func TestARecordingThatBreaksOffDoesNotLookWhole(t *testing.T) {
-	url := serve(t, page.Recorded("gone", func(func(*story.Entry) error) error { return errors.New("the file was deleted") }))
+	url := serve(t, page.Recorded([]page.Run{{Read: func(func(*story.Entry) error) error { return errors.New("the file was deleted") }}}))
 	_, err := io.ReadAll(ask(t, "GET", url+"story", "").Body)
 	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
 }

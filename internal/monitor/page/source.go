@@ -4,64 +4,37 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"sync/atomic"
+	"reflect"
 	"time"
 
 	"bt_executor/internal/monitor/story"
 )
 
-const (
-	maxViewers = 16
-	// pulse is how often a quiet story sends the time, by which the page knows that it is still connected.
-	pulse = 2 * time.Second
-	// pace is the least time between two writes, so that a busy tree wakes a browser no more often than it can draw.
-	pace = 30 * time.Millisecond
-)
+const maxViewers = 16
 
-// Source is where the page's story comes from. It answers in JSON Lines: an opening, then entries and beats.
+// Source is where the page's story comes from. It answers in JSON Lines: an opening, then entries, and among them what they add up to.
 type Source struct {
-	opening opening
-	tell    func(ctx context.Context, out *stream) error
-	seats   chan struct{}
+	tell  func(ctx context.Context, run string, out *stream) error
+	seats chan struct{}
 }
 
 type opening struct {
 	Title string `json:"title"`
 	Live  bool   `json:"live"`
+	// Of a replay:
+	Run  string `json:"run,omitempty"`
+	Runs []Run  `json:"runs,omitempty"`
 }
 
-// beat tells the robot's time, which a browser's clock need not share.
-type beat struct {
-	Now time.Time `json:"now"`
+// headline is the top of the page, as of the entry before it.
+type headline struct {
+	State string           `json:"state"`
+	Now   []story.Sentence `json:"now"`
+	Stop  story.Stop       `json:"stop,omitzero"`
 }
 
-// Live follows a feed. What slow browsers miss is added to dropped. viewers hears +1 and -1
-// as they come and go, on any goroutine.
-func Live(title string, feed *story.Feed, dropped *atomic.Uint64, viewers func(change int)) Source {
-	return Source{opening{title, true}, func(ctx context.Context, out *stream) error {
-		reader := feed.Follow(dropped)
-		defer reader.Close()
-		viewers(+1)
-		defer viewers(-1)
-		for ctx.Err() == nil {
-			wait, cancel := context.WithTimeout(ctx, pulse)
-			entries, closed := reader.Next(wait)
-			cancel()
-			if err := out.sendNow(entries); err != nil || closed {
-				return err
-			}
-			time.Sleep(pace)
-		}
-		return nil
-	}, make(chan struct{}, maxViewers)}
-}
-
-// Recorded tells a finished story, which read goes through afresh for each browser.
-func Recorded(title string, read func(take func(*story.Entry) error) error) Source {
-	return Source{opening{title, false}, func(_ context.Context, out *stream) error {
-		return read(func(e *story.Entry) error { return out.send(e) })
-	}, make(chan struct{}, maxViewers)}
-}
+// mostLines is how many leaves, goals or problems a headline names.
+const mostLines = 3
 
 // ServeHTTP tells the story to one browser.
 func (s Source) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -76,8 +49,8 @@ func (s Source) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodHead {
 		return
 	}
-	out := &stream{http.NewResponseController(w), json.NewEncoder(w)}
-	if out.send(s.opening) != nil || out.control.Flush() != nil || s.tell(r.Context(), out) != nil {
+	out := &stream{control: http.NewResponseController(w), json: json.NewEncoder(w)}
+	if s.tell(r.Context(), r.URL.Query().Get("run"), out) != nil {
 		panic(http.ErrAbortHandler) // so that the page does not take a part of the story for the whole
 	}
 }
@@ -85,6 +58,9 @@ func (s Source) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 type stream struct {
 	control *http.ResponseController
 	json    *json.Encoder
+
+	summary story.Summary // of the entries sent
+	shown   headline
 }
 
 func (s *stream) send(line any) error {
@@ -94,15 +70,24 @@ func (s *stream) send(line any) error {
 	return s.json.Encode(line)
 }
 
-// sendNow sends entries, if any, and a beat.
-func (s *stream) sendNow(entries []*story.Entry) error {
-	for _, e := range entries {
-		if err := s.send(e); err != nil {
-			return err
-		}
-	}
-	if err := s.send(beat{time.Now()}); err != nil {
+func (s *stream) open(o opening) error {
+	if err := s.send(o); err != nil {
 		return err
 	}
 	return s.control.Flush()
+}
+
+func (s *stream) sendEntry(e *story.Entry) error {
+	s.summary.Add(e)
+	return s.send(e)
+}
+
+// sendHeadline sends nothing if that would change nothing.
+func (s *stream) sendHeadline(status *story.Status) error {
+	h := headline{status.State, status.Now(mostLines), status.Stop}
+	if reflect.DeepEqual(h, s.shown) {
+		return nil
+	}
+	s.shown = h
+	return s.send(map[string]headline{"headline": h})
 }

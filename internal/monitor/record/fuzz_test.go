@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 	"unicode"
 
 	"github.com/stretchr/testify/require"
@@ -32,18 +31,21 @@ func FuzzRecording(f *testing.F) {
 	f.Add([]byte(tree + "\r\n" + change + "\n\n" + `{"kind":"recap","recap":{"dropped":2,"entries":[` + tree + "," + change + "]}}"))
 	f.Fuzz(func(t *testing.T, lines []byte) {
 		var entries []*story.Entry
-		warnings, file := 0, bytes.Join([][]byte{header, lines}, []byte("\n"))
+		read, warnings, file := 0, 0, bytes.Join([][]byte{header, lines}, []byte("\n"))
 		require.Less(t, alloctest.Bytes(func() {
-			require.NoError(t, read("f", bytes.NewReader(file), func(e *story.Entry) error { entries = append(entries, e); return nil }, func(text string) {
+			r, err := newReader("f", bytes.NewReader(file), func(text string) {
 				require.Regexp(t, `^f:\d+: `, text)
 				warnings++
-			}))
+			})
+			require.NoError(t, err)
+			times := timeline{take: func(e *story.Entry) error { entries = append(entries, e); return nil }}
+			require.NoError(t, r.each(func(e *story.Entry) error { read++; return times.add(e) }))
 		}), 8<<20+5000*len(lines))
-		unread := -len(entries) - warnings
+		unread := -read - warnings
 		for line := range bytes.Lines(lines) {
 			unread += min(1, len(bytes.TrimSpace(line)))
 		}
-		require.Contains(t, []int{0, -1}, unread, "a first recap may be added")
+		require.Zero(t, unread)
 
 		var text strings.Builder
 		var export groot2.Export
@@ -53,6 +55,7 @@ func FuzzRecording(f *testing.F) {
 			require.NoError(t, printer.Print(e))
 			export.Add(e)
 			summary.Add(e)
+			summary.Status().Print(&text, 0)
 			if line, err := json.Marshal(e); err == nil {
 				_, err = parse(line)
 				require.NoError(t, err)
@@ -64,7 +67,7 @@ func FuzzRecording(f *testing.F) {
 			require.True(t, bytes.HasPrefix(btlog, []byte("BTCPP4")))
 		}
 		for _, limit := range []int{200, 600} {
-			recap, err := encode(summary.Recap(time.Time{}, 0), limit)
+			recap, err := encode(summary.Recap(0), limit)
 			require.NoError(t, err)
 			require.LessOrEqual(t, len(recap), limit)
 		}

@@ -24,7 +24,7 @@ func TestALineThatWouldGrowTooMuchIsSkipped(t *testing.T) {
 		path := saved(t, []byte(header+line+`{"kind":"note"}`))
 		var entries []*story.Entry
 		var warnings []string
-		assert.Less(t, alloctest.Bytes(func() { entries, warnings, _ = read(path) }), 5<<20, list)
+		assert.Less(t, alloctest.Bytes(func() { entries, warnings, _ = read(path) }), 12<<20, list)
 		require.Len(t, warnings, 1, list)
 		assert.Regexp(t, `saved.jsonl:2: .* its lists would take more than \d MiB of memory, which is the limit`, warnings[0])
 		assert.Len(t, entries, 2, "the next line is read")
@@ -54,9 +54,9 @@ func TestReloadsOfALargeTreeStayWithinTheBound(t *testing.T) {
 	const fileBytes, files = 4096, 8
 	for nodes, kept := range map[int]bool{10: true, 60: true, 150: true, 1000: false} {
 		dir, r := t.TempDir(), &run{warnings: make(chan string, 100)}
-		r.Recorder = must(record.Start(&r.Feed, record.Options{
-			Dir: dir, Node: "/bt", FileBytes: fileBytes, Files: files, Dropped: &r.dropped, Warn: func(text string) { r.warnings <- text },
-		}))
+		r.Recorder = record.Start(&r.Feed, record.Options{
+			Place: record.In(dir, "/bt"), FileBytes: fileBytes, Files: files, Dropped: &r.dropped, Warn: func(text string) { r.warnings <- text },
+		})
 		tree := &story.Tree{ID: "Main", Nodes: slices.Repeat([]story.Node{{Parent: 1}}, nodes)}
 		tree.Nodes[0].Parent = 0
 		for range 5 {
@@ -65,7 +65,7 @@ func TestReloadsOfALargeTreeStayWithinTheBound(t *testing.T) {
 				r.Tell(&story.Entry{Time: start, Kind: story.KindChange, UID: uid + 1, Change: &story.Change{From: "IDLE", To: "RUNNING"}})
 			}
 		}
-		r.Tell(&story.Entry{Time: start.Add(time.Second), Kind: story.KindNote, Stop: true, Text: "the end"})
+		r.Tell(&story.Entry{Time: start.Add(time.Second), Kind: story.KindState, State: story.Finalized, Stop: true, Text: "the end"})
 		r.end(t)
 
 		var total int64

@@ -24,7 +24,7 @@ type output struct {
 // line are the lengths of its first two entries, if they are known. If a tree is so large that they take most
 // of a file, this one gets more of the room: otherwise files would hold nothing but recaps.
 func create(opts Options, now time.Time, recap, line int) (*output, error) {
-	header, _ := json.Marshal(Header{formatName, version, opts.Node}) // texts and a number always encode
+	header, _ := json.Marshal(Header{formatName, version, opts.Node, opts.Run}) // texts and a number always encode
 	limit := max(opts.FileBytes, int64(len(header)+recap+max(recap, line)+len("\n\n\n")))
 	if err := os.MkdirAll(opts.Dir, 0o755); err != nil {
 		return nil, err
@@ -41,10 +41,12 @@ func create(opts Options, now time.Time, recap, line int) (*output, error) {
 	if err := prune(files, opts.total()-limit); err != nil {
 		return nil, err
 	}
-	f, err := os.OpenFile(filepath.Join(opts.Dir, nameOf(stem, number, now)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	opts.pruneHome(homeRuns*opts.total() - limit)
+	f, err := os.OpenFile(filepath.Join(opts.Dir, nameOf(stem, number, now)), os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o644)
 	if err != nil {
 		return nil, err
 	}
+	holdLock(f)
 	o := &output{file: f, buffer: bufio.NewWriterSize(f, 16<<10), limit: limit}
 	o.writePreamble(header)
 	if err := o.flush(); err != nil {
@@ -73,9 +75,12 @@ func (o *output) writePreamble(line []byte) {
 	o.unflushed = 0
 }
 
+// write hands the kernel whole lines only, since the guardian may add its own.
 func (o *output) write(line []byte) {
-	_, _ = o.buffer.Write(line)
-	_ = o.buffer.WriteByte('\n')
+	if len(line) >= o.buffer.Available() {
+		_ = o.buffer.Flush()
+	}
+	_, _ = o.buffer.Write(append(line, '\n'))
 	o.size += int64(len(line)) + 1
 	o.unflushed++
 }

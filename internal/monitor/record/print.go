@@ -3,31 +3,30 @@ package record
 import (
 	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/monitor/story"
+	"bt_executor/internal/printable"
 )
 
-// Printer writes a recording's entries as text, a line for each.
+// Printer writes one run's entries as text, a line for each.
 type Printer struct {
 	Out io.Writer
 	// All adds every node's changes and the blackboard's.
 	All bool
 
-	day    string
-	latest time.Time // of the entries so far
-	stop   *story.Entry
-	open   map[string]step // the latest of each goal that has not ended, by its ID
-	steps  int
-	err    error
+	day     string
+	latest  *story.Entry
+	summary story.Summary
+	err     error
 }
 
-type step struct {
-	*story.Goal
-	number int
+// Shows reports whether an entry has a line of its own.
+func (p *Printer) Shows(e *story.Entry) bool {
+	if e.Kind == story.KindSample {
+		return p.All && len(e.Sample.Values) > 0
+	}
+	return e.Text != "" && (p.All || e.Notable())
 }
 
 // Print takes the next entry.
@@ -35,54 +34,27 @@ func (p *Printer) Print(e *story.Entry) error {
 	switch {
 	case e.Kind == story.KindRecap:
 		p.recap(e)
-	case e.Kind == story.KindSample && p.All:
+	case !p.Shows(e):
+	case e.Kind == story.KindSample:
 		p.values(e)
-	case e.Text != "" && (p.All || e.Notable()):
+	default:
 		p.line(e)
 	}
-	if e.Stop {
-		p.stop = e
-	}
-	p.follow(e)
-	p.latest = e.Time
+	p.summary.Add(e)
+	p.latest = e
 	return p.err
 }
 
-func (p *Printer) follow(e *story.Entry) {
-	if e.Kind != story.KindGoal {
-		return
-	}
-	if p.open == nil {
-		p.open = map[string]step{}
-	}
-	p.steps++
-	if p.open[e.Goal.ID] = (step{e.Goal, p.steps}); e.Goal.Over() {
-		delete(p.open, e.Goal.ID)
-	}
-}
-
-// breakOff tells of the goals that a run's entries leave open, as after a kill.
-func (p *Printer) breakOff() {
-	for _, g := range slices.SortedFunc(maps.Values(p.open), func(a, b step) int { return a.number - b.number }) {
-		text := fmt.Sprintf("the entries end here, and goal %.8s on %s has not ended", g.ID, g.Action)
-		p.line(&story.Entry{Time: p.latest, Level: story.Warn, Text: text})
-	}
-}
-
-// End says why the robot last stopped.
+// End says what the entries leave unsettled, and why the robot last stopped.
 func (p *Printer) End() error {
-	p.breakOff()
-	switch {
-	case p.latest.IsZero():
-		p.printf("Nothing was recorded.\n")
-	case p.stop == nil:
+	status := p.summary.Status()
+	for _, sentence := range status.Unwanted() {
+		p.line(&story.Entry{Time: p.latest.Time, Level: sentence.Level, Text: sentence.Text})
+	}
+	if status.Stop.Text == "" {
 		p.printf("\nNo stop was recorded.\n")
-	default:
-		at := p.stop.Time
-		if p.stop.Goal != nil && !p.stop.Goal.HaltedAt.IsZero() {
-			at = p.stop.Goal.HaltedAt
-		}
-		p.printf("\nLast stop, at %s: %s\n", at.Format(clock), p.stop.Line())
+	} else {
+		p.printf("\nLast stop, at %s: %s\n", status.Stop.Time.Format(clock), printable.Line(status.Stop.Text))
 	}
 	return p.err
 }
@@ -91,30 +63,17 @@ const clock = "15:04:05.000"
 
 // recap prints what the recap knows of the time that the entries before it did not cover.
 func (p *Printer) recap(e *story.Entry) {
-	if len(e.Recap.Entries) == 0 && !p.latest.IsZero() {
-		p.breakOff()
-		p.printf("\n")
-		p.line(&story.Entry{Time: e.Time, Text: "a new run starts"})
-	}
-	p.open = nil
 	for _, earlier := range e.Recap.Entries {
-		p.follow(earlier)
-		if !earlier.Time.After(p.latest) {
-			continue
-		}
 		running := earlier.Change != nil && earlier.Change.To == bt.Running.String()
-		if earlier.Notable() || running && p.All {
+		if (p.latest == nil || earlier.Uptime > p.latest.Uptime) && (earlier.Notable() || running && p.All) {
 			p.line(earlier)
-		}
-		if earlier.Stop {
-			p.stop = earlier
 		}
 	}
 	switch {
 	case e.Recap.Dropped > 0:
 		text := fmt.Sprintf("%d entries before this point were not recorded: the disk was too slow, or failed", e.Recap.Dropped)
 		p.line(&story.Entry{Time: e.Time, Level: story.Warn, Text: text})
-	case p.latest.IsZero() && len(e.Recap.Entries) > 0:
+	case p.latest == nil && len(e.Recap.Entries) > 0:
 		p.line(&story.Entry{Time: e.Time, Text: "this file starts here; the lines above are what it recalls of earlier ones"})
 	}
 }

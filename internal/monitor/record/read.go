@@ -23,63 +23,75 @@ const (
 
 var errTooLong = fmt.Errorf("the line is longer than %d MiB, which is the limit", maxLine>>20)
 
-// Read hands each whole entry of the files to take, and stops at take's first error.
-// A line that cannot be read, such as the last after a kill, is told to warn and skipped.
-//
-// Each file's first entry is a recap. It is empty if the file starts a run.
-func Read(paths []string, take func(*story.Entry) error, warn func(text string)) error {
-	for _, path := range paths {
-		if err := readFile(path, take, warn); err != nil {
-			return err
-		}
-	}
-	return nil
+// reader goes through the entries of one file.
+type reader struct {
+	Header
+	path   string
+	text   *bufio.Reader
+	number int // of the last line
+	warn   func(text string)
 }
 
-func readFile(path string, take func(*story.Entry) error, warn func(string)) error {
+var errEmpty = errors.New("is empty")
+
+func newReader(path string, in io.Reader, warn func(string)) (*reader, error) {
+	r := &reader{path: path, number: 1, warn: warn}
+	r.text = bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(in, maxHeader), unicode.BOMOverride(transform.Nop)), maxHeader)
+	first, err := r.text.ReadSlice('\n')
+	switch {
+	case len(first) > 0:
+		r.Header, err = parseHeader(first)
+	case errors.Is(err, io.EOF):
+		err = errEmpty
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
+	}
+	return r, nil
+}
+
+// readFile has use read a file, and then closes it.
+func readFile(path string, warn func(string), use func(*reader) error) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	return read(path, f, take, warn)
-}
-
-func read(path string, in io.Reader, take func(*story.Entry) error, warn func(string)) error {
-	text := bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(in, maxHeader), unicode.BOMOverride(transform.Nop)), maxHeader)
-	first, err := text.ReadSlice('\n')
-	if len(first) == 0 && errors.Is(err, io.EOF) {
-		warn(path + " is empty")
-		return nil
-	}
-	if len(first) == 0 {
+	r, err := newReader(path, f, warn)
+	if err != nil {
 		return err
 	}
-	if err := checkHeader(first); err != nil {
-		return fmt.Errorf("%s %w", path, err)
-	}
+	return use(r)
+}
 
-	for begun, number := false, 2; ; number++ {
-		line, err := readLine(text, maxLine)
+// next returns the next whole entry, or nil at the end. A line that cannot be read, such as the last after a kill, is warned of and skipped.
+func (r *reader) next() (*story.Entry, error) {
+	for {
+		r.number++
+		line, err := readLine(r.text, maxLine)
 		switch {
 		case errors.Is(err, io.EOF):
-			return nil
+			return nil, nil
 		case err != nil:
-			return fmt.Errorf("%s:%d: %w", path, number, err)
+			return nil, fmt.Errorf("%s:%d: %w", r.path, r.number, err)
 		case len(bytes.TrimSpace(line)) == 0:
 			continue
 		}
 		e, err := parse(line)
-		if err != nil {
-			warn(fmt.Sprintf("%s:%d: skipped an entry that is cut off or damaged: %.300v", path, number, err))
-			continue
+		if err == nil {
+			return e, nil
 		}
-		if !begun && e.Kind != story.KindRecap {
-			if err := take(new(story.Summary).Recap(e.Time, 0)); err != nil {
-				return err
-			}
+		r.warn(fmt.Sprintf("%s:%d: skipped an entry that is cut off or damaged: %.300v", r.path, r.number, err))
+	}
+}
+
+// each hands the remaining entries to take, and stops at its first error.
+func (r *reader) each(take func(*story.Entry) error) error {
+	for {
+		e, err := r.next()
+		if e == nil {
+			return err
 		}
-		begun = true
 		if err := take(e); err != nil {
 			return err
 		}
@@ -106,19 +118,18 @@ func readLine(text *bufio.Reader, limit int) ([]byte, error) {
 	}
 }
 
-func checkHeader(line []byte) error {
-	var h Header
+func parseHeader(line []byte) (h Header, _ error) {
 	switch err := json.Unmarshal(line, &h); {
 	case bytes.HasPrefix(line, []byte("BTCPP4-FileLogger2")):
-		return errors.New("is a .btlog, which Groot2 opens; replay reads the .jsonl files in an executor's record_dir")
+		return h, errors.New("is a .btlog, which Groot2 opens; replay reads the .jsonl files in an executor's record_dir")
 	case bytes.HasPrefix(line, []byte{0x1f, 0x8b}):
-		return errors.New("is compressed; gunzip it first")
+		return h, errors.New("is compressed; gunzip it first")
 	case err != nil || h.Format != formatName:
-		return errors.New("is not a recording; replay reads the .jsonl files in an executor's record_dir")
+		return h, errors.New("is not a recording; replay reads the .jsonl files in an executor's record_dir")
 	case h.Version != version:
-		return fmt.Errorf("is a recording of version %d, and this bt_executor reads version %d; use a newer one", h.Version, version)
+		return h, fmt.Errorf("is a recording of version %d, and this bt_executor reads version %d; use a newer one", h.Version, version)
 	}
-	return nil
+	return h, nil
 }
 
 func parse(line []byte) (*story.Entry, error) {

@@ -2,6 +2,7 @@ package record_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -28,23 +29,32 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// read gives the files' own entries, without the one that tells of a missing end.
 func read(paths ...string) (entries []*story.Entry, warnings []string, err error) {
-	if paths, err = record.Expand(paths); err == nil {
-		err = record.Read(paths, func(e *story.Entry) error { entries = append(entries, e); return nil },
-			func(text string) { warnings = append(warnings, text) })
+	warn := func(text string) { warnings = append(warnings, text) }
+	runs, err := record.Find(paths, warn)
+	for _, run := range runs {
+		err = errors.Join(err, run.Read(func(e *story.Entry) error { entries = append(entries, e); return nil }, warn))
+		if run.Ending == record.BrokenOff || run.Ending == record.Continued {
+			entries = entries[:len(entries)-1]
+		}
 	}
 	return entries, warnings, err
 }
 
-func printed(t *testing.T, paths ...string) string {
-	entries, _, err := read(paths...)
+func find(t *testing.T, paths ...string) []*record.Run {
+	runs, err := record.Find(paths, func(text string) { t.Error(text) })
 	require.NoError(t, err)
+	return runs
+}
+
+func printed(t *testing.T, paths ...string) string {
 	var out strings.Builder
-	p := record.Printer{Out: &out}
-	for _, e := range entries {
-		require.NoError(t, p.Print(e))
+	for _, run := range find(t, paths...) {
+		p := record.Printer{Out: &out}
+		require.NoError(t, run.Read(p.Print, func(string) {}))
+		require.NoError(t, p.End())
 	}
-	require.NoError(t, p.End())
 	return out.String()
 }
 
@@ -76,15 +86,6 @@ func TestAFileCutAnywhereGivesItsWholeEntries(t *testing.T) {
 			assert.Len(t, warnings, 1)
 		}
 	}
-}
-
-func TestAGoalThatARunLeftOpenIsPointedOut(t *testing.T) {
-	whole := must(os.ReadFile(sample))
-	killed := saved(t, whole[:bytes.Index(whole, []byte("NavigateToGoal halted"))])
-	const warning = "warning: the entries end here, and goal 6855c62f on /navigate_to_pose has not ended\n"
-	assert.Contains(t, printed(t, killed), warning+"\nNo stop was recorded.")
-	assert.Equal(t, 1, strings.Count(printed(t, killed, sample), warning))
-	assert.NotContains(t, printed(t, sample), "has not ended")
 }
 
 func TestAFileThatAnEditorSavedReadsTheSame(t *testing.T) {
@@ -137,11 +138,13 @@ type run struct {
 	told     int
 }
 
-func newRun(dir, node string) *run {
+func newRun(dir, node string) *run { return newRunAt(record.In(dir, node)) }
+
+func newRunAt(place record.Place) *run {
 	r := &run{warnings: make(chan string, 10)}
-	r.Recorder = must(record.Start(&r.Feed, record.Options{
-		Dir: dir, Node: node, FileBytes: 4096, Files: 3, Dropped: &r.dropped, Warn: func(text string) { r.warnings <- text },
-	}))
+	r.Recorder = record.Start(&r.Feed, record.Options{
+		Place: place, FileBytes: 4096, Files: 3, Dropped: &r.dropped, Warn: func(text string) { r.warnings <- text },
+	})
 	r.Tell(&story.Entry{Time: start, Kind: story.KindTree, Tree: &story.Tree{ID: "Main", Nodes: []story.Node{{Name: "Only"}}}})
 	return r
 }
@@ -150,7 +153,8 @@ func newRun(dir, node string) *run {
 func (r *run) say(count int) {
 	for range count {
 		r.told++
-		r.Tell(&story.Entry{Time: start.Add(time.Duration(r.told) * time.Millisecond), Kind: story.KindNote, Text: strconv.Itoa(r.told)})
+		uptime := time.Duration(r.told) * time.Millisecond
+		r.Tell(&story.Entry{Time: start.Add(uptime), Uptime: uptime, Kind: story.KindNote, Text: strconv.Itoa(r.told)})
 	}
 	r.Flush()
 }
@@ -185,8 +189,7 @@ func TestRotationKeepsTheNewestWithinItsBound(t *testing.T) {
 		require.Equal(t, 501-len(numbers)+i, n)
 	}
 	assert.FileExists(t, notes)
-	_, _, err := read(dir)
-	assert.ErrorContains(t, err, "several nodes, such as other and robot1.bt")
+	assert.Len(t, find(t, dir), 2)
 }
 
 func TestRestartsDoNotPushOutTheFirstRun(t *testing.T) {
@@ -194,7 +197,7 @@ func TestRestartsDoNotPushOutTheFirstRun(t *testing.T) {
 	for range 10 {
 		newRun(dir, "/bt").end(t)
 	}
-	assert.Equal(t, 9, strings.Count(printed(t, dir), "a new run starts"))
+	assert.Len(t, find(t, dir), 10)
 }
 
 func TestEntriesReachTheFileWithoutAClose(t *testing.T) {

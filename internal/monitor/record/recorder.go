@@ -26,8 +26,7 @@ const (
 
 // Options says where to record, and how much.
 type Options struct {
-	Dir  string
-	Node string // its full name
+	Place
 	// FileBytes is where a file ends, and Files times that is what the node's files may take together.
 	FileBytes int64
 	Files     int
@@ -49,27 +48,24 @@ type Recorder struct {
 	summary story.Summary // of what has been read, for the start of the next file
 	done    chan struct{}
 
-	out      *output   // nil after a failure
-	err      error     // that failure
-	failedAt time.Time // by the story's clock
-	now      time.Time // of the entry in hand
-	missed   uint64    // since then
+	out      *output       // nil after a failure
+	err      error         // that failure
+	failedAt time.Duration // as an Uptime
+	missed   uint64        // since then
+	now      *story.Entry  // the one in hand
 	syncedAt time.Time
 }
 
-// Start opens the first file, so that a bad directory is an error now, and records until the feed is closed.
-func Start(feed *story.Feed, opts Options) (*Recorder, error) {
+// Start records until the feed is closed. A disk that fails is no error, now or later: the robot matters more than its record.
+func Start(feed *story.Feed, opts Options) *Recorder {
 	opts.FileBytes, opts.Files = cmp.Or(opts.FileBytes, DefaultFileBytes), cmp.Or(opts.Files, DefaultFiles)
-	if opts.FileBytes < 0 || opts.Files < 0 {
-		return nil, fmt.Errorf("cannot record in %d files of %d bytes", opts.Files, opts.FileBytes)
+	r := &Recorder{opts: opts, reader: feed.Follow(opts.Dropped), done: make(chan struct{}), now: new(story.Entry)}
+	var err error
+	if r.out, err = create(opts, time.Now(), 0, 0); err != nil {
+		r.fail(err)
 	}
-	out, err := create(opts, time.Now(), 0, 0)
-	if err != nil {
-		return nil, fmt.Errorf("cannot record in %s: %w", opts.Dir, err)
-	}
-	r := &Recorder{opts: opts, reader: feed.Follow(opts.Dropped), done: make(chan struct{}), out: out}
 	go r.run()
-	return r, nil
+	return r
 }
 
 // Wait waits until the closed feed is on disk, or ctx is done, and reports what kept it from being so.
@@ -102,7 +98,7 @@ func (r *Recorder) run() {
 }
 
 func (r *Recorder) record(e *story.Entry) {
-	r.now = e.Time
+	r.now = e
 	line, err := encode(e, r.opts.longestLine())
 	if err == nil && r.makeRoom(len(line)) {
 		r.out.write(line)
@@ -114,16 +110,16 @@ func (r *Recorder) record(e *story.Entry) {
 // makeRoom goes on to a new file if this one is full or has failed, and reports whether there is a file.
 func (r *Recorder) makeRoom(size int) bool {
 	switch {
-	case r.out == nil && r.now.Sub(r.failedAt).Abs() < retryGap:
+	case r.out == nil && r.now.Uptime-r.failedAt < retryGap:
 		return false
 	case r.out != nil && r.out.fits(size):
 		return true
 	case r.out != nil:
 		r.finish(r.out.close())
 	}
-	recap, err := encode(r.summary.Recap(r.now, r.missed), r.opts.longestLine())
+	recap, err := encode(r.summary.Recap(r.missed), r.opts.longestLine())
 	if err == nil {
-		r.out, err = create(r.opts, r.now, len(recap), size)
+		r.out, err = create(r.opts, r.now.Time, len(recap), size)
 	}
 	if err != nil {
 		r.fail(err)
@@ -168,7 +164,7 @@ func (r *Recorder) lose(entries uint64) {
 
 func (r *Recorder) fail(err error) {
 	first := r.err == nil
-	r.failedAt = r.now
+	r.failedAt = r.now.Uptime
 	r.err = fmt.Errorf("cannot record in %s: %w", r.opts.Dir, err)
 	if first {
 		r.opts.Warn(fmt.Sprintf("%v; trying again every %v", r.err, retryGap))

@@ -2,7 +2,7 @@
 //
 // The log, the page and recordings all read that stream, so a live view and a replayed one are
 // the same. The JSON form of these types is the recording format: add to it, but never rename.
-// Of the project it imports only bt and goals, for their vocabulary.
+// Of the project it imports only bt and goals, for their vocabulary, and printable.
 package story
 
 import (
@@ -15,9 +15,11 @@ import (
 
 // Entry is one thing that happened. Once told it is shared, and nothing changes it.
 type Entry struct {
-	Time  time.Time `json:"time"`
-	Kind  Kind      `json:"kind"`
-	Level Level     `json:"level,omitempty"`
+	Time time.Time `json:"time"`
+	// Uptime is the time since the executor started, which no step of the clock changes.
+	Uptime time.Duration `json:"uptime_ns,omitempty"`
+	Kind   Kind          `json:"kind"`
+	Level  Level         `json:"level,omitempty"`
 	// Text is a sentence for people. A sample has none.
 	Text string `json:"text,omitempty"`
 	// Stop marks Text as the new answer to "why did the robot stop?".
@@ -36,6 +38,23 @@ type Entry struct {
 
 // Notable reports whether the entry belongs in a short telling: a goal's step, or anything above Detail.
 func (e *Entry) Notable() bool { return e.Level != Detail || e.Kind == KindGoal }
+
+// ClockStep is how far Time must part from Uptime before the clock counts as having been set.
+const ClockStep = 2 * time.Second
+
+// AsStop returns the stop that the entry tells of. The end of a halted leaf's goal tells of that halt.
+func (e *Entry) AsStop() Stop {
+	stop := Stop{e.Time, e.Uptime, e.Text, e.UID}
+	if e.Goal != nil && !e.Goal.HaltedAt.IsZero() {
+		stop.Time, stop.Uptime = e.Goal.HaltedAt, e.Uptime-e.Time.Sub(e.Goal.HaltedAt)
+	}
+	return stop
+}
+
+// StateEntry tells that the executor is now running, paused and so on. why may be "".
+func StateEntry(at time.Time, level Level, state, why string) *Entry {
+	return &Entry{Time: at, Kind: KindState, Level: level, State: state, Text: Because("the executor is "+state, why)}
+}
 
 // Line returns the Text as one line that is safe on a terminal.
 func (e *Entry) Line() string { return printable.Line(e.Text) }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // maxQueued is roughly how many bytes of entries may wait for one reader.
@@ -16,7 +15,6 @@ const maxQueued = 1 << 20
 type Feed struct {
 	mu      sync.Mutex
 	summary Summary
-	latest  time.Time
 	readers []*Reader
 	closed  bool
 }
@@ -38,7 +36,6 @@ func (f *Feed) Tell(e *Entry) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.summary.Add(e)
-	f.latest = e.Time
 	for _, r := range f.readers {
 		if r.queued > maxQueued {
 			r.missed++
@@ -75,8 +72,8 @@ func (f *Feed) Follow(dropped *atomic.Uint64) *Reader {
 	r := &Reader{feed: f, wake: make(chan struct{}, 1), dropped: dropped}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !f.latest.IsZero() {
-		r.queue = []*Entry{f.summary.Recap(f.latest, 0)}
+	if f.summary.latest != nil {
+		r.queue = []*Entry{f.summary.Recap(0)}
 	}
 	f.readers = append(f.readers, r)
 	return r
@@ -101,14 +98,14 @@ func (r *Reader) take() (entries []*Entry, closed bool) {
 	f := r.feed
 	f.mu.Lock()
 	entries, closed = r.queue, f.closed
-	missed, latest, summary := r.missed, f.latest, Summary{}
+	missed, summary := r.missed, Summary{}
 	if missed > 0 {
 		summary = f.summary.clone()
 	}
 	r.queue, r.queued, r.missed = nil, 0, 0
 	f.mu.Unlock()
 	if missed > 0 {
-		entries = append(entries, summary.Recap(latest, missed))
+		entries = append(entries, summary.Recap(missed))
 	}
 	return entries, closed
 }
@@ -128,7 +125,7 @@ func (e *Entry) size() int {
 		size += part * len(e.Tree.Nodes)
 	}
 	if s := e.Sample; s != nil {
-		size += part * (len(s.Inputs) + len(s.Reasons) + len(s.Values))
+		size += part * (len(s.Inputs) + len(s.Problems) + len(s.Reasons) + len(s.Values))
 		for _, v := range s.Values {
 			size += len(v.Text)
 		}

@@ -1,18 +1,41 @@
 package story
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Sample is what is polled a few times a second while somebody looks or records.
 type Sample struct {
 	// These are whole.
-	Inputs  []Input  `json:"inputs,omitempty"`
-	Map     *Map     `json:"map,omitempty"`
-	Reached [][2]int `json:"reached,omitempty"` // the first and last UID of each run of nodes that the latest tick reached
-	Dropped Drops    `json:"dropped,omitzero"`
+	Inputs   []Input   `json:"inputs,omitempty"`
+	Problems []Problem `json:"problems,omitempty"` // other than those of the inputs
+	Map      *Map      `json:"map,omitempty"`
+	Reached  [][2]int  `json:"reached,omitempty"` // the first and last UID of each run of nodes that the latest tick reached
+	Dropped  Drops     `json:"dropped,omitzero"`
 
 	// These hold only what has changed.
 	Values  []Value        `json:"values,omitempty"`
-	Reasons map[int]string `json:"reasons,omitempty"` // by UID: a leaf's present reason for its standing result
+	Reasons map[int]string `json:"reasons,omitempty"` // by UID: a node's present reason for its standing result
+}
+
+// Problem is a warning or an error on /diagnostics.
+type Problem struct {
+	Name  string `json:"name"`
+	Level Level  `json:"level"`
+	Text  string `json:"text"`
+}
+
+func (p Problem) String() string { return p.Name + ": " + p.Text }
+
+// AllProblems includes those of the inputs.
+func (s *Sample) AllProblems() (all []Problem) {
+	for _, in := range s.Inputs {
+		if in.Problem != "" {
+			all = append(all, Problem{"input " + in.Topic, cmp.Or(in.Level, Warn), in.Problem})
+		}
+	}
+	return append(all, s.Problems...)
 }
 
 // Input is a topic that the tree reads.

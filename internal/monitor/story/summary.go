@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
+
+	"bt_executor/internal/bt"
 )
 
 // recentEntries is how much of the past a recap holds, counted in goal steps and sentences above Detail.
@@ -13,9 +14,12 @@ const recentEntries = 200
 // Summary keeps the few entries that lead to the present, however long the story. The zero Summary is empty.
 type Summary struct {
 	count             uint64
+	latest            *Entry
+	stall             *Entry // a guardian's word that the executor is unresponsive, until that speaks again
 	tree, state, stop numbered
-	nodes             []numbered // by UID-1: the latest change
-	goals             []numbered // every step of the open goals
+	nodes             []numbered   // by UID-1: the latest change
+	running           map[int]bool // the UIDs whose latest change was a start
+	goals             []numbered   // every step of the open goals
 	recent            []numbered
 
 	sample  *Entry // the latest
@@ -33,6 +37,9 @@ type numbered struct {
 func (s *Summary) Add(e *Entry) {
 	s.count++
 	n := numbered{e, s.count}
+	if e.Kind == KindChange || e.Kind == KindSample || e.Kind == KindState {
+		s.stall = nil
+	}
 	switch e.Kind {
 	case KindRecap:
 		*s = Summary{}
@@ -41,7 +48,7 @@ func (s *Summary) Add(e *Entry) {
 		}
 	case KindTree:
 		s.forgetTree()
-		s.tree, s.nodes, s.sample, s.values, s.reasons = n, nil, nil, nil, nil
+		s.tree, s.nodes, s.running, s.sample, s.values, s.reasons = n, nil, map[int]bool{}, nil, nil, nil
 		if e.Tree != nil {
 			s.nodes = make([]numbered, len(e.Tree.Nodes))
 		}
@@ -49,17 +56,24 @@ func (s *Summary) Add(e *Entry) {
 		if e.UID >= 1 && e.UID <= len(s.nodes) {
 			s.nodes[e.UID-1] = n
 			delete(s.reasons, e.UID)
+			if s.running[e.UID] = true; e.Change.To != bt.Running.String() {
+				delete(s.running, e.UID)
+			}
 		}
 	case KindGoal:
 		if s.goals = append(s.goals, n); e.Goal.Over() {
 			s.goals = slices.DeleteFunc(s.goals, func(step numbered) bool { return step.Goal.ID == e.Goal.ID })
 		}
 	case KindState:
-		s.state = n
+		if e.State == Unresponsive {
+			s.stall = e
+		} else {
+			s.state = n
+		}
 	case KindSample:
 		s.addSample(e)
 	}
-	if e.Stop {
+	if s.latest = e; e.Stop {
 		s.stop = n
 	}
 	if e.Notable() {
@@ -95,11 +109,12 @@ func (s *Summary) addSample(e *Entry) {
 func (s *Summary) clone() Summary {
 	c := *s
 	c.nodes, c.goals, c.recent, c.values, c.reasons = slices.Clone(s.nodes), slices.Clone(s.goals), slices.Clone(s.recent), maps.Clone(s.values), maps.Clone(s.reasons)
+	c.running = maps.Clone(s.running)
 	return c
 }
 
 // Recap returns an entry that can stand for all that were added.
-func (s *Summary) Recap(now time.Time, dropped uint64) *Entry {
+func (s *Summary) Recap(dropped uint64) *Entry {
 	kept := slices.Concat([]numbered{s.tree, s.state, s.stop}, s.nodes, s.goals, s.recent)
 	kept = slices.DeleteFunc(kept, func(n numbered) bool { return n.Entry == nil })
 	slices.SortFunc(kept, func(a, b numbered) int { return cmp.Compare(a.place, b.place) })
@@ -116,5 +131,6 @@ func (s *Summary) Recap(now time.Time, dropped uint64) *Entry {
 		entry.Sample = &sample
 		recap.Entries = append(recap.Entries, &entry)
 	}
-	return &Entry{Time: now, Kind: KindRecap, Recap: recap}
+	latest := cmp.Or(s.latest, new(Entry))
+	return &Entry{Time: latest.Time, Uptime: latest.Uptime, Kind: KindRecap, Recap: recap}
 }

@@ -3,7 +3,6 @@ package story_test
 import (
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,7 +43,7 @@ func TestARecapKeepsThePresentHoweverOld(t *testing.T) {
 		s.Add(goal(strconv.Itoa(i), ledger.Ended))
 	}
 
-	recap := s.Recap(time.Time{}, 0)
+	recap := s.Recap(0)
 	entries := recap.Recap.Entries
 	require.Len(t, entries, len(present)+200+1)
 	assert.Equal(t, present, entries[:len(present)])
@@ -52,7 +51,7 @@ func TestARecapKeepsThePresentHoweverOld(t *testing.T) {
 
 	var again story.Summary
 	again.Add(recap)
-	assert.Equal(t, recap, again.Recap(time.Time{}, 0), "a recap stands for the story")
+	assert.Equal(t, recap, again.Recap(0), "a recap stands for the story")
 }
 
 func TestARecapHoldsOnlyTheLatestTree(t *testing.T) {
@@ -61,6 +60,6 @@ func TestARecapHoldsOnlyTheLatestTree(t *testing.T) {
 	second := &story.Entry{Kind: story.KindTree, Level: story.Info, Text: "second", Tree: &story.Tree{}}
 	s.Add(first)
 	s.Add(second)
-	assert.Equal(t, []*story.Entry{{Kind: story.KindTree, Level: story.Info, Text: "first"}, second}, s.Recap(time.Time{}, 0).Recap.Entries)
+	assert.Equal(t, []*story.Entry{{Kind: story.KindTree, Level: story.Info, Text: "first"}, second}, s.Recap(0).Recap.Entries)
 	assert.NotNil(t, first.Tree, "an entry that was told is shared")
 }

@@ -3,13 +3,13 @@
 const retryAfter = 1000;
 const silenceLimit = 7000; // the server sends the time every 2 s
 
-// follow calls opened(opening) and then line(value) for each line. It ends with finished() for a
-// recording; otherwise it calls lost(why) and starts again.
-export async function follow(hear) {
+// follow reads the story of a run, which may be "". It calls opened(opening) and then line(value) for each line.
+// It ends with finished() for a recording; otherwise it calls lost(why) and starts again.
+export async function follow(run, hear) {
   for (;;) {
     let why = "";
     try {
-      if (!(await read(hear)).live) return hear.finished();
+      if (!(await read(run, hear)).live) return hear.finished();
     } catch (error) {
       why = error.refusal ?? "";
     }
@@ -20,7 +20,7 @@ export async function follow(hear) {
 
 const shownAgain = () => new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
 
-async function read(hear) {
+async function read(run, hear) {
   const stop = new AbortController();
   let opening, watchdog;
   const awake = () => {
@@ -31,7 +31,7 @@ async function read(hear) {
   document.addEventListener("visibilitychange", () => document.hidden && opening?.live && stop.abort(), { signal: stop.signal });
   try {
     awake();
-    const response = await fetch("story", { signal: stop.signal });
+    const response = await fetch(`story?${new URLSearchParams({ run })}`, { signal: stop.signal });
     if (!response.ok) throw Object.assign(new Error("refused"), { refusal: await response.text() });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = ""; ; awake()) {

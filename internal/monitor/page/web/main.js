@@ -1,4 +1,5 @@
 // Joins the story to the panels, and draws them at most once a frame.
+import { addressOf, offerRuns, readAddress } from "./address.js";
 import { follow } from "./connection.js";
 import { byId, setText } from "./dom.js";
 import { drawGoals } from "./goals.js";
@@ -9,13 +10,13 @@ import { Model } from "./model.js";
 import { Replay } from "./replay.js";
 import { drawInputs, drawValues } from "./tables.js";
 import { TreeView } from "./tree.js";
+import { wallTime } from "./words.js";
 
 const model = new Model();
 const tree = new TreeView(redraw);
-let live = false;
-let recorded = [];
+let loading = null; // a Replay whose lines are still coming
 let replay = null;
-let beat = null; // the robot's time, and the browser's when it was told
+let beat = null; // the executor's uptime, and the browser's time when it was told
 let now = 0; // it stands still while the connection is lost
 let due = false;
 
@@ -24,8 +25,12 @@ function redraw() {
   due = true;
   requestAnimationFrame(() => {
     due = false;
-    if (replay) now = replay.now;
-    else if (beat) now = beat.robot + performance.now() - beat.browser;
+    if (replay) {
+      now = replay.now;
+      byId("moment").href = addressOf(replay.run, now);
+    } else if (beat) {
+      now = beat.robot + performance.now() - beat.browser;
+    }
     for (const draw of [drawHeader, drawGoals, drawLines, drawMap, drawInputs, drawValues]) draw(model, now);
     tree.draw(model, now);
   });
@@ -39,26 +44,35 @@ addEventListener("input", redraw);
 addEventListener("resize", redraw);
 setInterval(() => beat && redraw(), 200);
 
-follow({
+follow(readAddress().run, {
   opened(opening) {
-    live = opening.live;
-    recorded = [];
+    loading = opening.live ? null : new Replay(opening.run, model, redraw);
+    if (loading) offerRuns(opening.runs, opening.run);
     model.reset();
+    model.headline = {};
     setText(byId("title"), (document.title = opening.title));
-    showLink(live ? "live" : "loading");
+    showLink(opening.live ? "live" : "loading");
   },
   line(line) {
-    if (!live) return recorded.push(line);
-    if (line.now) beat = { robot: Date.parse(line.now), browser: performance.now() };
-    else model.add(line);
+    if (loading) return loading.add(line);
+    if (line.now) {
+      beat = { robot: line.uptime_ns / 1e6, browser: performance.now() };
+      model.zone = wallTime(line.now) - beat.robot;
+    } else if (line.headline) {
+      model.headline = line.headline;
+    } else {
+      model.add(line);
+    }
     redraw();
   },
   finished() {
-    replay = new Replay(recorded, model, redraw);
+    replay = loading;
+    replay.open();
     showLink("recording");
   },
   lost(why) {
     beat = null;
     showLink("lost", why);
+    redraw();
   },
 });

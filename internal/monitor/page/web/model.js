@@ -1,5 +1,5 @@
 // What the story's entries add up to. A live page and a replay differ only in who calls add.
-import { zoneOf } from "./words.js";
+import { wallTime } from "./words.js";
 
 const maxLines = 300;
 const maxGoals = 300;
@@ -8,12 +8,11 @@ const maxTrail = 1500;
 export class Model {
   constructor() {
     this.zone = 0;
+    this.headline = {}; // the server's, which a recap leaves alone
     this.reset();
   }
 
   reset() {
-    this.state = null; // an entry
-    this.stop = null; // { text, at, node }
     this.lines = []; // the entries that matter, oldest first
     this.allLines = [];
     this.goals = new Map();
@@ -29,8 +28,8 @@ export class Model {
   }
 
   add(entry) {
-    entry.at ??= Date.parse(entry.time);
-    if (entry.kind !== "sample") this.zone = entry.zone ??= zoneOf(entry.time);
+    entry.at ??= (entry.uptime_ns ?? 0) / 1e6;
+    this.zone = entry.zone ??= wallTime(entry.time) - entry.at;
     switch (entry.kind) {
       case "recap":
         this.reset();
@@ -43,18 +42,25 @@ export class Model {
       case "tree": this.load(entry.tree ?? null); break;
       case "change": this.change(entry); break;
       case "goal": this.step(entry); break;
-      case "state": this.state = entry; break;
+      case "state": if (entry.state === "gone") this.die(entry); break;
       case "sample": this.poll(entry.sample); break;
-    }
-    if (entry.stop) {
-      const at = entry.goal?.halted_at ? Date.parse(entry.goal.halted_at) : entry.at;
-      this.stop = { text: entry.text, at, node: this.nodes[entry.uid - 1] };
     }
     if (entry.text) {
       entry.ofTree = this.tree; // its uid means nothing in another
       keep(this.allLines, entry, maxLines);
       if (entry.goal?.halted_at) this.lines = this.lines.filter((line) => !completes(entry, line));
       if (entry.level) keep(this.lines, entry, maxLines);
+    }
+  }
+
+  get stop() {
+    const { stop } = this.headline;
+    return stop && { ...stop, at: stop.uptime_ns / 1e6, node: this.nodes[stop.uid - 1] };
+  }
+
+  die({ at, text }) {
+    for (const node of this.nodes) {
+      if (node.status === "running") Object.assign(node, { status: "halted", reason: text, since: at });
     }
   }
 

@@ -1,81 +1,138 @@
-// Moves a model through a recording.
+// Moves a model through one recorded run. A moment is the executor's uptime, in ms, so a step of its clock changes nothing.
+import { readAddress, writeAddress } from "./address.js";
 import { byId, element, set, setText } from "./dom.js";
 
-const runGap = 1000; // what the slider gives the time between two runs, however long it was
-const settling = 60; // a stop is shown with the sample that follows it
+const longestGap = 10000; // the most that a silence takes of the slider
+const arrowStep = 1000;
+const arrows = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
+const nanosecond = 1e-6;
+
+// countTo returns how many items of a sorted list have a key of at most limit.
+function countTo(list, key, limit) {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (list[middle][key] <= limit + nanosecond / 2) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
 
 export class Replay {
+  entries = []; // each with its moment, which never goes back, and its place on the slider
+  recaps = [];
+  headlines = [];
+  stops = [];
   applied = 0; // how many entries the model holds
   playing = null;
 
-  constructor(entries, model, redraw) {
-    Object.assign(this, { entries, model, redraw });
-    // An entry's place is its position on the slider. Unlike a robot's clock, it never goes back.
-    let last;
-    for (const entry of entries) {
-      entry.at = Date.parse(entry.time);
-      const newRun = entry.kind === "recap" && !entry.recap.entries?.length;
-      entry.place = last ? last.place + (newRun ? runGap : Math.max(0, entry.at - last.at)) : 0;
-      last = entry;
-    }
-    this.length = last?.place ?? 0;
-    const stops = entries.filter((entry) => entry.stop && !entry.goal);
-    this.stops = [...new Set(stops.map((entry) => Math.min(this.length, entry.place + settling)))];
+  constructor(run, model, redraw) {
+    Object.assign(this, { run, model, redraw });
+  }
 
+  add(line) {
+    const last = this.entries.at(-1);
+    if (line.stops) {
+      this.stops = line.stops.map((stop) => ({ ...stop, moment: stop.shown_ns / 1e6 }));
+    } else if (line.headline) {
+      this.headlines.push({ ...line.headline, moment: last?.moment ?? 0 });
+    } else {
+      line.moment = Math.max(last?.moment ?? 0, (line.uptime_ns ?? 0) / 1e6);
+      line.place = last ? last.place + Math.min(longestGap, line.moment - last.moment) : 0;
+      if (line.kind === "recap") this.recaps.push({ index: this.entries.length, moment: line.moment });
+      this.entries.push(line);
+    }
+  }
+
+  // open shows the controls once all lines have come.
+  open() {
+    const [slider, length] = [byId("slider"), Math.ceil(this.entries.at(-1).place)];
+    const told = new Map(this.stops.map((stop) => [stop.time, stop.text]));
+    for (const { stop } of this.headlines) {
+      if (stop) stop.text = told.get(stop.time) ?? stop.text; // with what became of its goal
+    }
     set(byId("replay"), { hidden: false });
-    set(byId("slider"), { max: this.length });
-    for (const part of new Set(this.stops.map((place) => (100 * place / this.length).toFixed(1)))) {
+    set(slider, { max: length });
+    for (const part of new Set(this.stops.map((stop) => ((100 * this.placeOf(stop.moment)) / length).toFixed(1)))) {
       byId("marks").appendChild(element("i")).style.left = `${part}%`;
     }
-    byId("slider").oninput = (event) => this.seek(event.target.valueAsNumber);
-    byId("play").onclick = () => (this.playing ? this.pause() : this.play());
-    byId("previous-stop").onclick = () => this.jump(this.previousStop());
-    byId("next-stop").onclick = () => this.jump(this.nextStop());
-    this.seek(this.stops.at(-1) ?? this.length);
+    slider.addEventListener("input", () => this.jump(this.momentAt(slider.valueAsNumber)));
+    slider.addEventListener("keydown", (event) => {
+      if (!arrows[event.key] || event.altKey) return;
+      event.preventDefault();
+      this.jump(this.momentAt(this.placeOf(this.now) + arrows[event.key] * arrowStep));
+    });
+    byId("play").addEventListener("click", () => (this.playing ? this.pause() : this.play()));
+    byId("previous-stop").addEventListener("click", () => this.jump(this.previousStop()?.moment ?? this.now));
+    byId("next-stop").addEventListener("click", () => this.jump(this.nextStop()?.moment ?? this.now));
+    addEventListener("hashchange", () => this.goToAddress());
+    this.seek(readAddress().moment ?? this.opening());
+  }
+
+  opening() {
+    return this.stops.at(-1)?.moment ?? Infinity;
+  }
+
+  goToAddress() {
+    const { run, moment } = readAddress();
+    if (run && run !== this.run) location.reload();
+    else this.jump(moment ?? this.opening());
+  }
+
+  placeOf(moment) {
+    const entry = this.entries[Math.max(0, countTo(this.entries, "moment", moment) - 1)];
+    return entry.place + Math.min(longestGap, moment - entry.moment);
+  }
+
+  momentAt(place) {
+    const entry = this.entries[Math.max(0, countTo(this.entries, "place", place) - 1)];
+    return entry.moment + place - entry.place;
   }
 
   previousStop() {
-    return this.stops.findLast((place) => place < this.place);
+    return this.stops.findLast((stop) => stop.moment < this.now - nanosecond);
   }
 
   nextStop() {
-    return this.stops.find((place) => place > this.place);
+    return this.stops.find((stop) => stop.moment > this.now + nanosecond);
   }
 
   // seekEntry goes to a line of the story, unless a recap only recalls it.
   seekEntry(entry) {
-    if (entry.place !== undefined) this.jump(entry.place);
+    if (entry.moment !== undefined) this.jump(entry.moment);
   }
 
-  jump(place) {
+  jump(moment) {
+    this.seek(moment);
     this.pause();
-    this.seek(place);
   }
 
-  seek(place) {
+  seek(moment) {
     const { entries, model } = this;
-    this.place = place;
-    const end = entries.findLastIndex((entry) => entry.place <= place) + 1;
-    const recap = Math.max(0, entries.findLastIndex((entry, i) => i < end && entry.kind === "recap"));
+    const lastBy = (list) => list[countTo(list, "moment", this.now) - 1];
+    this.now = Math.max(entries[0].moment, Math.min(entries.at(-1).moment, moment));
+    const [end, recap] = [countTo(entries, "moment", this.now), lastBy(this.recaps).index];
     if (end < this.applied || recap > this.applied) this.applied = recap;
     while (this.applied < end) model.add(entries[this.applied++]);
-    this.now = end ? entries[end - 1].at + place - entries[end - 1].place : 0;
+    model.headline = lastBy(this.headlines) ?? {};
 
-    byId("slider").value = place;
-    set(byId("previous-stop"), { disabled: this.previousStop() === undefined });
-    set(byId("next-stop"), { disabled: this.nextStop() === undefined });
+    byId("slider").value = Math.ceil(this.placeOf(this.now));
+    // Unlike disabled, this leaves the focus on a button that has just reached the last stop.
+    byId("previous-stop").ariaDisabled = !this.previousStop();
+    byId("next-stop").ariaDisabled = !this.nextStop();
     this.redraw();
   }
 
   play() {
-    if (this.place >= this.length) this.seek(0);
-    let last = performance.now();
+    const end = this.entries.at(-1).moment;
+    if (this.now >= end) this.seek(0);
+    let [place, last] = [this.placeOf(this.now), performance.now()];
     setText(byId("play"), "Pause");
     this.playing = setInterval(() => {
-      const elapsed = Math.round(performance.now() - last);
-      last += elapsed;
-      this.seek(Math.min(this.length, this.place + elapsed));
-      if (this.place >= this.length) this.pause();
+      place += performance.now() - last;
+      last = performance.now();
+      this.seek(this.momentAt(place));
+      if (this.now >= end) this.pause();
     }, 50);
   }
 
@@ -83,5 +140,6 @@ export class Replay {
     clearInterval(this.playing);
     this.playing = null;
     setText(byId("play"), "Play");
+    writeAddress(this.run, this.now);
   }
 }

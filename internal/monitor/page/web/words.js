@@ -9,13 +9,11 @@ export function span(ms) {
   return `${Math.round(ms / 3600e3)} h`;
 }
 
-// zoneOf returns how far a timestamp's zone is ahead of UTC.
-export function zoneOf(timestamp) {
-  return Date.parse(timestamp.slice(0, 19) + "Z") - Date.parse(timestamp.replace(/\.\d+/, ""));
-}
+// wallTime reads a timestamp as if its zone were UTC. So times are shown in the robot's zone, as its log and bt_executor replay show them.
+export const wallTime = (timestamp) => Date.parse(timestamp.replace(/[+-]\d\d:\d\d$/, "Z"));
 
-// Times are shown in the robot's zone, as its log and bt_executor replay show them.
-export const dateAndClock = (at, zone) => new Date(at + zone).toISOString().slice(0, 23).replace("T", " ");
+// Durations go by the executor's uptime. zone is how far its wall time was ahead of that.
+export const dateAndClock = (at, zone) => new Date(Math.round(at + zone)).toISOString().slice(0, 23).replace("T", " ");
 export const clock = (at, zone) => dateAndClock(at, zone).slice(11);
 
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
