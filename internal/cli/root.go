@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"bt_executor/internal/printable"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosargs"
 )
@@ -46,6 +48,9 @@ type exitError struct {
 
 func (e exitError) Unwrap() error { return e.error }
 
+// suggestionInLine rewords cobra's error for an unknown command, the only one with line breaks of its own.
+var suggestionInLine = strings.NewReplacer("\n\nDid you mean this?\n\t", "; did you mean ", "\n\t", " or ", "\n", "?")
+
 // Main runs the process's command line and returns its exit status.
 func Main(transport Transport) int {
 	return Run(transport, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
@@ -63,8 +68,11 @@ func Run(transport Transport, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
+	if _, _, unknown := root.Find(own); unknown != nil {
+		err = errors.New(suggestionInLine.Replace(unknown.Error()))
+	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(stderr, "bt_executor:", err)
+		fmt.Fprintln(stderr, "bt_executor:", strings.Join(printable.Lines(err), "\n"))
 	}
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.status
@@ -80,6 +88,13 @@ func (a *app) rootCommand() *cobra.Command {
 	for _, cmd := range []*cobra.Command{a.demoCommand(), a.nodesCommand(), a.replayCommand(), a.testCommand(), a.validateCommand()} {
 		cmd.PreRunE = a.refuseROSArgs
 		root.AddCommand(cmd)
+	}
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.PreRun = func(_ *cobra.Command, topics []string) { // cobra prints an unknown one as it is
+		for i, topic := range topics {
+			topics[i] = printable.Line(topic)
+		}
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if cmd == root {

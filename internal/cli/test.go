@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bt_executor/internal/printable"
 	"bt_executor/internal/scenario"
 )
 
@@ -90,7 +91,7 @@ func (t *tester) report(r *scenario.Result) {
 			verdict = "ERROR"
 		}
 	}
-	fmt.Fprintf(t.out, "%-5s %s\n", verdict, scenario.Safe(r.File+": "+r.Name))
+	fmt.Fprintf(t.out, "%-5s %s\n", verdict, printable.Line(r.File+": "+r.Name))
 	if t.verbose {
 		for _, line := range r.Timeline {
 			fmt.Fprintln(t.out, "     ", line)
@@ -110,7 +111,7 @@ func (t *tester) summarize(took time.Duration) {
 	case len(unreached) > 0:
 		fmt.Fprintf(t.out, "\nNo scenario reached %d of the %d nodes:\n", len(unreached), total)
 		for _, n := range unreached {
-			fmt.Fprintln(t.out, " ", scenario.Safe(fmt.Sprintf("%s:%d: %s", n.File, n.Line, n.Name)))
+			fmt.Fprintln(t.out, " ", printable.Line(fmt.Sprintf("%s:%d: %s", n.File, n.Line, n.Name)))
 		}
 	case total > 0:
 		fmt.Fprintln(t.out, "\nEvery node was reached.")

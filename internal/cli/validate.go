@@ -14,6 +14,7 @@ import (
 
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/executor"
+	"bt_executor/internal/printable"
 	"bt_executor/internal/yamlfile"
 )
 
@@ -104,13 +105,16 @@ func diagnosticsOf(err error) (all btxml.Diagnostics) {
 
 func printProblems(w io.Writer, problems btxml.Diagnostics, files int, asJSON bool) error {
 	if asJSON {
-		encoder := json.NewEncoder(w)
+		var document strings.Builder
+		encoder := json.NewEncoder(&document)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
-		return encoder.Encode(problems)
+		_ = encoder.Encode(problems) // strings and numbers, to memory
+		_, err := io.WriteString(w, printable.JSON(document.String()))
+		return err
 	}
 	for _, d := range problems {
-		fmt.Fprintln(w, d)
+		fmt.Fprintln(w, printable.Line(d.String()))
 	}
 	_, err := fmt.Fprintf(w, "%s: %s, %s\n", counted(files, "file"),
 		counted(len(problems.Only(btxml.Error)), "error"), counted(len(problems.Only(btxml.Warning)), "warning"))

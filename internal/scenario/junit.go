@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/beevik/etree"
+
+	"bt_executor/internal/printable"
 )
 
 // WriteJUnit writes results as JUnit XML, with a suite for each file.
@@ -17,12 +19,12 @@ func WriteJUnit(w io.Writer, results []*Result) error {
 	for i, r := range results {
 		if i == 0 || r.File != results[i-1].File {
 			suite = root.CreateElement("testsuite")
-			suite.CreateAttr("name", Safe(r.File))
+			suite.CreateAttr("name", printable.Line(r.File))
 		}
 		test := suite.CreateElement("testcase")
-		test.CreateAttr("name", Safe(r.Name))
-		test.CreateAttr("classname", Safe(r.File))
-		test.CreateAttr("file", Safe(r.File))
+		test.CreateAttr("name", printable.Line(r.Name))
+		test.CreateAttr("classname", printable.Line(r.File))
+		test.CreateAttr("file", printable.Line(r.File))
 		test.CreateAttr("line", strconv.Itoa(r.Line))
 		test.CreateAttr("time", strconv.FormatFloat(r.Took.Seconds(), 'f', 3, 64))
 		if problems := r.Problems(); len(problems) > 0 {

@@ -3,9 +3,8 @@ package scenario
 import (
 	"fmt"
 	"sort"
-	"strings"
 
-	"bt_executor/internal/monitor/story"
+	"bt_executor/internal/printable"
 )
 
 // How much of the timeline a failure shows: around its window, and at each end of a long one.
@@ -16,18 +15,13 @@ const (
 	maxExplained = 3
 )
 
-// Safe spells out the line breaks and escapes in a text, so that it is one harmless line on a terminal.
-func Safe(text string) string { return (&story.Entry{Text: text}).Line() }
-
 // Problems returns the error, or each failure with its part of the timeline, as lines. There are none after a pass.
 func (r *Result) Problems() (lines []string) {
 	if r.Err != nil {
-		for line := range strings.SplitSeq(r.Err.Error(), "\n") {
-			lines = append(lines, Safe(line))
-		}
+		lines = printable.Lines(r.Err)
 	}
 	for i, f := range r.Failures {
-		lines = append(lines, Safe(fmt.Sprintf("%s:%d: %s", r.File, f.Line, f.Text)))
+		lines = append(lines, printable.Line(fmt.Sprintf("%s:%d: %s", r.File, f.Line, f.Text)))
 		sameWindow := i > 0 && f.From == r.Failures[i-1].From && f.To == r.Failures[i-1].To
 		if i < maxExplained && !sameWindow {
 			lines = append(lines, r.excerpt(f)...)
@@ -55,7 +49,7 @@ func (r *Result) excerpt(f Failure) (lines []string) {
 
 // String returns the line with its time, safe for a terminal.
 func (l Line) String() string {
-	text := fmt.Sprintf("%8.3fs  %s", l.At.Seconds(), Safe(l.Text))
+	text := fmt.Sprintf("%8.3fs  %s", l.At.Seconds(), printable.Line(l.Text))
 	if l.Repeats > 0 {
 		text += fmt.Sprintf(" (and %s more)", times(l.Repeats))
 	}

@@ -2,6 +2,7 @@ package btxml
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,11 +55,19 @@ func (ds Diagnostics) Err() error {
 
 // Error returns one line for each diagnostic.
 func (ds Diagnostics) Error() string {
-	lines := make([]string, len(ds))
-	for i, d := range ds {
-		lines[i] = d.String()
+	if len(ds) == 0 {
+		return ""
 	}
-	return strings.Join(lines, "\n")
+	return errors.Join(ds.Unwrap()...).Error()
+}
+
+// Unwrap returns an error for each diagnostic, as that of errors.Join does.
+func (ds Diagnostics) Unwrap() []error {
+	errs := make([]error, len(ds))
+	for i, d := range ds {
+		errs[i] = errors.New(d.String())
+	}
+	return errs
 }
 
 func tooMany(s Severity) string {

@@ -100,7 +100,7 @@ func (h *Handler) Handle(_ context.Context, record slog.Record) error {
 		text += formatAttr(h.group, a)
 		return true
 	})
-	text, now := oneLine(text), h.opts.Now()
+	text, now := shorten(text), h.opts.Now()
 	h.console.put(formatLine(record.Level, now, h.opts.Name, text))
 	_, number := severity(record.Level)
 	return h.publish(rosmsg.Message{"stamp": rosmsg.Stamp(now), "level": number, "name": h.opts.Name, "msg": text})

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"bt_executor/internal/printable"
 )
 
 // maxText is where a message is cut, in bytes.
@@ -32,22 +34,16 @@ func severity(level slog.Level) (string, uint8) {
 	return "DEBUG", 10
 }
 
-// oneLine escapes whatever could start another line or command a terminal.
-func oneLine(text string) string {
-	var out strings.Builder
-	for text != "" && out.Len() < maxText {
-		r, size := utf8.DecodeRuneInString(text)
-		if strconv.IsGraphic(r) && (r != utf8.RuneError || size > 1) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
-		}
-		text = text[size:]
+// shorten makes a message one harmless line of bounded length.
+func shorten(text string) string {
+	if len(text) <= maxText {
+		return printable.Line(text)
 	}
-	if text != "" {
-		fmt.Fprintf(&out, "... (%d more bytes)", len(text))
+	end := maxText
+	for end > maxText-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
 	}
-	return out.String()
+	return fmt.Sprintf("%s... (%d more bytes)", printable.Line(text[:end]), len(text)-end)
 }
 
 func formatAttr(group string, a slog.Attr) string {

@@ -3,11 +3,11 @@ package lists
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
 	"bt_executor/internal/listfile"
+	"bt_executor/internal/printable"
 )
 
 const maxErrors = 10 // of one list
@@ -39,7 +39,7 @@ func checkItems(c *bt.Check) (work int) {
 		err = u.try(list, func(i int) string { return fmt.Sprint("item ", i+1) })
 	}
 	if err != nil {
-		for line := range strings.SplitSeq(err.Error(), "\n") {
+		for _, line := range printable.Lines(err) {
 			c.Errorf("%s: %s", c.Name, line)
 		}
 	}
