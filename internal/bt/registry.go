@@ -40,7 +40,21 @@ func (r *Registry) Replace(s Spec) {
 	if r.specs == nil {
 		r.specs = map[string]*Spec{}
 	}
-	r.specs[s.Name] = &s
+	_, taken := r.specs[s.Name]
+	if r.specs[s.Name] = &s; taken {
+		r.detachAliases(s.Name)
+	}
+}
+
+// detachAliases makes the aliases of a replaced type stand alone, since they still do what the old one did.
+func (r *Registry) detachAliases(name string) {
+	for _, alias := range r.specs {
+		if alias.AliasOf == name {
+			alone := *alias // a clone of the registry may share it
+			alone.AliasOf = ""
+			r.specs[alias.Name] = &alone
+		}
+	}
 }
 
 // Lookup returns the type of that name, or nil. The Spec must not be changed.

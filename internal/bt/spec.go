@@ -1,6 +1,9 @@
 package bt
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Kind says what part a node type plays in a tree.
 type Kind uint8
@@ -39,6 +42,8 @@ type Spec struct {
 	Doc   string // plain sentences; the first one stands alone as a summary
 	Ports []Port
 
+	// AliasOf names the type that this one is only another name for. See [Spec.Alias].
+	AliasOf string
 	// Only restricts the type to one format.
 	Only Format
 	// Counterpart names what the other format has in its place, if anything.
@@ -107,6 +112,12 @@ type Spec struct {
 	New func(c *Config) (Behavior, error)
 }
 
+// Alias returns the same type under another name.
+func (s Spec) Alias(name string) Spec {
+	s.Name, s.AliasOf = name, cmp.Or(s.AliasOf, s.Name)
+	return s
+}
+
 // Loops reports whether one run of the node can take its child through several successes.
 func (s *Spec) Loops() bool { return s.Repeats && !s.PassesThrough }
 
@@ -137,6 +148,8 @@ type Port struct {
 	// Tolerant says that the node does without the port if its key has no value.
 	Tolerant bool
 	Doc      string
+	// Group is set by [NewPortGroup]. A port without one is its type's own.
+	Group *PortGroup
 
 	// Only restricts the port to one format.
 	Only Format

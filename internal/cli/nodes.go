@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,7 @@ func (a *app) nodesCommand() *cobra.Command {
 	var palette, markdown bool
 	cmd := &cobra.Command{
 		Use:     "nodes [NAME...]",
-		Short:   "List the node types with their ports, or write Groot2's palette; needs no ROS",
+		Short:   "List the node types, show the ports of some, or write Groot2's palette; needs no ROS",
 		Example: "  bt_executor nodes\n  bt_executor nodes CheckObstacle\n  bt_executor nodes --nodes dock.yaml --palette > palette.xml",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			registry, err := offlineRegistry(nodeFiles)
@@ -29,13 +30,18 @@ func (a *app) nodesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			render := catalog.Text
-			if palette {
-				render = catalog.Palette
-			} else if markdown {
-				render = catalog.Markdown
+			var page string
+			switch {
+			case palette:
+				page = catalog.Palette(specs)
+			case markdown:
+				page = catalog.Markdown(withOriginals(registry, specs))
+			case len(names) > 0:
+				page = catalog.Text(withOriginals(registry, specs))
+			default:
+				page = catalog.List(specs) + "For a node's ports: bt_executor nodes NAME\n"
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), render(specs))
+			_, err = io.WriteString(cmd.OutOrStdout(), page)
 			return err
 		},
 	}
@@ -69,7 +75,20 @@ func chooseSpecs(registry *bt.Registry, names []string) (specs []*bt.Spec, err e
 		if spec == nil {
 			return nil, fmt.Errorf("unknown node %q%s", name, spelling.DidYouMean(name, known))
 		}
-		specs = append(specs, spec)
+		if !slices.Contains(specs, spec) {
+			specs = append(specs, spec)
+		}
 	}
 	return specs, nil
+}
+
+// withOriginals adds the types that the aliases among specs stand for, since only those are described.
+func withOriginals(registry *bt.Registry, specs []*bt.Spec) []*bt.Spec {
+	all := slices.Clone(specs)
+	for _, spec := range specs {
+		if original := registry.Lookup(spec.AliasOf); original != nil && !slices.Contains(all, original) {
+			all = append(all, original)
+		}
+	}
+	return all
 }

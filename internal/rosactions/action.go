@@ -17,31 +17,28 @@ import (
 	"bt_executor/internal/rosactions/inputs"
 )
 
-var serverWaitPort = bt.Port{Name: "wait_for_server", Type: bind.Seconds, Default: "10", Doc: "How long to wait for the server to be there. 0 is for ever."}
-
-var goalPorts = []bt.Port{
-	{Name: "action", Type: bind.Name, Required: true, Doc: "The action's name."},
-	bind.TypePort, bind.FramePort,
-	{Name: "resource", Type: bt.String, Doc: "What the goal needs for itself. Goals that name the same resource never overlap."},
-	{Name: "inner_actions", Type: bind.Names,
-		Doc: "The actions that the server calls for a goal, as a;b, in the namespace of action. A goal that a cancelled goal leaves running there is cancelled too."},
-	{Name: "peer_actions", Type: bind.Names, Doc: "Other servers that call those inner actions, whose goals must be left alone."},
-	{Name: "sweep_on_abort", Type: bt.Bool, Default: "false",
-		Doc: "Whether what an aborted goal leaves running on inner_actions is cancelled too. Not for a server that aborts when someone else takes one of them over."},
-	{Name: "nav2_server", Type: bt.Bool, Default: "false",
-		Doc: "Whether the server is Nav2's, and so can lose a goal that comes just as the last one ends. A goal then waits until 50 ms after that."},
-	serverWaitPort,
-	{Name: "handover_timeout", Type: bind.Seconds, Default: "10", Doc: "How long to wait for earlier goals on the server or resource to end. 0 is for ever."},
-	{Name: "accept_timeout", Type: bind.Seconds, Default: "10", Doc: "How long to wait for the server to accept or reject. 0 is for ever."},
-	{Name: "feedback_timeout", Type: bind.Seconds, Default: "0", Doc: "How long an accepted goal may go without feedback. 0 is for ever."},
-	{Name: "retry_rejected", Type: bind.Seconds, Default: "0", Doc: "How long to keep sending a goal that is rejected, as Nav2 does until it is active, before failing. `inf` is for ever."},
-	{Name: "retry_delay", Type: bind.Seconds, Default: "1",
-		Doc: "The least time between two tries of a goal that fails; the leaf runs meanwhile. It doubles with each failure, up to 8 times. " +
-			"Unless it is over 1, a goal that Nav2 rejects, as it does until it is active, is also offered twice a second in between."},
-	{Name: "wait_for_goal", Type: bt.Bool, Default: "false", Doc: "Whether to run, rather than fail, while a key that the goal needs has no value."},
-	{Name: "replace_on_change", Type: bt.Bool, Default: "true", Doc: "Whether a changed value cancels the running goal and sends the new one."},
-	resendPort, bind.ReasonPort,
-}
+var goalPorts = bt.NewPortGroup("Goal ports", "The ports of every leaf that sends an action goal. A timeout of 0 is no limit.",
+	bt.Port{Name: "resource", Type: bt.String, Doc: "What the goal needs exclusively. Goals that name the same resource never overlap."},
+	bt.Port{Name: "inner_actions", Type: bind.Names,
+		Doc: "The actions that the server itself calls, as a;b, in the namespace of the leaf's action. If a cancelled goal leaves a goal running on one of them, that goal is cancelled too."},
+	bt.Port{Name: "peer_actions", Type: bind.Names, Doc: "Other servers that also call the inner_actions. The inner goals that they start are left alone."},
+	bt.Port{Name: "sweep_on_abort", Type: bt.Bool, Default: "false",
+		Doc: "Whether to also cancel what an aborted goal leaves running on inner_actions. Leave it off for a server that aborts when another client takes over an inner action."},
+	bt.Port{Name: "nav2_server", Type: bt.Bool, Default: "false",
+		Doc: "Whether the server is Nav2's. Nav2 can lose a goal that arrives just as the previous goal ends, so the leaf waits 50 ms after that end."},
+	bt.Port{Name: "handover_timeout", Type: bind.Seconds, Default: "10", Doc: "How long to wait for earlier goals on the server or resource to end."},
+	bt.Port{Name: "accept_timeout", Type: bind.Seconds, Default: "10", Doc: "How long to wait for the server to accept or reject the goal."},
+	bt.Port{Name: "feedback_timeout", Type: bind.Seconds, Default: "0", Doc: "How long an accepted goal may go without feedback."},
+	bt.Port{Name: "retry_rejected", Type: bind.Seconds, Default: "0",
+		Doc: `How long to keep resending a rejected goal before failing; "inf" is no limit. Nav2 rejects goals until it is active.`},
+	bt.Port{Name: "retry_delay", Type: bind.Seconds, Default: "1",
+		Doc: "The minimum time before a failed goal is sent again; the leaf is RUNNING meanwhile. It doubles with each failure, up to 8 times its value. " +
+			"If it is 1 or less, a goal that Nav2 rejects is also resent twice a second in between."},
+	bt.Port{Name: "wait_for_goal", Type: bt.Bool, Default: "false", Doc: "Whether to return RUNNING, rather than fail, while a key that the goal needs has no value."},
+	bt.Port{Name: "replace_on_change", Type: bt.Bool, Default: "true", Doc: "Whether a changed input cancels the running goal and sends the new goal."},
+	resendPort,
+	bt.Port{Name: "success_if", Type: bind.ExpressionType, Doc: "An expression that the result of a succeeded goal must satisfy. It replaces the check of the result's success field."},
+)
 
 // Guards is what a leaf that sends goals asks of the guards.
 type Guards interface {
@@ -102,11 +99,10 @@ func (s *Senders) RosAction(types *rosmsg.Registry, veto Veto) bt.Spec {
 	return bt.Spec{
 		Name: "RosAction", Kind: bt.KindAction, Steady: true,
 		Doc: "Sends a goal to any action server, and runs until it ends. A halt cancels the goal. " +
-			"It fails, with a reason, if the goal is rejected, aborted or cancelled by someone else, its result says no, or the server is missing or dies.",
-		Ports: slices.Concat(goalPorts, []bt.Port{
-			{Name: "success_if", Type: bind.ExpressionType, Doc: "An expression that the result of a goal that succeeded must satisfy, in place of its success field."},
-			bind.VarPort,
-		}, bind.PartPorts("goal", bt.In, ""), bind.PartPorts("result", bt.Out, "also if the goal was aborted"), bind.PartPorts("feedback", bt.Out, "each time it comes")),
+			"It fails, with a reason, if the goal is rejected, aborted or cancelled by another client, if its result reports failure, or if the server is missing or dies.",
+		Ports: slices.Concat([]bt.Port{{Name: "action", Type: bind.Name, Required: true, Doc: "The action's name."}, bind.TypePort},
+			goalPorts.Ports, bind.CommonPorts.Ports,
+			bind.PartPorts("goal", bt.In, ""), bind.PartPorts("result", bt.Out, "also if the goal was aborted"), bind.PartPorts("feedback", bt.Out, "each time it arrives")),
 		Check: func(c *bt.Check) { bind.CheckExpression(c, "success_if", bind.CheckFields(c, types)["result"]) },
 		Resource: func(element *bt.Element) string {
 			resource, _ := bt.Literal[string](element, "resource")

@@ -12,7 +12,7 @@ const baseResource = "base"
 // NavigateToGoal declares the leaf that drives to a pose. Each of its nodes is a goalLeaf.
 func (s *Senders) NavigateToGoal(types *rosmsg.Registry) bt.Spec {
 	return s.navigate(types, "NavigateToGoal", "Drives to a pose with Nav2, and succeeds on arrival. A halt cancels the goal, and a changed pose replaces it.",
-		bt.Port{Name: "goal", Default: "{goal}", Doc: "Where to go: x;y;yaw, Nav2's nine fields, or a key that holds one of those, a PoseStamped or a Pose."})
+		bt.Port{Name: "goal", Default: "{goal}", Doc: "Where to go: x;y;yaw, Nav2's nine fields, or a key with such text, a PoseStamped or a Pose."})
 }
 
 // Halt is what the engine calls when NavigateToGoal, or any other leaf that sends a goal, is interrupted.
@@ -40,7 +40,7 @@ func (s *Senders) navigate(types *rosmsg.Registry, name, doc string, pose bt.Por
 		},
 		Ports: []bind.DerivedPort{
 			{Port: pose, To: "goal.pose"},
-			{Port: bt.Port{Name: "behavior_tree", Doc: "The tree file that Nav2's navigator is to use. Left out, its default."}, To: "goal.behavior_tree"},
+			{Port: bt.Port{Name: "behavior_tree", Doc: "The tree file for Nav2's navigator, if not its default."}, To: "goal.behavior_tree"},
 			{Port: bt.Port{Name: "distance_remaining", Doc: "Metres left to drive, from the feedback."}, To: "feedback.distance_remaining"},
 		},
 	})

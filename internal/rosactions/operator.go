@@ -36,8 +36,8 @@ func (o *Operator) LeftTo() string { return o.leftTo }
 func (o *Operator) CheckOperator() bt.Spec {
 	return bt.Spec{
 		Name: "CheckOperator", Kind: bt.KindCondition, Steady: true, Guard: true,
-		Doc: "Succeeds once someone else has cancelled a goal that moves the robot, or has sent one of their own to Nav2. " +
-			"It holds until `{goal}` is given again or `~/resume` is called.",
+		Doc: "Succeeds after another client has cancelled a motion goal, or sent Nav2 its own. " +
+			"It keeps succeeding until {goal} is set again or ~/resume is called.",
 		New: bind.Leaf(func(l *bind.Loader) bt.Behavior {
 			observeMotion(l, func(opening *bt.Opening) { o.motion.observeNext(opening, o.senders.dispatcher) })
 			l.OnOpen(func(opening *bt.Opening) { o.checks.Keep(opening, opening.Node) })

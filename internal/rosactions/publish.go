@@ -43,12 +43,12 @@ type Publishers struct {
 func (s *Publishers) RosPublish(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
 		Name: "RosPublish", Kind: bt.KindAction, Instant: true,
-		Doc: "Publishes one message, reliably, and succeeds. A header without a stamp gets the time.",
+		Doc: "Publishes one message, reliably, and succeeds. A header without a stamp gets the current time.",
 		Ports: append([]bt.Port{
 			bind.TopicPort, bind.TypePort, bind.FramePort,
-			{Name: "latched", Type: bt.Bool, Default: "false", Doc: "Whether subscribers that come later get the last message (transient local)."},
+			{Name: "latched", Type: bt.Bool, Default: "false", Doc: "Whether late subscribers get the last message (transient local)."},
 			{Name: "discovery_time", Type: bind.Seconds, Default: "1",
-				Doc: "For this long after the tree is loaded, the leaf runs until the topic has a subscriber, so that an early message is not lost."},
+				Doc: "For this long after the tree is loaded, the leaf waits for a subscriber, so that an early message is not lost."},
 			bind.ReasonPort,
 		}, bind.PartPorts("message", bt.In, "")...),
 		Check: func(c *bt.Check) { bind.CheckFields(c, types) },

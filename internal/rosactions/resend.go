@@ -20,11 +20,11 @@ const (
 
 var resendPort = bt.Port{
 	Name: "resend", Type: bind.Choice(resendAlways, resendIfNew, resendIfMoved, resendAuto), Default: string(resendAlways),
-	Doc: "When a later run sends a goal that has succeeded, rather than succeed at once. " +
-		"`if_new`: once its key is written again, or a node before it in a sequence has failed. " +
-		"`if_moved`: also once another leaf has used its resource. " +
-		"`auto`: as `if_moved` for the only action of a branch under nothing but fallbacks, subtrees, sequences of checks and decorators that pass its run through; " +
-		"anywhere else on each round, paced by `retry_delay`.",
+	Doc: "When to resend a goal that has already succeeded. A leaf that does not resend succeeds at once. " +
+		"With if_new: after the goal's key is written again, or an earlier node in its sequence has failed. " +
+		"With if_moved: also after another leaf has used its resource. " +
+		`With "auto": as if_moved if the leaf is the only action of its branch, and has only fallbacks, subtrees, sequences of conditions and pass-through decorators above it; ` +
+		"elsewhere on every run, paced by retry_delay.",
 }
 
 // at settles auto for a leaf's place in its tree. A leaf that is all the work of its branch, and that no loop or choice

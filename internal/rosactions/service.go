@@ -32,16 +32,15 @@ func (s *Services) Servers(problems map[string]inputs.Problem) {
 func (s *Services) RosService(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
 		Name: "RosService", Kind: bt.KindAction,
-		Doc: "Calls a service once, and runs until it answers. It fails if the response says no, in a field such as success or ok. " +
-			"A halt forgets the call, though the server may still act on it. " +
-			"While its answer lets a later branch of a reactive node run, it is asked again ten times a second, and that branch runs on.",
+		Doc: "Calls a service once, and runs until it answers. It fails if a response field such as success or ok is false. " +
+			"A halt abandons the call, though the server may still act on it. " +
+			"While its answer lets a later branch of a reactive node run, it calls again ten times a second without interrupting that branch.",
 		Ports: slices.Concat([]bt.Port{
 			{Name: "service", Type: bind.Name, Required: true, Doc: "The service's name."},
-			bind.TypePort, bind.FramePort, serverWaitPort,
-			{Name: "timeout", Type: bind.Seconds, Default: "10", Doc: "How long to wait for the response. 0 is for ever."},
-			{Name: "success_if", Type: bind.ExpressionType, Doc: "An expression over the response that decides the result, in place of its success field."},
-			bind.VarPort, bind.ReasonPort,
-		}, bind.PartPorts("request", bt.In, ""), bind.PartPorts("response", bt.Out, "when it comes")),
+			bind.TypePort,
+			{Name: "timeout", Type: bind.Seconds, Default: "10", Doc: "How long to wait for the response. 0 is no limit."},
+			{Name: "success_if", Type: bind.ExpressionType, Doc: "An expression that the response must satisfy. It replaces the check of the response's success field."},
+		}, bind.CommonPorts.Ports, bind.PartPorts("request", bt.In, ""), bind.PartPorts("response", bt.Out, "when it arrives")),
 		Check: func(c *bt.Check) { bind.CheckExpression(c, "success_if", bind.CheckFields(c, types)["response"]) },
 		Asks: func(e *bt.Element) bool {
 			typeName, _ := bt.Literal[string](e, "type")

@@ -39,8 +39,8 @@ type Stops struct {
 func (all *Stops) ExecuteEmergencyProtocol() bt.Spec {
 	return bt.Spec{
 		Name: "ExecuteEmergencyProtocol", Kind: bt.KindAction, Instant: true,
-		Doc: "Commands zero velocity, cancels everyone else's goals on Nav2's motion servers, and succeeds at once. " +
-			"For as long as it keeps being ticked it goes on doing so, and answers each command to move with a zero. " +
+		Doc: "Commands zero velocity, and cancels other clients' goals on Nav2's motion servers. " +
+			"It succeeds at once, but keeps doing both while it is being ticked, and answers each non-zero velocity command with a zero. " +
 			"It is no substitute for a hardware emergency stop.",
 		Ports: []bt.Port{
 			{Name: "topic", Type: bind.Name, Default: "cmd_vel", Doc: "The base's velocity topic. It gets Twist or TwistStamped, whichever its subscribers take."},
@@ -48,7 +48,7 @@ func (all *Stops) ExecuteEmergencyProtocol() bt.Spec {
 			{Name: "smoother_topic", Type: bind.Name, Default: "cmd_vel_nav", Doc: "The input of Nav2's velocity smoother. If it has a subscriber, it gets the zeros too."},
 			{Name: "period", Type: bind.Seconds, Default: "0.05", Doc: "The time between two commands."},
 			{Name: "service", Type: bind.Name,
-				Doc: "A std_srvs/Trigger service to call once for each emergency. If it fails, that is logged and it is tried again, with back-off, while the emergency lasts."},
+				Doc: "A std_srvs/Trigger service to call once for each emergency. A failed call is logged and retried, with back-off, while the emergency lasts."},
 		},
 		New: bind.Leaf(all.newLeaf),
 	}

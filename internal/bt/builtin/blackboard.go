@@ -25,7 +25,7 @@ var blackboardSpecs = []bt.Spec{
 	},
 	{
 		Name: "UnsetBlackboard", Kind: bt.KindAction, Only: bt.Format4, Instant: true, Returns: always(bt.Success), New: newUnsetBlackboard,
-		Doc:   "Removes a key of this tree's own blackboard. It leaves a remapped key, or one written @key, alone.",
+		Doc:   "Removes a key of this tree's own blackboard. It does not remove a remapped key or an @key.",
 		Ports: []bt.Port{input("key", bt.String, "", "The key to remove, without braces.")},
 	},
 }

@@ -7,13 +7,13 @@ const twoOrThree = "2 or 3 children (a condition, a branch for SUCCESS, and perh
 var branchSpecs = []bt.Spec{
 	{
 		Name: "IfThenElse", Kind: bt.KindControl, Steady: true, Branches: []bt.Status{bt.Success, bt.Failure},
-		Doc:   "Ticks its first child once, then runs the second if that succeeded and the third if it failed. With no third child it fails.",
+		Doc:   "Runs its second child if the first succeeds, and its third if the first fails. It evaluates the first only once. If it needs a third child and has none, it fails.",
 		Check: func(c *bt.Check) { wantChildren(c, 2, 3, twoOrThree) },
 		New:   func(*bt.Config) (bt.Behavior, error) { return &ifThenElse{}, nil },
 	},
 	{
 		Name: "WhileDoElse", Kind: bt.KindControl, Steady: true, Rechecks: true, Branches: []bt.Status{bt.Success, bt.Failure}, New: stateless(whileDoElse),
-		Doc: "An IfThenElse that ticks its first child on every tick, and halts the running branch when the answer changes. Format 3 needs all three children.",
+		Doc: "An IfThenElse that ticks its first child on every tick. It halts the running branch when that child's result changes. Format 3 needs all three children.",
 		Check: func(c *bt.Check) {
 			if c.Format == bt.Format3 {
 				wantChildren(c, 3, 3, "3 children in format 3 (a condition, a branch for SUCCESS and one for FAILURE)")

@@ -29,7 +29,7 @@ func equal[T comparable](a, b T) bool { return a == b }
 func compareSpec[T any](name string, t *bt.Type, same func(a, b T) bool) bt.Spec {
 	return bt.Spec{
 		Name: name, Kind: bt.KindDecorator, Only: bt.Format3, Counterpart: "Precondition",
-		Doc: "Runs its child while two values of type " + t.Name() + " are equal, and halts it when they are not. A missing value is unequal.",
+		Doc: "Runs its child while two values of type " + t.Name() + " are equal. It halts the child when they differ, or one is missing.",
 		Ports: []bt.Port{
 			{Name: "value_A", Type: t, Tolerant: true, Doc: "One value."},
 			{Name: "value_B", Type: t, Tolerant: true, Doc: "The other."},

@@ -20,11 +20,11 @@ func loopSpec(name string, item *bt.Type, kind script.Kind) bt.Spec {
 	list := bt.NewType("list of "+item.Name(), func(v bt.Value) (queue, error) { return queueOf(v, kind) })
 	return bt.Spec{
 		Name: name, Kind: bt.KindDecorator, Repeats: true, Only: bt.Format4,
-		Doc: "Runs its child once for each " + item.Name() + " of a list, one a tick at most, and fails as soon as the child does.",
+		Doc: "Runs its child once for each " + item.Name() + " of a list. It takes at most one item per tick, and fails as soon as the child does.",
 		Ports: []bt.Port{
-			{Name: "queue", Type: list, Required: true, Doc: "The items, with ; between them or | between poses, or a key that holds such a text or a list. It is read at the start of each run."},
+			{Name: "queue", Type: list, Required: true, Doc: "The items, as a;b (with | between poses), or a key with such text or a list. It is read at the start of each run."},
 			input("if_empty", statusType, "SUCCESS", "What to return when no item is left."),
-			{Name: "value", Dir: bt.Out, Type: item, FixesKey: true, Doc: "The item that the child is to work on."},
+			{Name: "value", Dir: bt.Out, Type: item, FixesKey: true, Doc: "The current item."},
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {
 			return &loop{

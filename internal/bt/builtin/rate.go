@@ -9,8 +9,8 @@ import (
 
 var rateSpecs = []bt.Spec{{
 	Name: "RateController", Kind: bt.KindDecorator, Repeats: true, PassesThrough: true,
-	Doc: "Nav2's throttle. It ticks its child at once, and after a success returns RUNNING until the period is over. " +
-		"A parent that resets it, as any but PipelineSequence does, starts it afresh.",
+	Doc: "Limits how often its child runs, as in Nav2. It ticks its child at once, and after a success returns RUNNING until the period is over. " +
+		"The period starts over when its parent resets it, as every parent except PipelineSequence does.",
 	Ports: []bt.Port{{Name: "hz", Type: periodType, Default: "10.0", Doc: "How often to run the child, per second."}},
 	New: func(c *bt.Config) (bt.Behavior, error) {
 		return &rateController{period: bt.Input[time.Duration](c, "hz")}, nil

@@ -5,11 +5,11 @@ import "bt_executor/internal/bt"
 var reactiveSpecs = []bt.Spec{
 	{
 		Name: "ReactiveFallback", Kind: bt.KindControl, Steady: true, Reactive: true, Fallback: true, New: newReactive(bt.Failure),
-		Doc: "A priority list. Every tick starts at the first child. The first that succeeds or runs decides, and any other that was running is halted.",
+		Doc: "A priority list: every tick starts at the first child. The first child that succeeds or is RUNNING gives the result, and any other running child is halted.",
 	},
 	{
 		Name: "ReactiveSequence", Kind: bt.KindControl, Steady: true, Sequence: true, Reactive: true, New: newReactive(bt.Success), Check: checkOneAsyncChild,
-		Doc: "A sequence that checks its earlier children again on every tick. The first that fails or runs decides, and any other that was running is halted.",
+		Doc: "A sequence that checks its earlier children again on every tick. The first child that fails or is RUNNING gives the result, and any other running child is halted.",
 	},
 }
 

@@ -4,8 +4,8 @@ import "bt_executor/internal/bt"
 
 var recoverySpecs = []bt.Spec{{
 	Name: "RecoveryNode", Kind: bt.KindControl, Branches: []bt.Status{bt.Failure}, Repeats: true, // its recovery
-	Doc:   "Nav2's retry. When the first child fails it runs the second, and if that succeeds it tries the first again.",
-	Ports: []bt.Port{input("number_of_retries", intType, "1", "How often to recover. Format 3 reads it once, when the tree is loaded.")},
+	Doc:   "Retries its first child after a recovery, as in Nav2. When the first child fails it runs the second, and tries the first again if the second succeeds.",
+	Ports: []bt.Port{input("number_of_retries", intType, "1", "How many times to recover. Format 3 reads it once, when the tree is loaded.")},
 	Check: func(c *bt.Check) { wantChildren(c, 2, 2, "2 children (an action and its recovery)") },
 	New:   newRecovery,
 }}

@@ -22,7 +22,7 @@ var scriptSpecs = []bt.Spec{
 	},
 	{
 		Name: "Precondition", Kind: bt.KindDecorator, Steady: true, Only: bt.Format4, Check: checkScript("if"),
-		Doc: "Starts its child only if a script is true. It does not look again while the child runs.",
+		Doc: "Starts its child only if a script is true. It does not evaluate the script again while the child runs.",
 		Ports: []bt.Port{
 			{Name: "if", Type: scriptType, Required: true, Doc: "The script."},
 			input("else", statusType, "FAILURE", "What to return if it is false."),

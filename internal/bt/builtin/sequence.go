@@ -5,19 +5,19 @@ import "bt_executor/internal/bt"
 var sequenceSpecs = []bt.Spec{
 	{
 		Name: "Sequence", Kind: bt.KindControl, Steady: true, Sequence: true, New: newSeries(bt.Success, false),
-		Doc: "Ticks its children in order until one fails. It goes on from a running child without ticking the earlier ones again.",
+		Doc: "Ticks its children in order until one fails. While a child is RUNNING, the earlier children are not ticked again.",
 	},
 	{
 		Name: "Fallback", Kind: bt.KindControl, Steady: true, Fallback: true, New: newSeries(bt.Failure, false),
-		Doc: "Ticks its children in order until one succeeds. It goes on from a running child without ticking the earlier ones again.",
+		Doc: "Ticks its children in order until one succeeds. While a child is RUNNING, the earlier children are not ticked again.",
 	},
 	{
 		Name: "AsyncSequence", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, Returns: also(bt.Running), New: newSeries(bt.Success, true),
-		Doc: "A Sequence that returns RUNNING after each child that succeeds at once, so that a reactive parent can interrupt it.",
+		Doc: "A Sequence that returns RUNNING after each child that succeeds at once. This lets a reactive parent interrupt it.",
 	},
 	{
 		Name: "AsyncFallback", Kind: bt.KindControl, Only: bt.Format4, Fallback: true, Returns: also(bt.Running), New: newSeries(bt.Failure, true),
-		Doc: "A Fallback that returns RUNNING after each child that fails at once, so that a reactive parent can interrupt it.",
+		Doc: "A Fallback that returns RUNNING after each child that fails at once. This lets a reactive parent interrupt it.",
 	},
 }
 
@@ -77,12 +77,12 @@ func (s *series) Halt(*bt.Node, string) { s.next, s.skipped = 0, 0 }
 var memorySpecs = []bt.Spec{
 	{
 		Name: "SequenceStar", Kind: bt.KindControl, Sequence: true, Only: bt.Format3, Counterpart: "SequenceWithMemory",
-		Doc: "A Sequence that, after a failure, goes on from the child that failed. A halt rewinds it.",
+		Doc: "A Sequence that, after a failure, resumes at the child that failed. After a halt it starts over.",
 		New: func(c *bt.Config) (bt.Behavior, error) { return newMemory(c, false), nil },
 	},
 	{
 		Name: "SequenceWithMemory", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, Counterpart: "SequenceStar", Returns: also(bt.Running),
-		Doc: "An AsyncSequence that, after a failure or a halt, goes on from the child where it stopped.",
+		Doc: "An AsyncSequence that, after a failure or a halt, resumes at the child where it stopped.",
 		New: func(c *bt.Config) (bt.Behavior, error) { return sequenceWithMemory{newMemory(c, true)}, nil },
 	},
 }

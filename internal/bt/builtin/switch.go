@@ -11,17 +11,18 @@ import (
 
 func switchSpecs() []bt.Spec {
 	var specs []bt.Spec
+	details := "It compares on every tick. In format 4, equal numbers match however they are written. " +
+		"A case may name a constant of the message that the variable comes from."
 	for cases := 2; cases <= 6; cases++ {
-		ports := []bt.Port{{Name: "variable", Type: bt.String, Tolerant: true, FixesKey: true, Doc: "The value to look up. Without one, the last child runs."}}
+		ports := []bt.Port{{Name: "variable", Type: bt.String, Tolerant: true, FixesKey: true, Doc: "The value to compare. If it is missing, the last child runs."}}
 		for i := 1; i <= cases; i++ {
-			ports = append(ports, bt.Port{Name: fmt.Sprint("case_", i), Type: bt.String, FixesKey: true, Doc: fmt.Sprintf("The value that selects child %d.", i)})
+			ports = append(ports, bt.Port{Name: fmt.Sprint("case_", i), Type: bt.String, FixesKey: true, Doc: fmt.Sprintf("Selects child %d.", i)})
 		}
 		specs = append(specs, bt.Spec{
 			Name: fmt.Sprint("Switch", cases), Kind: bt.KindControl, Steady: true, Ports: ports, Check: checkCases, New: newSwitch,
-			Doc: fmt.Sprintf("Runs the child of the first of %d cases that equals the variable, or else the last child. "+
-				"It looks again on every tick. In format 4, equal numbers match however they are written. "+
-				"A case may name a constant of the message that the variable comes from.", cases),
+			Doc: fmt.Sprintf("Runs the child of the first of %d cases that equals the variable, or else the last child. %s", cases, details),
 		})
+		details = "It compares as Switch2 does."
 	}
 	return specs
 }

@@ -4,9 +4,9 @@ import "bt_executor/internal/bt"
 
 var tryCatchSpecs = []bt.Spec{{
 	Name: "TryCatch", Kind: bt.KindControl, Only: bt.Format4, Unconditional: true,
-	Doc: "Runs all children but the last as a Sequence. If one fails, it runs the last child to clean up, and then fails.",
+	Doc: "Runs all children but the last as a Sequence, and the last to clean up after a failure. It fails after the clean-up.",
 	Ports: []bt.Port{input("catch_on_halt", bt.Bool, "false",
-		"Whether a halt also has the last child run to its end, for up to a minute. What would move the robot is skipped then.")},
+		"Whether the last child also runs after a halt, for up to a minute. It then skips anything that would move the robot.")},
 	CleansUp: func(e *bt.Element) bool {
 		wanted, known := bt.Literal[bool](e, "catch_on_halt")
 		return wanted || !known

@@ -8,9 +8,9 @@ import (
 )
 
 var updatedSpecs = []bt.Spec{
-	updatedSpec("WasEntryUpdated", bt.KindAction, bt.Failure, "Succeeds if a key has been written since this node last looked, and fails if not."),
-	updatedSpec("SkipUnlessUpdated", bt.KindDecorator, bt.Skipped, "Runs its child if a key has been written since this node last looked, and returns SKIPPED if not."),
-	updatedSpec("WaitValueUpdate", bt.KindDecorator, bt.Running, "Waits until a key has been written since this node last looked, then runs its child."),
+	updatedSpec("WasEntryUpdated", bt.KindAction, bt.Failure, "Succeeds if a key has been written since this node last checked it, and fails if not."),
+	updatedSpec("SkipUnlessUpdated", bt.KindDecorator, bt.Skipped, "Runs its child if a key has been written since this node last checked it, and returns SKIPPED if not."),
+	updatedSpec("WaitValueUpdate", bt.KindDecorator, bt.Running, "Waits until a key has been written since this node last checked it, then runs its child."),
 }
 
 func updatedSpec(name string, kind bt.Kind, otherwise bt.Status, doc string) bt.Spec {

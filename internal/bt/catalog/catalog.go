@@ -1,8 +1,8 @@
 // Package catalog describes the node types of a registry: as text for a terminal, as the
 // Markdown of docs/nodes.md, and as the palette that Groot2 imports. All three come from
-// the one bt.Spec of each type.
+// the one bt.Spec of each type. A Spec may come from a user's file, so all its text is taken as plain.
 //
-// Of the project it imports only bt.
+// Of the project it imports only bt and printable.
 package catalog
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/printable"
 )
 
 // section is the node types of one kind.
@@ -40,53 +41,13 @@ func sections(specs []*bt.Spec) []section {
 	return all
 }
 
-// docWithFormat returns a description on one line, with the format that it is restricted to.
-func docWithFormat(doc string, only bt.Format) string {
+// describe returns a description on one printable line, with the format that it is restricted to.
+func describe(doc string, only bt.Format) string {
 	if only != 0 {
 		doc += fmt.Sprintf(" Format %d only.", only)
 	}
-	return oneLine(doc)
+	return printable.Line(strings.Join(strings.Fields(doc), " "))
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// Text lists the types, such as those of Registry.Specs, by kind and with their ports.
-func Text(specs []*bt.Spec) string {
-	var b strings.Builder
-	for i, s := range sections(specs) {
-		if i > 0 {
-			b.WriteString("\n")
-		}
-		fmt.Fprintf(&b, "%s\n", strings.ToUpper(s.title))
-		for _, spec := range s.specs {
-			fmt.Fprintf(&b, "\n%s\n", spec.Name)
-			wrap(&b, "    ", docWithFormat(spec.Doc, spec.Only))
-			for _, p := range spec.Ports {
-				facts := []string{p.Dir.String(), p.Type.Name()}
-				if p.Default != "" {
-					facts = append(facts, "default "+p.Default)
-				} else if p.Required {
-					facts = append(facts, "required")
-				}
-				fmt.Fprintf(&b, "    %s (%s)\n", p.Name, strings.Join(facts, ", "))
-				wrap(&b, "        ", docWithFormat(p.Doc, p.Only))
-			}
-		}
-	}
-	return b.String()
-}
-
-func wrap(b *strings.Builder, indent, text string) {
-	const width = 100
-	line := ""
-	for word := range strings.FieldsSeq(text) {
-		if line != "" && len(indent)+len(line)+1+len(word) > width {
-			b.WriteString(indent + line + "\n")
-			line = ""
-		}
-		line = strings.TrimPrefix(line+" "+word, " ")
-	}
-	if line != "" {
-		b.WriteString(indent + line + "\n")
-	}
-}
+// aliasOf is all that is said of an alias, given its original's name as it should be shown.
+func aliasOf(original string) string { return "Another name for " + original + "." }

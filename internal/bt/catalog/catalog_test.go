@@ -1,9 +1,12 @@
 package catalog_test
 
 import (
+	"encoding/xml"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/btxml"
@@ -20,10 +23,33 @@ var dock = &bt.Spec{
 	},
 }
 
-func TestText(t *testing.T) {
-	assert.Equal(t, `ACTIONS
+var tuning = bt.NewPortGroup("Tuning ports", "For all.",
+	bt.Port{Name: "wait", Default: "10", Doc: "How long."}, bt.Port{Name: "retries"}, bt.Port{Name: "pace"}, bt.Port{Name: "unused"})
 
-Dock
+// sharers are a leaf that has most of a group, its alias, and a leaf whose own port only looks like one of the group's.
+func sharers() []*bt.Spec {
+	wait, lookalike := tuning.Port("wait"), tuning.Port("wait")
+	wait.Default, lookalike.Group = "3", nil
+	lift := bt.Spec{Name: "Lift", Doc: "Lifts. Slowly.", Ports: []bt.Port{wait, tuning.Port("retries"), tuning.Port("pace"), {Name: "height"}}}
+	return []*bt.Spec{
+		&lift, new(lift.Alias("Raise")),
+		{Name: "IsUp", Kind: bt.KindCondition, Doc: "Looks.", Only: bt.Format4, Ports: []bt.Port{lookalike, tuning.Port("pace")}},
+	}
+}
+
+func TestListGivesEachTypeOneLine(t *testing.T) {
+	assert.Equal(t, `CONDITIONS
+  IsUp                      Looks. Format 4 only.
+
+ACTIONS
+  Lift                      Lifts.
+  Raise                     Another name for Lift.
+
+`, catalog.List(sharers()))
+}
+
+func TestText(t *testing.T) {
+	assert.Equal(t, `Dock (action)
     Docks if a < b | c.
     id (input, string, required)
         Which <dock>.
@@ -33,11 +59,71 @@ Dock
 `, catalog.Text([]*bt.Spec{dock}))
 }
 
+func TestTextStatesSharedPortsOnceAtTheEnd(t *testing.T) {
+	assert.Equal(t, `Lift (action)
+    Lifts. Slowly.
+    height (input, any)
+    Also the tuning ports (without unused; here by default wait="3").
+
+Raise (action): Another name for Lift.
+
+IsUp (condition)
+    Looks. Format 4 only.
+    wait (input, any, default 10)
+        How long.
+    Also the tuning ports (only pace).
+
+TUNING PORTS
+    For all.
+    wait (input, any, default 10)
+        How long.
+    retries (input, any)
+    pace (input, any)
+`, catalog.Text(sharers()))
+}
+
 func TestMarkdown(t *testing.T) {
-	page := catalog.Markdown([]*bt.Spec{dock})
-	assert.Contains(t, page, "| Actions | [Dock](#dock) |\n")
-	assert.Contains(t, page, "### Dock\n\nDocks if a \\< b \\| c.\n")
-	assert.Contains(t, page, "| `id` | input | string | required | Which \\<dock>. |\n| `speed` | input | double | `0.1` |  |\n")
+	page := catalog.Markdown(append(sharers(), dock))
+	assert.Contains(t, page, "| Actions | [Lift](#lift), [Raise](#raise), [Dock](#dock) |\n")
+	assert.Contains(t, page, "| `id` | string | required | Which `<dock>`. |\n| `speed` | double | `0.1` |  |\n| `result.*` | any, output |")
+	assert.Contains(t, page, "\nAlso the [tuning ports](#tuning-ports) (without `unused`; here by default `wait=\"3\"`).\n")
+	assert.Contains(t, page, "### Raise\n\nAnother name for [Lift](#lift).\n\n#")
+	assert.Equal(t, 1, strings.Count(page, "`retries`"))
+}
+
+func TestMarkdownLeavesNoTextLive(t *testing.T) {
+	for text, want := range map[string]string{
+		"<img src=x> [a](b) ![c]":      "`<img` `src=x>` `[a](b`) `![c]`",
+		"*a* _b_ ~~c~~ &lt; $d$ \\":    "`*a*` `_b_` `~~c~~` `&lt`; `$d$` `\\`",
+		"`a` b``<i>":                   "`` `a` `` ``` b``<i> ```",
+		"a | b\\|c":                    "a \\| `b\\`\\|`c`",
+		"http://a.b WWW.a.b a@b.c :x:": "`http://a.b` `WWW.a.b` `a@b.c` `:x`:",
+		"a\n\n# b\x1b":                 "a `#` `b\\x1b`",
+		"--- a - b":                    "`---` a - b",
+		"1) a":                         "`1)` a",
+	} {
+		assert.Contains(t, catalog.Markdown([]*bt.Spec{{Name: "A", Doc: text}}), "### A\n\n"+want+"\n")
+	}
+	page := catalog.Markdown([]*bt.Spec{{Name: "_a:b_", Ports: []bt.Port{{Name: "p", Default: "`<b>|\n"}}}})
+	assert.Contains(t, page, "| [`_a:b_`](#_ab_) |\n")
+	assert.Contains(t, page, "| `p` | any | `` `<b> ``\\|`\\n` |  |\n")
+}
+
+func TestPaletteHasAliasesAndSharedPortsInFull(t *testing.T) {
+	assert.Contains(t, catalog.Palette(sharers()), `<Action ID="Raise">
+      <input_port name="wait" type="BT::Any" default="3">How long.</input_port>`)
+}
+
+func TestPaletteIsWellFormedWhateverTheText(t *testing.T) {
+	const text = "\"<&]]>\n\t\u202e"
+	palette := catalog.Palette([]*bt.Spec{{Name: "A", Ports: []bt.Port{{Name: "p", Default: text + "\x1b\xff", Doc: text + "\x1b\xff"}}}})
+	var read struct {
+		Port struct {
+			Default string `xml:"default,attr"`
+		} `xml:"TreeNodesModel>Action>input_port"`
+	}
+	require.NoError(t, xml.Unmarshal([]byte(palette), &read))
+	assert.Equal(t, text+"\ufffd\ufffd", read.Port.Default, "XML cannot hold the last two")
 }
 
 func TestPaletteHoldsWhatGroot2Lacks(t *testing.T) {

@@ -2,14 +2,15 @@ package catalog
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"bt_executor/internal/bt"
 )
 
 const markdownHead = "# Nodes\n\n" +
-	"Every node type with its ports. `bt_executor nodes` writes this page from the declarations in the code, so do not edit it.\n" +
-	"A port takes a literal or a `{key}`. A name that ends in `*` stands for any attribute that starts that way.\n" +
+	"Every node type with its ports. `bt_executor nodes --markdown` writes this page from the declarations in the code, so do not edit it.\n" +
+	"A port is an input unless it says otherwise, and takes a literal or a `{key}`. A name that ends in `*` stands for any attribute with that prefix.\n" +
 	"[trees.md](trees.md) describes the file formats.\n"
 
 // Markdown returns the reference page for the types.
@@ -21,35 +22,57 @@ func Markdown(specs []*bt.Spec) string {
 	for _, s := range all {
 		links := make([]string, len(s.specs))
 		for i, spec := range s.specs {
-			links[i] = fmt.Sprintf("[%s](#%s)", escape(spec.Name), strings.ToLower(spec.Name))
+			links[i] = link(spec.Name)
 		}
 		fmt.Fprintf(&b, "| %s | %s |\n", s.title, strings.Join(links, ", "))
 	}
 	for _, s := range all {
 		fmt.Fprintf(&b, "\n## %s\n", s.title)
 		for _, spec := range s.specs {
-			fmt.Fprintf(&b, "\n### %s\n\n%s\n", escape(spec.Name), escape(docWithFormat(spec.Doc, spec.Only)))
-			portTable(&b, spec.Ports)
+			specMarkdown(&b, spec)
 		}
 	}
+	for _, group := range groupsOf(specs...) {
+		fmt.Fprintf(&b, "\n## %s\n\n%s\n", group.Title, prose(group.Doc))
+		portTable(&b, group.Ports)
+	}
 	return b.String()
+}
+
+func specMarkdown(b *strings.Builder, spec *bt.Spec) {
+	fmt.Fprintf(b, "\n### %s\n\n", prose(spec.Name))
+	if spec.AliasOf != "" {
+		fmt.Fprintln(b, aliasOf(link(spec.AliasOf)))
+		return
+	}
+	fmt.Fprintln(b, prose(describe(spec.Doc, spec.Only)))
+	portTable(b, ownPorts(spec))
+	if shared := sharedPorts(spec, link, code); shared != "" {
+		fmt.Fprintf(b, "\n%s\n", shared)
+	}
 }
 
 func portTable(b *strings.Builder, ports []bt.Port) {
 	if len(ports) == 0 {
 		return
 	}
-	b.WriteString("\n| Port | Direction | Type | Default | Meaning |\n|---|---|---|---|---|\n")
+	b.WriteString("\n| Port | Type | Default | Meaning |\n|---|---|---|---|\n")
 	for _, p := range ports {
-		fallback := ""
-		if p.Default != "" {
-			fallback = "`" + strings.ReplaceAll(oneLine(p.Default), "|", `\|`) + "`"
-		} else if p.Required {
+		typ, fallback := prose(p.Type.Name()), code(p.Default)
+		if p.Dir != bt.In {
+			typ += ", " + p.Dir.String()
+		}
+		if p.Default == "" && p.Required {
 			fallback = "required"
 		}
-		fmt.Fprintf(b, "| `%s` | %s | %s | %s | %s |\n", p.Name, p.Dir, escape(p.Type.Name()), fallback, escape(docWithFormat(p.Doc, p.Only)))
+		fmt.Fprintf(b, "| %s | %s | %s | %s |\n", code(p.Name), typ, fallback, prose(describe(p.Doc, p.Only)))
 	}
 }
 
-// escape keeps plain text from being read as markup.
-var escape = strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`, "[", `\[`).Replace
+var notInAnchor = regexp.MustCompile(`[^\pL\pN_-]`)
+
+// link leads to a heading of this page, by the anchor that GitHub gives it.
+func link(heading string) string {
+	anchor := notInAnchor.ReplaceAllString(strings.ReplaceAll(strings.ToLower(heading), " ", "-"), "")
+	return fmt.Sprintf("[%s](#%s)", prose(heading), anchor)
+}

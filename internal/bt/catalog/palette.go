@@ -6,6 +6,7 @@ import (
 	"github.com/beevik/etree"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/printable"
 )
 
 // Palette returns the XML that Groot2 reads with "Import Models". It leaves out
@@ -18,8 +19,9 @@ func Palette(specs []*bt.Spec) string {
 	root.CreateAttr("BTCPP_format", "4")
 	root.AddChild(Model(custom))
 	doc.Indent(2)
-	xml, _ := doc.WriteToString() // writing to memory cannot fail
-	return xml
+	doc.WriteSettings.CanonicalAttrVal = true // a line break in a default is written as a reference
+	xml, _ := doc.WriteToString()             // writing to memory cannot fail
+	return printable.XML(xml)
 }
 
 // cppTypes holds the types that C++, and so Groot2, calls by another name.
@@ -58,6 +60,6 @@ func describePort(x *etree.Element, p bt.Port) {
 		x.CreateAttr("default", p.Default)
 	}
 	if p.Doc != "" {
-		x.SetText(oneLine(p.Doc))
+		x.SetText(describe(p.Doc, 0))
 	}
 }

@@ -39,6 +39,9 @@ var hiddenPorts = []string{"type", "expression", "goal", "result", "feedback", "
 // Spec declares the leaf.
 func (d *Derived) Spec() bt.Spec {
 	s := bt.Spec{Name: d.Name, Kind: d.Base.Kind, Doc: d.Doc, Instant: d.Base.Instant, Steady: d.Base.Steady, Guard: d.Guard || d.Base.Guard}
+	if d.onlyRenames() {
+		s.AliasOf = d.Base.Alias(d.Name).AliasOf
+	}
 	for _, p := range d.Ports {
 		s.Ports = append(s.Ports, d.declare(p))
 	}
@@ -68,6 +71,11 @@ func (d *Derived) Spec() bt.Spec {
 		return d.Base.New(&bt.Config{Element: d.expand(c.Element), Node: c.Node})
 	}
 	return s
+}
+
+// onlyRenames reports whether the leaf declares nothing but its name.
+func (d *Derived) onlyRenames() bool {
+	return len(d.Set) == 0 && len(d.Ports) == 0 && !d.Guard && d.Doc == d.Base.Doc && !IsGeneric(d.Base)
 }
 
 // inherit passes on a trait that depends on the element.

@@ -16,7 +16,7 @@ const VarPrefix = "var."
 // The type of a port that holds an expression, and the ports for its values.
 var (
 	ExpressionType = bt.TextType("expression", script.CompileFields)
-	VarPort        = bt.Port{Name: VarPrefix + "*", Doc: "A value that expressions can use: var.limit=\"{max}\" gives them the name limit."}
+	VarPort        = CommonPorts.Port(VarPrefix + "*")
 )
 
 // Expression is a script over the fields of a message. Its other names are

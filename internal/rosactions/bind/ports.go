@@ -47,8 +47,16 @@ var (
 var (
 	TopicPort  = bt.Port{Name: "topic", Type: Name, Required: true, Doc: "The topic's name."}
 	TypePort   = bt.Port{Name: "type", Type: bt.String, Required: true, Doc: "The ROS type, as package/Name or in full. It must be a literal."}
-	FramePort  = bt.Port{Name: "frame", Type: bt.String, Default: defaultFrame, Doc: "The frame of a pose that names none."}
-	ReasonPort = bt.Port{Name: "reason", Dir: bt.Out, Type: bt.String, Doc: "Why the leaf failed; empty after a success."}
+	FramePort  = CommonPorts.Port("frame")
+	ReasonPort = CommonPorts.Port("reason")
+)
+
+// CommonPorts are those of a leaf that calls a server. Other leaves take some of them.
+var CommonPorts = bt.NewPortGroup("Common ports", "Ports that action, service and topic leaves share.",
+	bt.Port{Name: "frame", Type: bt.String, Default: defaultFrame, Doc: "The frame for a pose that is given without one."},
+	bt.Port{Name: "wait_for_server", Type: Seconds, Default: "10", Doc: "How long to wait for the server to appear. 0 is no limit."},
+	bt.Port{Name: VarPrefix + "*", Doc: `A variable for the leaf's expressions: var.limit="{max}" defines the variable limit.`},
+	bt.Port{Name: "reason", Dir: bt.Out, Type: bt.String, Doc: "Why the leaf failed; empty after a success."},
 )
 
 // Choice is a type whose values are the given words, in any case.

@@ -19,8 +19,8 @@ const behindPoll = 100 * time.Millisecond
 func (s *Set) shouldBackAway() bt.Spec {
 	return bt.Spec{
 		Name: "ShouldBackAway", Kind: bt.KindCondition, Steady: true, Guard: true,
-		Doc: "Succeeds once when an obstacle condition's patience has run out, a later leaf wants to drive, and the lidar shows that there is room behind. " +
-			"That leaf's goal waits for it. Follow it with AvoidObstacle, so that Nav2 has room to plan round.",
+		Doc: "Succeeds, once, when the robot should back away from an obstacle. That is when an obstacle condition's patience has run out, a later leaf wants to drive, and the lidar shows room behind. " +
+			"The later leaf's goal waits meanwhile. Follow it with AvoidObstacle, so that Nav2 has room to plan round.",
 		Ports: []bt.Port{{Name: "distance", Type: metres, Default: BackAwayDistance, Doc: "Metres that must be free behind the robot."}},
 		New: bind.Leaf(func(l *bind.Loader) bt.Behavior {
 			b := &backAway{set: s, node: l.Node, distance: bt.Input[float64](l.Config, "distance")}

@@ -19,7 +19,7 @@ const (
 var (
 	batteryTopicPort = bt.Port{Name: "topic", Type: bind.Name, Default: "battery_state", Doc: "A sensor_msgs/BatteryState topic."}
 	scalePort        = bt.Port{Name: "scale", Type: bind.Choice(battery.Auto, battery.Fraction, battery.Percent), Default: string(battery.Auto),
-		Doc: "Whether the driver counts to 1 or to 100. `auto` takes it for percent from the first value over 1.2."}
+		Doc: `Whether the driver's percentage runs to 1 or to 100. "auto" switches to percent at the first value over 1.2.`}
 )
 
 func (s *Set) batteryConditions() []bt.Spec {
@@ -30,12 +30,12 @@ func (s *Set) batteryConditions() []bt.Spec {
 			c.sensor = sense(c, l, chargeSensor{set: s, scale: bind.Load[battery.Scale](l, scalePort.Name)})
 		})}
 	}
-	low := spec("CheckBattery", "Succeeds while the battery is low: from a charge at or under threshold until it reaches resume. "+
-		"A silent or stale topic, NaN and `present: false` are warnings, and leave the result as it was.",
+	low := spec("CheckBattery", "Succeeds while the battery is low. It is low from when the charge falls to threshold until it is back at resume. "+
+		"A silent or stale topic, NaN and present=false are warnings, and leave the result unchanged.",
 		append([]bt.Port{
 			batteryTopicPort,
 			{Name: "threshold", Type: fraction, Default: "0.2", Doc: "The charge, from 0 to 1, at or under which the battery is low."},
-			{Name: "resume", Type: fraction, Doc: "The charge at which it is no longer low. Left out, 0.05 more than threshold."},
+			{Name: "resume", Type: fraction, Doc: "The charge at which it is no longer low. By default, threshold plus 0.05."},
 			scalePort,
 		}, dataPorts("30", noDataLast)...),
 		func(c *condition, l *bind.Loader, charge chargeSensor) sensor {
@@ -46,12 +46,12 @@ func (s *Set) batteryConditions() []bt.Spec {
 		})
 	low.Check = func(c *bt.Check) { checkOrder(c, "threshold", "resume") }
 
-	charging := spec("CheckCharging", "Succeeds while a battery that needed it is charging, until it has enough for a trip. "+
-		"It needed it if a CheckBattery found it low, or the first message shows it charging and under half. "+
-		"A charge that keeps rising counts as charging whatever the status, and one that has not risen for 30 minutes does not.",
+	charging := spec("CheckCharging", "Succeeds while a low battery is charging, until it has enough for a trip. "+
+		"The battery counts as low if a CheckBattery found it so, or if the first message shows it charging and under 50%. "+
+		"Whatever the status field says, a rising charge counts as charging, and 30 minutes without a rise do not.",
 		append([]bt.Port{
 			batteryTopicPort,
-			{Name: "until", Type: fraction, Default: "0.9", Doc: "The charge, from 0 to 1, that is enough. A battery that says it is full has enough."},
+			{Name: "until", Type: fraction, Default: "0.9", Doc: "The charge, from 0 to 1, that is enough. A battery that reports FULL also has enough."},
 			scalePort,
 		}, dataPorts("30", noDataLast)...),
 		func(c *condition, l *bind.Loader, charge chargeSensor) sensor {
@@ -62,7 +62,7 @@ func (s *Set) batteryConditions() []bt.Spec {
 
 	limit := spec("IsBatteryLow", "Succeeds while the battery is at or under a limit. Unlike CheckBattery it has no hysteresis, and by default no age limit.", append([]bt.Port{
 		{Name: "battery_topic", Type: bind.Name, Default: "/battery_status", Doc: batteryTopicPort.Doc},
-		{Name: "min_battery", Type: numberType(-math.MaxFloat64, math.MaxFloat64, "a finite number"), Required: true, Doc: "The limit: volts, a charge from 0 to 1, or over 1 a percentage."},
+		{Name: "min_battery", Type: numberType(-math.MaxFloat64, math.MaxFloat64, "a finite number"), Required: true, Doc: "The limit: volts, or a charge from 0 to 1. A charge over 1 is read as a percentage."},
 		{Name: "is_voltage", Type: bt.Bool, Default: "false", Doc: "Whether the limit is in volts."},
 		scalePort,
 	}, dataPorts("0", noDataFailure)...),

@@ -19,13 +19,13 @@ import (
 var defaultOutline = corridor.Circle(0.15)
 
 var bodyPorts = []bt.Port{
-	{Name: "radius", Type: metres, Doc: "The radius of a round robot. With neither this nor footprint, the outline comes from footprint_topic, and until then is a radius of 0.15."},
+	{Name: "radius", Type: metres, Doc: "The radius of a round robot. Without radius or footprint, the outline comes from footprint_topic, and is a circle of radius 0.15 until that has a message."},
 	{Name: "footprint", Type: bt.TextType("corners", corridor.ParseOutline), Doc: "The robot's corners, as in Nav2: [[0.3, 0.2], [0.3, -0.2], [-0.3, -0.2], [-0.3, 0.2]]."},
 	{Name: "footprint_topic", Type: bind.Name, Default: "local_costmap/published_footprint", Doc: "A geometry_msgs/PolygonStamped topic with the robot's outline."},
 	{Name: "mask", Type: bt.TextType("sectors", corridor.ParseMask),
 		Doc: "Sectors of the scan to leave out. Each is from;to, anticlockwise in the scan's own radians, with | between them."},
 	{Name: "base_frame", Type: frameName, Default: "base_link", Doc: "The robot's frame, whose x points forward."},
-	{Name: "scan_yaw", Type: bearing, Doc: "How far the lidar is turned to the left, in radians, for when TF does not say."},
+	{Name: "scan_yaw", Type: bearing, Doc: "How far the lidar is turned to the left, in radians, if TF has no transform for it."},
 }
 
 func checkBody(c *bt.Check) {

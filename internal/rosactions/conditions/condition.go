@@ -53,14 +53,18 @@ const (
 	noDataLast    noData = "last"
 )
 
-// dataPorts declares the ports that every condition has.
+var conditionPorts = bt.NewPortGroup("Condition ports", "The ports of every condition that reads a topic.",
+	bt.Port{Name: "hold", Type: bind.Seconds, Default: "0", Doc: "How long the condition must have been true, without a break, before it succeeds."},
+	bt.Port{Name: "max_age", Type: bind.Seconds, Default: "0", Doc: "How long a message stays valid after it arrives. 0 is no limit."},
+	bt.Port{Name: "on_no_data", Type: bind.Choice(noDataSuccess, noDataFailure, noDataLast), Default: string(noDataFailure),
+		Doc: `The result while data is missing, too old or unusable. "last" uses the last good message, and fails if there was none.`},
+)
+
+// dataPorts returns the ports that every condition has, with its own defaults.
 func dataPorts(maxAge string, fallback noData) []bt.Port {
-	return []bt.Port{
-		{Name: "hold", Type: bind.Seconds, Default: "0", Doc: "How long the condition must have been true, without a break, before it succeeds."},
-		{Name: "max_age", Type: bind.Seconds, Default: maxAge, Doc: "How long after its arrival a message counts. 0 is for ever."},
-		{Name: "on_no_data", Type: bind.Choice(noDataSuccess, noDataFailure, noDataLast), Default: string(fallback),
-			Doc: "The result while data is missing, too old or unusable. `last` goes by the last good message, and fails if there was none."},
-	}
+	age, result := conditionPorts.Port("max_age"), conditionPorts.Port("on_no_data")
+	age.Default, result.Default = maxAge, string(fallback)
+	return []bt.Port{conditionPorts.Port("hold"), age, result}
 }
 
 // condition is a leaf that answers from the messages of one topic.

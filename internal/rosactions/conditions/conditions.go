@@ -55,9 +55,9 @@ func New(in *inputs.Set, tracker *course.Tracker, stops map[string]*estop.Memory
 
 // Specs declares the leaves. Those of a nil Set can be checked, described and built, but not opened.
 func (s *Set) Specs(types *rosmsg.Registry) []bt.Spec {
+	emergency, obstacle := s.emergencyCondition(), s.obstacleCondition()
 	return append(s.batteryConditions(), s.rosCondition(types), s.rosSubscribe(types), s.shouldBackAway(),
-		s.emergencyCondition("CheckEmergency"), s.emergencyCondition("IsEmergencyDetected"),
-		s.obstacleCondition("CheckObstacle"), s.obstacleCondition("IsObstacleNear"))
+		emergency, emergency.Alias("IsEmergencyDetected"), obstacle, obstacle.Alias("IsObstacleNear"))
 }
 
 // BeganAfter reports whether a guard among some nodes holds, and began to after a time.

@@ -18,11 +18,11 @@ import (
 
 const emergencyType = "std_msgs/msg/Bool"
 
-func (s *Set) emergencyCondition(name string) bt.Spec {
+func (s *Set) emergencyCondition() bt.Spec {
 	return bt.Spec{
-		Name: name, Kind: bt.KindCondition, Steady: true, Guard: true,
-		Doc: "Succeeds while an emergency stop is set. A true holds until its own publisher says false or, once that has gone, a later one does. " +
-			"It also succeeds while a publisher that repeated itself is silent, or one has vanished without a goodbye. A pulse between two ticks is not lost.",
+		Name: "CheckEmergency", Kind: bt.KindCondition, Steady: true, Guard: true,
+		Doc: "Succeeds while an emergency stop is set. Only the publisher that sent true can release the stop, by sending false; if it has gone, a newer publisher can. " +
+			"The condition also succeeds if a periodic publisher falls silent, or any publisher dies without leaving the graph. A pulse between two ticks is not lost.",
 		Ports: append([]bt.Port{
 			{Name: "topic", Type: bind.Name, Default: "emergency_stop", Doc: "A std_msgs/Bool topic, true in an emergency."},
 		}, dataPorts("0", noDataLast)...),

@@ -24,22 +24,22 @@ const (
 	defaultPatience = 30 * time.Second
 )
 
-func (s *Set) obstacleCondition(name string) bt.Spec {
+func (s *Set) obstacleCondition() bt.Spec {
 	return bt.Spec{
-		Name: name, Kind: bt.KindCondition, Steady: true, Guard: true,
+		Name: "CheckObstacle", Kind: bt.KindCondition, Steady: true, Guard: true,
 		Doc: "Succeeds while a laser scan shows something in the robot's way. " +
 			"It watches a corridor as wide as the robot, in the direction of travel, and no further than the goal. " +
 			"By default a lidar that is silent, stale, dead or blind counts as an obstacle.",
 		Ports: slices.Concat([]bt.Port{
 			{Name: "topic", Type: bind.Name, Default: "scan", Doc: "A sensor_msgs/LaserScan topic."},
 			{Name: "distance", Type: metres, Default: "0.5",
-				Doc: "Metres from the sensor under which a thing is an obstacle. The corridor always reaches at least half of this past the robot's outline."},
-			{Name: "clear_distance", Type: metres, Doc: "Metres at which an obstacle is gone again. Left out, 0.05 more than distance."},
+				Doc: "Anything nearer to the lidar than this many metres is an obstacle. The corridor always extends at least half this far past the robot's outline."},
+			{Name: "clear_distance", Type: metres, Doc: "The range, in metres, at which an obstacle counts as gone. By default, distance plus 0.05."},
 			{Name: "patience", Type: bind.Seconds, Tolerant: true,
 				Doc: "How long to wait for an obstacle to go. The condition then fails for as long as the robot comes no nearer, so that Nav2 can plan round. " +
-					"Left out or 0, it waits for ever; a key with no value is 30."},
+					"Left out or 0, it waits for ever. A key with no value counts as 30."},
 			{Name: "field_of_view", Type: angle,
-				Doc: "Watches a fixed sector in place of the corridor: its full width in radians, centred on the robot's front. 6.28 is the whole circle."},
+				Doc: "Watches a fixed sector instead of the corridor. This is its full width in radians, centred on the robot's front. 6.28 is the whole circle."},
 			{Name: "odom_topic", Type: bind.Name, Default: "odom", Doc: "A nav_msgs/Odometry topic, which tells the direction of travel."},
 		}, bodyPorts, dataPorts("1", noDataSuccess)),
 		Check: func(c *bt.Check) {

@@ -13,10 +13,10 @@ func (s *Set) rosCondition(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
 		Name: "RosCondition", Kind: bt.KindCondition, Steady: true,
 		Doc: "Succeeds while an expression over the fields of a topic's last message is true. " +
-			"Every message is judged, so one that makes it true between two ticks is not lost. Comparing NaN counts as no data.",
+			"Every message is evaluated, so a match between two ticks is not lost. Comparing NaN counts as no data.",
 		Ports: slices.Concat([]bt.Port{
 			bind.TopicPort, bind.TypePort,
-			{Name: "expression", Type: bind.ExpressionType, Required: true, Doc: "A script over the message's fields and constants, the var.* ports and @keys, such as `wrench.force.z > 20`."},
+			{Name: "expression", Type: bind.ExpressionType, Required: true, Doc: "A script over the message's fields and constants, the var.* ports and @keys, such as wrench.force.z>20."},
 			{Name: "valid_if", Type: bind.ExpressionType, Doc: "An expression that a message must satisfy to count as data."},
 			bind.VarPort,
 		}, dataPorts("0", noDataFailure)),

@@ -18,9 +18,9 @@ func (s *Set) rosSubscribe(types *rosmsg.Registry) bt.Spec {
 			"It listens from the moment that the tree is loaded, and writes each message once.",
 		Ports: append([]bt.Port{
 			bind.TopicPort, bind.TypePort,
-			{Name: "max_age", Type: bind.Seconds, Default: "0", Doc: "How long after its arrival a message counts. 0 is for ever."},
-			{Name: "only_new", Type: bt.Bool, Default: "false", Doc: "Whether a message that this leaf, or one like it in an earlier tree, has already copied counts as none."},
-			{Name: "wait", Type: bind.Seconds, Default: "0", Doc: "How long to run, waiting for a message, before failing. `inf` is for ever."},
+			{Name: "max_age", Type: bind.Seconds, Default: "0", Doc: "How long a message stays valid after it arrives. 0 is no limit."},
+			{Name: "only_new", Type: bt.Bool, Default: "false", Doc: "Whether to ignore a message that this leaf, or its counterpart in an earlier tree, has already copied."},
+			{Name: "wait", Type: bind.Seconds, Default: "0", Doc: `How long to wait for a message before failing; "inf" is no limit.`},
 			bind.ReasonPort,
 		}, bind.PartPorts("message", bt.Out, "on success")...),
 		Check: func(c *bt.Check) { bind.CheckFields(c, types) },

@@ -18,12 +18,12 @@ type Aside func(work, done func())
 func ForEach(aside Aside, givesWay func() bool) bt.Spec {
 	return bt.Spec{
 		Name: "ForEach", Kind: bt.KindDecorator, Repeats: true, Tallies: true, Steady: true,
-		Doc: "Runs its child once for each item of a list or row of a file, and fails as soon as the child does. After a halt it goes on with the item that was running.",
+		Doc: "Runs its child once for each item of a list, or row of a file. It fails as soon as the child does. After a halt it resumes with the item that was running.",
 		Ports: []bt.Port{
-			{Name: "items", Type: bt.ListType, Doc: "The list: a;b or [a, b], poses with | between them, or a key that holds one of those, an array, a PoseArray or a Path."},
-			{Name: "file", Type: bt.String, Doc: "In place of `items`: a CSV or YAML file, relative to the tree file. It is read at the start of each round."},
-			{Name: "item", Dir: bt.Out, Doc: "The item that the child is to work on."},
-			{Name: "index", Dir: bt.Out, Doc: "Its place in the list, from 0."},
+			{Name: "items", Type: bt.ListType, Doc: "The list: a;b or [a, b], poses with | between them, or a key with such text, an array, a PoseArray or a Path."},
+			{Name: "file", Type: bt.String, Doc: "Instead of items: a CSV or YAML file, relative to the tree file. It is read at the start of each round."},
+			{Name: "item", Dir: bt.Out, Doc: "The current item."},
+			{Name: "index", Dir: bt.Out, Doc: "Its index in the list, from 0."},
 			{Name: "skip_failed", Type: bt.Bool, Default: "false", Doc: "Whether to go on with the next item when the child fails. The round then always succeeds."},
 			{Name: "skipped", Dir: bt.Out, Doc: "The list of the items that have failed in this round."},
 		},

@@ -23,8 +23,8 @@ func Register(r *bt.Registry, types *rosmsg.Registry, senders *rosactions.Sender
 	avoid := senders.Move(types, "backup", "nav2_msgs/action/BackUp", reverse, &bind.Derived{
 		Name: "AvoidObstacle",
 		Doc: "Backs away with Nav2's BackUp. A halt cancels the goal. " +
-			"It stops and waits while an obstacle condition has no good scan, or shows something behind the robot as well as ahead. " +
-			"With something behind it only, it fails.",
+			"It stops and waits while an obstacle condition has no usable scan, or sees obstacles both behind and ahead. " +
+			"It fails if there is an obstacle only behind the robot.",
 		Ports: []bind.DerivedPort{
 			{Port: bt.Port{Name: "distance", Default: conditions.BackAwayDistance, Doc: "Metres to back up."}, To: "goal.target.x"},
 			{Port: bt.Port{Name: "speed", Default: "0.1", Doc: "Metres a second."}, To: "goal.speed"},
