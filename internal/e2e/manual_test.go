@@ -97,7 +97,9 @@ func (w *world) tryMention(code string) {
 }
 
 func (w *world) tryCommand(line string) {
-	is := func(pattern string) bool { return regexp.MustCompile("^bt_executor(" + pattern + ")").MatchString(line) }
+	is := func(pattern string) bool {
+		return regexp.MustCompile("^bt_executor(" + pattern + ")").MatchString(line)
+	}
 	switch {
 	case is(` (validate|test|nodes|version)\b`):
 		assert.Equal(w.t, line == failsOnPurpose, w.typed(line).exitCode() != 0, line)
