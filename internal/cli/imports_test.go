@@ -14,7 +14,7 @@ import (
 var layers = strings.Fields(`
 	e2e soak leaftest cli scenario
 	executor executor/holds
-	monitor monitor/groot2 monitor/page monitor/record monitor/story
+	monitor monitor/groot2 monitor/page monitor/record monitor/seats monitor/story
 	simrobot
 	rosactions/nav2 rosactions/leaffile rosactions/lists rosactions rosactions/conditions rosactions/course
 	rosactions/conditions/battery rosactions/conditions/corridor rosactions/conditions/estop rosactions/inputs rosactions/bind

@@ -78,7 +78,7 @@ func FuzzFrames(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		s, conn := &Server{loop: inlineLoop{clock}, ctx: context.Background()}, &cannedConn{says: bytes.NewReader(stream)}
 		s.SetTree(tree, tree.Nodes(), described)
-		require.Less(t, alloctest.Bytes(func() { s.serve(conn, "REP", s.reply) }), 3*maxRequest+1000*len(stream))
+		require.Less(t, alloctest.Bytes(func() { s.serve(conn, newPort("REP", s.reply)) }), 3*maxRequest+1000*len(stream))
 		require.Equal(t, running, tree.Running())
 		require.Equal(t, values, tree.Blackboard().Entries())
 		if conn.heard.Len() == len(greeting) {

@@ -1,6 +1,6 @@
 // Package groot2 shows a tree to Groot2, BehaviorTree.CPP's editor: live and read-only, or as a .btlog file.
 //
-// It speaks protocol 2 of BehaviorTree.CPP 4.10. Of the project it imports bt, loop and story.
+// It speaks protocol 2 of BehaviorTree.CPP 4.10. Of the project it imports bt, loop, seats and story.
 package groot2
 
 import (
@@ -12,12 +12,22 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/net/netutil"
-
 	"bt_executor/internal/loop"
+	"bt_executor/internal/monitor/seats"
 )
 
 const maxPeers = 16
+
+// port is one of the two. Those who have yet to send a message sit apart, so that they displace no real client.
+type port struct {
+	socketType     string
+	handle         func(*peer, [][]byte) error
+	silent, spoken *seats.Room
+}
+
+func newPort(socketType string, handle func(*peer, [][]byte) error) port {
+	return port{socketType, handle, seats.NewRoom(maxPeers), seats.NewRoom(maxPeers)}
+}
 
 // Server answers Groot2. SetTree and Changed are called on the loop, and so is all that reads the tree;
 // each peer has a goroutine that does the rest.
@@ -50,8 +60,8 @@ func Serve(address string, l loop.Loop) (*Server, error) {
 	}
 	s := &Server{loop: l, address: at.String()}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.running.Go(func() { s.accept(requests, "REP", s.reply) })
-	s.running.Go(func() { s.accept(notices, "PUB", func(*peer, [][]byte) error { return nil }) })
+	s.running.Go(func() { s.accept(requests, newPort("REP", s.reply)) })
+	s.running.Go(func() { s.accept(notices, newPort("PUB", func(*peer, [][]byte) error { return nil })) })
 	return s, nil
 }
 
@@ -64,14 +74,14 @@ func (s *Server) Close() {
 	s.running.Wait()
 }
 
-func (s *Server) accept(l net.Listener, socketType string, handle func(*peer, [][]byte) error) {
-	l = netutil.LimitListener(l, maxPeers)
+func (s *Server) accept(l net.Listener, at port) {
 	context.AfterFunc(s.ctx, func() { l.Close() })
 	defer l.Close()
 	for s.ctx.Err() == nil {
 		conn, err := l.Accept()
 		if err == nil {
-			s.running.Go(func() { s.serve(conn, socketType, handle) })
+			at.silent.Seat(conn)
+			s.running.Go(func() { s.serve(conn, at) })
 			continue
 		}
 		select { // out of file descriptors, perhaps
@@ -82,14 +92,18 @@ func (s *Server) accept(l net.Listener, socketType string, handle func(*peer, []
 }
 
 // serve hangs up on a peer that breaks the protocol, as ZeroMQ does.
-func (s *Server) serve(conn net.Conn, socketType string, handle func(*peer, [][]byte) error) {
+func (s *Server) serve(conn net.Conn, at port) {
 	defer conn.Close()
 	defer context.AfterFunc(s.ctx, func() { conn.Close() })()
-	p, err := greet(conn, socketType)
+	defer at.silent.Leave(conn)
+	defer at.spoken.Leave(conn)
+	p, err := greet(conn, at.socketType)
 	for err == nil {
 		var message [][]byte
 		if message, err = p.receive(); err == nil {
-			err = handle(p, message)
+			at.silent.Leave(conn)
+			at.spoken.Seat(conn)
+			err = at.handle(p, message)
 		}
 	}
 }

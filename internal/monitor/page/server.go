@@ -1,7 +1,7 @@
 // Package page serves the web page that shows a story, live or from a recording.
 //
 // The page is the folder web, embedded as it is. It reads one route, /story, and changes nothing.
-// Of the project this package imports only story.
+// Of the project this package imports only seats and story.
 package page
 
 import (
@@ -16,15 +16,12 @@ import (
 	"net/url"
 	"strings"
 	"time"
-
-	"golang.org/x/net/netutil"
 )
 
 //go:embed web
 var web embed.FS
 
 const (
-	maxConnections = 64
 	// patience is how long a browser may take to ask, or to take a part of the answer.
 	patience = 10 * time.Second
 	policy   = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -46,12 +43,14 @@ func Serve(address string, source Source) (*Server, error) {
 	}
 	at := *l.Addr().(*net.TCPAddr)
 	files, _ := fs.Sub(web, "web") // the name is a good one
+	seating := newSeating()
 	routes := http.NewServeMux()
 	routes.Handle("GET /", http.FileServerFS(files))
-	routes.Handle("GET /story", source)
+	routes.Handle("GET /story", seating.viewing(source))
 	s := &Server{done: make(chan struct{}), http: &http.Server{
 		Handler:           guarded(routes, at.IP.IsLoopback()),
 		ReadHeaderTimeout: patience, WriteTimeout: patience, IdleTimeout: patience, MaxHeaderBytes: 64 << 10,
+		ConnContext: withConn, ConnState: seating.connChanged,
 		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 	}}
 	if at.IP.IsUnspecified() {
@@ -60,7 +59,7 @@ func Serve(address string, source Source) (*Server, error) {
 	s.url = "http://" + at.String() + "/"
 	go func() {
 		defer close(s.done)
-		_ = s.http.Serve(netutil.LimitListener(l, maxConnections)) // it returns when closed
+		_ = s.http.Serve(l) // it returns when closed
 	}()
 	return s, nil
 }

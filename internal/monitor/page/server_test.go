@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -55,16 +54,6 @@ func TestThePageIsReadOnlyAndSelfContained(t *testing.T) {
 		assert.Equal(t, http.StatusMethodNotAllowed, ask(t, method, url+"story", "").StatusCode)
 	}
 	assert.Contains(t, ask(t, "GET", url, "").Header.Get("Content-Security-Policy"), "default-src 'none'")
-}
-
-func TestOneBrowserTooManyIsToldSo(t *testing.T) {
-	url := serve(t, quiet())
-	for range 16 {
-		require.Equal(t, http.StatusOK, ask(t, "GET", url+"story", "").StatusCode)
-	}
-	body, err := io.ReadAll(ask(t, "GET", url+"story", "").Body)
-	require.NoError(t, err)
-	assert.Equal(t, "Too many browsers have this page open.", strings.TrimSpace(string(body)))
 }
 
 func TestARecordingThatBreaksOffDoesNotLookWhole(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	maxViewers = 16
 	// pulse is how often a quiet story sends the time, by which the page knows that it is still connected.
 	pulse = 2 * time.Second
 	// pace is the least time between two writes, so that a busy tree wakes a browser no more often than it can draw.
@@ -22,7 +21,6 @@ const (
 type Source struct {
 	opening opening
 	tell    func(ctx context.Context, out *stream) error
-	seats   chan struct{}
 }
 
 type opening struct {
@@ -53,25 +51,18 @@ func Live(title string, feed *story.Feed, dropped *atomic.Uint64, viewers func(c
 			time.Sleep(pace)
 		}
 		return nil
-	}, make(chan struct{}, maxViewers)}
+	}}
 }
 
 // Recorded tells a finished story, which read goes through afresh for each browser.
 func Recorded(title string, read func(take func(*story.Entry) error) error) Source {
 	return Source{opening{title, false}, func(_ context.Context, out *stream) error {
 		return read(func(e *story.Entry) error { return out.send(e) })
-	}, make(chan struct{}, maxViewers)}
+	}}
 }
 
 // ServeHTTP tells the story to one browser.
 func (s Source) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	select {
-	case s.seats <- struct{}{}:
-		defer func() { <-s.seats }()
-	default:
-		http.Error(w, "Too many browsers have this page open.", http.StatusServiceUnavailable)
-		return
-	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	if r.Method == http.MethodHead {
 		return
