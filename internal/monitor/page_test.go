@@ -62,11 +62,11 @@ func pageTellsWhy(t *testing.T, browser context.Context) {
 	})
 	b.shows("#stop", obstacleHalt+"; goal ended")
 	b.is(`texts(".node.halted b")`, "NavigateToGoal")
-	b.is(`all(".goal i").map((part) => part.className)`, "idle,running,halted")
+	b.is(`all(".goal i").map((part) => part.className)`, "sent,running,canceling")
 	b.is(`all("#lines .stop").length`, 1)
 
 	r.do(func() { r.answers["CheckObstacle"] = answer{bt.Success, "0.21 m < 0.5 m"} })
-	b.shows(".node.success small", "0.21 m < 0.5 m") // the verdict stood, and the reason moved
+	b.shows(".node.overrides small", "0.21 m < 0.5 m") // the verdict stood, and the reason moved
 	b.click(`node("CheckObstacle")`)
 	b.shows("#details", "mission.xml:4")
 	b.shoot("stop")
@@ -137,7 +137,8 @@ func pageIsUsableWhenLarge(t *testing.T, browser context.Context) {
 	b.is(`inView("Fill 12.1")`, true)
 	b.shoot("large")
 
-	b.do(chromedp.SendKeys(chromedp.CSS("#find"), "fill 19.3"))
+	b.press("find")
+	b.keys("fill 19.3")
 	b.is(`inView("Fill 19.3") + " " + texts("#found, .selected b")`, "true 1 of 1|Fill 19.3")
 
 	x, y := b.middle(`node("Fill 19.3")`)

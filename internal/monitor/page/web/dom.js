@@ -11,7 +11,7 @@ export function element(tag, className = "", ...children) {
 
 export function shape(tag, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  setAttributes(made, attributes);
   made.append(...children);
   return made;
 }
@@ -20,6 +20,14 @@ export function shape(tag, attributes, ...children) {
 export function set(target, properties) {
   for (const [name, value] of Object.entries(properties)) {
     if (target[name] !== value) target[name] = value;
+  }
+}
+
+// setAttributes is set for attributes. null removes one.
+export function setAttributes(target, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === null) target.removeAttribute(name);
+    else if (target.getAttribute(name) !== String(value)) target.setAttribute(name, value);
   }
 }
 

@@ -1,6 +1,6 @@
 // Places a tree from left to right, so that names have room and priority reads from the top down.
 
-export const boxHeight = 38;
+const boxHeight = 38;
 const rowHeight = 46;
 const columnGap = 34;
 const leafWidth = 290;
@@ -19,8 +19,8 @@ export function layout(root, folded) {
   const boxes = new Map();
   let rows = 0;
   let width = 0;
-  const place = (node, x, boxWidth) => {
-    const box = { uid: node.uid, x, y: 0, width: boxWidth };
+  const place = (node, x, boxWidth, level) => {
+    const box = { uid: node.uid, x, y: 0, width: boxWidth, height: boxHeight, level };
     boxes.set(node.uid, box);
     width = Math.max(width, x + boxWidth + (folded.has(node.uid) ? columnGap : 0));
     if (!node.children.length || folded.has(node.uid)) {
@@ -29,11 +29,12 @@ export function layout(root, folded) {
     }
     // Siblings that have children are equally wide, so that their folds line up.
     const shared = node.children.reduce((most, child) => (child.children.length ? Math.max(most, widthOf(child)) : most), 0);
-    const children = node.children.map((child) => place(child, x + boxWidth + columnGap, child.children.length ? shared : leafWidth));
+    const column = x + boxWidth + columnGap;
+    const children = node.children.map((child) => place(child, column, child.children.length ? shared : leafWidth, level + 1));
     box.y = (children[0].y + children.at(-1).y) / 2;
     return box;
   };
-  if (root) place(root, 0, widthOf(root));
+  if (root) place(root, 0, widthOf(root), 1);
   return { boxes, extent: { x: 0, y: 0, width, height: Math.max(0, rows - 1) * rowHeight + boxHeight } };
 }
 

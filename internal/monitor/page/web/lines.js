@@ -1,7 +1,9 @@
 // The story as sentences.
 import { byId, element, sync } from "./dom.js";
+import { Listbox } from "./listbox.js";
 import { clock } from "./words.js";
 
+const listbox = new Listbox(byId("lines"));
 let picked;
 
 export function whenLinePicked(hear) {
@@ -10,12 +12,16 @@ export function whenLinePicked(hear) {
 
 export function drawLines(model) {
   const entries = byId("everything").checked ? model.allLines : model.lines;
-  sync(byId("lines"), [...entries].reverse(), { key: (entry) => entry, make: line });
+  listbox.redraw(() => sync(byId("lines"), [...entries].reverse(), { key: (entry) => entry, make: line }));
 }
 
 function line(entry) {
   const className = `${entry.level ?? "detail"}${entry.stop ? " stop" : ""}`;
   const item = element("li", className, element("time", "", clock(entry.at, entry.zone)), element("span", "", entry.text));
-  item.onclick = () => getSelection().isCollapsed && picked(entry);
+  item.setAttribute("role", "option");
+  item.addEventListener("click", (click) => {
+    const selectsText = click.detail > 0 && !getSelection().isCollapsed; // a key's click has no detail
+    if (!selectsText) picked(entry);
+  });
   return item;
 }

@@ -1,22 +1,24 @@
 // The simulated robot's world, from above, with y upwards.
 import { byId, set, setText, shape } from "./dom.js";
 
-let drawn = null;
+let drawn = {};
 let seen = null; // the bounds of all that has been shown; they only grow, so the map holds still
 
 export function drawMap(model) {
   const { map } = model.sample;
   set(byId("world"), { hidden: !map });
-  if (!map || map === drawn) return;
-  drawn = map;
+  if (!map) return;
+  const { width, height } = byId("map").getBoundingClientRect();
+  if (map === drawn.map && width === drawn.width) return;
+  if (model.trail !== drawn.trail) seen = null; // the story has begun anew, perhaps in another place
+  drawn = { map, width, trail: model.trail };
   const { robot, goal, base, obstacles = [], walls = [] } = map;
   seen ??= walls[0] ?? { left: robot.x - 2, right: robot.x + 2, bottom: robot.y - 1, top: robot.y + 1 };
   const corners = (wall) => [{ x: wall.left, y: wall.top }, { x: wall.right, y: wall.bottom }];
-  for (const { x, y } of [robot, goal, base, ...obstacles, ...walls.flatMap(corners)].filter(Boolean)) {
+  for (const { x, y } of [robot, goal, base, ...model.trail, ...obstacles, ...walls.flatMap(corners)].filter(Boolean)) {
     seen = { left: Math.min(seen.left, x), right: Math.max(seen.right, x), bottom: Math.min(seen.bottom, y), top: Math.max(seen.top, y) };
   }
 
-  const { width, height } = byId("map").getBoundingClientRect();
   const margin = walls.length ? 12 : 56; // room for the labels, which walls enclose
   const scale = Math.min((width - margin) / (seen.right - seen.left), (height - margin) / (seen.top - seen.bottom)); // pixels a metre
   const at = ({ x, y }) => [width / 2 + (x - (seen.left + seen.right) / 2) * scale, height / 2 - (y - (seen.bottom + seen.top) / 2) * scale];

@@ -1,35 +1,57 @@
-// The tree: its boxes and edges, what is folded, and what is kept in view.
-import { drawDetails } from "./details.js";
-import { byId, element, fill, set, setText, sync } from "./dom.js";
-import { boxHeight, edge, layout } from "./layout.js";
+// The view of the tree: what is folded, what is selected, and what is kept in sight.
+import { drawBoxes, focusCursor } from "./boxes.js";
+import { Card } from "./card.js";
+import { factsOf } from "./details.js";
+import { byId, set, setText } from "./dom.js";
+import { listenToFind } from "./find.js";
+import { layout } from "./layout.js";
+import { looks } from "./looks.js";
+import { listenToTreeKeys } from "./treekeys.js";
 import { Viewport } from "./viewport.js";
 import { count } from "./words.js";
 
 const smallTree = 20; // leaves; a larger tree is folded down to its running path
 const readable = 0.8; // the least scale that the page chooses by itself
+const zoomStep = 1.3;
 
 export class TreeView {
   nodes = [];
   folded = new Set();
   following = true; // until a person moves or folds something
-  focus = [1]; // the uids that run, or else the one that stopped
-  selected = 0;
+  active = [1]; // the uids that run, or else the one that stopped
+  cursor = 1; // the uid that has the focus, or gets it next
+  selected = 0; // the uid whose card is open
 
   constructor(redraw) {
     this.redraw = redraw;
     this.viewport = new Viewport(byId("viewport"), byId("canvas"), () => this.follow(false));
+    this.card = new Card(byId("details"), { closed: () => this.select(0), refocus: focusCursor });
     this.arrange();
-    byId("follow").onclick = () => this.follow(!this.following);
-    byId("zoom-in").onclick = () => this.viewport.zoom(1.3);
-    byId("zoom-out").onclick = () => this.viewport.zoom(1 / 1.3);
-    byId("fit").onclick = () => {
-      this.follow(false);
-      this.viewport.fit(this.extent);
+    this.listenToButtons();
+    listenToFind(this);
+    listenToTreeKeys(this);
+    byId("nodes").addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && this.keepInSight(this.cursor));
+    new ResizeObserver(() => {
+      this.keepInSight(this.selected); // its card may have taken the room
+      redraw();
+    }).observe(byId("viewport"));
+  }
+
+  listenToButtons() {
+    const actions = {
+      follow: () => {
+        if (!this.following) this.select(0); // or the view would stay with that node
+        this.follow(!this.following);
+      },
+      unfold: () => this.refold(this.active[0], () => this.folded.clear()),
+      fit: () => {
+        this.follow(false);
+        this.viewport.fit(this.extent);
+      },
+      "zoom-in": () => this.zoom(1),
+      "zoom-out": () => this.zoom(-1),
     };
-    byId("unfold").onclick = () => this.refold(this.focus[0], () => this.folded.clear());
-    byId("find").oninput = () => this.find(0);
-    byId("find").onkeydown = (event) => event.key === "Enter" && this.find(this.selected);
-    byId("viewport").onkeydown = (event) => event.key === "Escape" && this.select(0);
+    for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
   }
 
   follow(on) {
@@ -37,21 +59,36 @@ export class TreeView {
     this.redraw();
   }
 
+  zoom(steps) {
+    this.viewport.zoom(zoomStep ** steps);
+    if (byId("nodes").contains(document.activeElement)) this.keepInSight(this.cursor);
+  }
+
   select(uid) {
     this.selected = uid;
+    this.cursor = uid || this.cursor;
     this.redraw();
   }
 
-  // find shows the first match after the given uid, going round.
-  find(after) {
-    const wanted = byId("find").value.trim().toLowerCase();
-    const matches = this.nodes.filter((node) => wanted && `${node.name}\n${node.type}`.toLowerCase().includes(wanted));
-    const at = Math.max(0, matches.findIndex((node) => node.uid > after));
-    setText(byId("found"), matches.length ? `${at + 1} of ${matches.length}` : wanted && "no match");
-    if (matches.length) this.show(matches[at].uid);
-    else this.select(0);
+  toggleCard(uid) {
+    this.select(this.selected === uid ? 0 : uid);
   }
 
+  toggleFold(uid) {
+    this.cursor = uid;
+    this.refold(uid, () => this.folded.delete(uid) || this.folded.add(uid));
+  }
+
+  // goTo moves the cursor to a node that no fold hides. An open card goes along.
+  goTo(uid) {
+    this.cursor = uid;
+    this.selected &&= uid;
+    this.follow(false);
+    this.keepInSight(uid);
+    byId("viewport").scrollIntoView({ block: "nearest" });
+  }
+
+  // show opens the card of any node.
   show(uid) {
     if (!this.nodes[uid - 1]) return;
     this.select(uid);
@@ -59,6 +96,7 @@ export class TreeView {
     this.reveal(uid);
     this.arrange();
     this.centre(uid);
+    drawBoxes(this, looks()); // a Tab may come before the next frame
   }
 
   reveal(uid) {
@@ -66,8 +104,11 @@ export class TreeView {
   }
 
   centre(uid) {
-    const box = this.boxes.get(uid);
-    if (box) this.viewport.fit(this.extent, readable, { ...box, height: boxHeight });
+    if (this.boxes.has(uid)) this.viewport.fit(this.extent, readable, this.boxes.get(uid));
+  }
+
+  keepInSight(uid) {
+    if (this.boxes.has(uid)) this.viewport.include(this.boxes.get(uid));
   }
 
   // refold changes the folds, and keeps one node where it is on the screen.
@@ -88,7 +129,7 @@ export class TreeView {
   take(nodes) {
     const outline = JSON.stringify(nodes.map((node) => [node.parent?.uid, node.name, node.type]));
     if (nodes.length && outline !== this.outline) {
-      Object.assign(this, { outline, folded: new Set(), following: true, focus: [1], selected: 0 });
+      Object.assign(this, { outline, folded: new Set(), following: true, active: [1], cursor: 1, selected: 0 });
     }
     this.nodes = nodes;
     this.large = nodes.filter((node) => !node.children.length).length > smallTree;
@@ -98,50 +139,32 @@ export class TreeView {
   keepUp() {
     const parents = this.nodes.filter((node) => node.parent && node.children.length);
     this.folded = new Set(this.large ? parents.map((node) => node.uid) : []);
-    for (const uid of this.focus) this.reveal(uid);
+    this.cursor = this.selected || this.active[0];
+    for (const uid of [...this.active, this.cursor]) this.reveal(uid);
     this.arrange();
-    this.centre(this.focus[0]);
+    this.centre(this.active[0]);
+    this.keepInSight(this.selected);
   }
 
   draw(model, now) {
     if (model.nodes !== this.nodes) this.take(model.nodes);
     const working = model.working().map((node) => node.uid);
-    if (working.length) this.focus = working;
-    else if (this.nodes.includes(model.stop?.node)) this.focus = [model.stop.node.uid];
+    if (working.length) this.active = working;
+    else if (this.nodes.includes(model.stop?.node)) this.active = [model.stop.node.uid];
     if (this.following) this.keepUp();
 
     byId("follow").setAttribute("aria-pressed", this.following);
-    set(byId("unfold"), { disabled: !this.folded.size });
+    byId("unfold").setAttribute("aria-disabled", !this.folded.size); // a disabled button would lose the focus
     setText(byId("tree-name"), model.tree ? `${model.tree.id}, ${count(this.nodes.length, "node")}` : "none is loaded");
-    const boxes = [...this.boxes.values()];
-    sync(byId("nodes"), boxes, { key: (box) => box.uid, make: (box) => this.makeNode(box.uid), update: (el, box) => this.drawNode(el, box) });
-    this.drawEdges("edges", boxes);
-    this.drawEdges("running-edges", boxes.filter((box) => this.nodes[box.uid - 1].status === "running"));
-    drawDetails(this.nodes[this.selected - 1], now);
+    const lookOf = looks();
+    drawBoxes(this, lookOf);
+    this.drawCard(this.nodes[this.selected - 1], lookOf, now);
   }
 
-  drawEdges(id, boxes) {
-    const path = boxes.filter((box) => box.uid > 1).map((box) => edge(this.boxes.get(this.nodes[box.uid - 1].parent.uid), box)).join("");
-    if (byId(id).getAttribute("d") !== path) byId(id).setAttribute("d", path);
-  }
-
-  makeNode(uid) {
-    const [box, fold] = [element("button", "box", element("b"), element("small")), element("button", "fold")];
-    box.onclick = () => this.select(this.selected === uid ? 0 : uid);
-    fold.onclick = () => this.refold(uid, () => this.folded.delete(uid) || this.folded.add(uid));
-    return element("div", "", box, fold);
-  }
-
-  drawNode(el, { uid, x, y, width }) {
-    const node = this.nodes[uid - 1];
-    const [box, fold] = el.children;
-    const folded = this.folded.has(uid);
-    const passed = !node.reached && node.status !== "running";
-    set(el, { className: `node ${node.kind} ${node.status}${passed ? " passed" : ""}${uid === this.selected ? " selected" : ""}` });
-    set(el.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${boxHeight}px` });
-    const type = node.type === node.name ? "" : node.type;
-    fill(box, node.name, (!node.children.length && node.reason) || type);
-    set(box, { title: `${node.name}: ${node.status}\n${node.reason}`.trim() });
-    set(fold, { hidden: !node.children.length, textContent: folded ? `+${node.below}` : "−", title: folded ? "Unfold" : "Fold" });
+  drawCard(node, lookOf, now) {
+    if (!node) return this.card.hide();
+    const box = this.boxes.get(node.uid);
+    if (box) set(byId("details").dataset, { side: this.viewport.isOnLeft(box) ? "right" : "left" });
+    this.card.show(node.name, factsOf(node, lookOf(node), now));
   }
 }

@@ -2,7 +2,6 @@
 
 const margin = 14;
 const dragThreshold = 4;
-const arrows = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 export class Viewport {
   x = 0;
@@ -14,11 +13,6 @@ export class Viewport {
     Object.assign(this, { frame, canvas, moved });
     frame.addEventListener("pointerdown", (down) => down.button === 0 && this.drag(down));
     frame.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
-    frame.addEventListener("keydown", (event) => {
-      if (!arrows[event.key]) return;
-      event.preventDefault();
-      this.pan(...arrows[event.key].map((way) => way * 80));
-    });
   }
 
   drag(down) {
@@ -65,6 +59,17 @@ export class Viewport {
       margin + offset(height, extent.height, focus.y + focus.height / 2),
       scale,
     );
+  }
+
+  // include pans no further than it takes to show a box. Of one that is too large, it shows the start.
+  include(box) {
+    const { scale, frame } = this;
+    const offset = (present, start, size, room) => Math.max(margin - start * scale, Math.min(present, room - margin - (start + size) * scale));
+    this.place(offset(this.x, box.x, box.width, frame.clientWidth), offset(this.y, box.y, box.height, frame.clientHeight), scale);
+  }
+
+  isOnLeft(box) {
+    return this.x + (box.x + box.width / 2) * this.scale < this.frame.clientWidth / 2;
   }
 
   place(x, y, scale) {
