@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"net/url"
+	"sync"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -18,16 +19,14 @@ import (
 )
 
 func TestThePage(t *testing.T) {
-	browser := startChromium(t)
-	for name, test := range map[string]func(*testing.T, context.Context){
+	inOneBrowser(t, map[string]func(*testing.T, context.Context){
 		"tells why the robot stopped":             pageTellsWhy,
 		"survives a reload and a lost connection": pageSurvives,
 		"keeps text as text":                      pageKeepsText,
 		"is usable at 500 nodes":                  pageIsUsableWhenLarge,
 		"shows what was dropped":                  pageShowsDrops,
-	} {
-		t.Run(name, func(t *testing.T) { test(t, browser) })
-	}
+		"says nothing that has become false":      pageKeepsUp,
+	})
 }
 
 func pageTellsWhy(t *testing.T, browser context.Context) {
@@ -58,14 +57,42 @@ func pageTellsWhy(t *testing.T, browser context.Context) {
 	})
 	b.shows("#stop", obstacleHalt+"; goal ended")
 	b.is(`texts(".node.halted b")`, "NavigateToGoal")
-	b.is(`all(".goal i").map((part) => part.className)`, "idle,running,halted")
+	b.is(`all(".goal i").map((part) => part.className)`, "sent,running,canceling")
 	b.is(`all("#lines .stop").length`, 1)
 
 	r.do(func() { r.answers["CheckObstacle"] = answer{bt.Success, "0.21 m < 0.5 m"} })
-	b.shows(".node.success small", "0.21 m < 0.5 m") // the verdict stood, and the reason moved
+	b.shows(".node.holds small", "0.21 m < 0.5 m") // the verdict stood, and the reason moved
 	b.click(`node("CheckObstacle")`)
 	b.shows("#details", "mission.xml:4")
 	b.shoot("stop")
+}
+
+func pageKeepsUp(t *testing.T, browser context.Context) {
+	r := liveRig(t, mission, monitor.Options{PageAddress: anyPort})
+	b := openTab(t, browser, r.PageURL())
+	r.do(func() {
+		r.State("running", "")
+		r.drive(1)
+		r.block(1)
+	})
+	b.shows("#now .error:first-child", "The robot may still be moving")
+	r.do(func() {
+		r.Goal(r.event(ledger.Ended, 1, "canceled"))
+		r.answers = map[string]answer{"CheckEmergency": {status: bt.Success}, "Brake": {bt.Success, "hard"}}
+		r.tick()
+	})
+	b.is(`texts("#state, #now")`, "running|Nothing is running. The tree succeeded: Brake succeeded (hard)")
+
+	hung := make(chan struct{})
+	resume := sync.OnceFunc(func() { close(hung) })
+	defer resume()
+	r.loop.Post(func() { <-hung })
+	b.is(`texts("#state")`, "unresponsive")
+	resume()
+	b.is(`texts("#state")`, "running")
+
+	require.NoError(t, r.stop())
+	b.shows("#state, #now", "unknown|The executor cannot be reached")
 }
 
 func pageSurvives(t *testing.T, browser context.Context) {
@@ -133,7 +160,8 @@ func pageIsUsableWhenLarge(t *testing.T, browser context.Context) {
 	b.is(`inView("Fill 12.1")`, true)
 	b.shoot("large")
 
-	b.do(chromedp.SendKeys(chromedp.CSS("#find"), "fill 19.3"))
+	b.press("find")
+	b.keys("fill 19.3")
 	b.is(`inView("Fill 19.3") + " " + texts("#found, .selected b")`, "true 1 of 1|Fill 19.3")
 
 	x, y := b.middle(`node("Fill 19.3")`)

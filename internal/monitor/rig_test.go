@@ -76,10 +76,12 @@ func (r *rig) load(xml string) {
 	registry := builtin.Registry().Clone()
 	why := func(n *bt.Node) string { return r.answers[n.Name()].why }
 	do := func(n *bt.Node) bt.Status { return max(r.answers[n.Name()].status, bt.Running) }
+	check := func(*bt.Config) (bt.Behavior, error) {
+		return &bt.Condition{Holds: func(n *bt.Node) bool { return r.answers[n.Name()].status == bt.Success }, Why: why}, nil
+	}
 	require.NoError(r.t, registry.Add(
-		bt.Spec{Name: "Check", Kind: bt.KindCondition, New: func(*bt.Config) (bt.Behavior, error) {
-			return &bt.Condition{Holds: func(n *bt.Node) bool { return r.answers[n.Name()].status == bt.Success }, Why: why}, nil
-		}},
+		bt.Spec{Name: "Check", Kind: bt.KindCondition, New: check},
+		bt.Spec{Name: "Guard", Kind: bt.KindCondition, Guard: true, New: check},
 		bt.Spec{Name: "Flip", Kind: bt.KindCondition, New: func(*bt.Config) (bt.Behavior, error) {
 			return &bt.Condition{Holds: func(n *bt.Node) bool { return n.Last() != bt.Success }}, nil
 		}},

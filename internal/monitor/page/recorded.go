@@ -28,7 +28,7 @@ func Recorded(runs []Run) Source {
 			return err
 		}
 		return run.tell(out)
-	}, make(chan struct{}, maxViewers)}
+	}}
 }
 
 // tell ends with a list of the stops.

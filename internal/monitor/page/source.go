@@ -10,12 +10,9 @@ import (
 	"bt_executor/internal/monitor/story"
 )
 
-const maxViewers = 16
-
 // Source is where the page's story comes from. It answers in JSON Lines: an opening, then entries, and among them what they add up to.
 type Source struct {
-	tell  func(ctx context.Context, run string, out *stream) error
-	seats chan struct{}
+	tell func(ctx context.Context, run string, out *stream) error
 }
 
 type opening struct {
@@ -38,13 +35,6 @@ const mostLines = 3
 
 // ServeHTTP tells the story to one browser.
 func (s Source) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	select {
-	case s.seats <- struct{}{}:
-		defer func() { <-s.seats }()
-	default:
-		http.Error(w, "Too many browsers have this page open.", http.StatusServiceUnavailable)
-		return
-	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	if r.Method == http.MethodHead {
 		return

@@ -75,6 +75,12 @@ func TestVersion1StillOpens(t *testing.T) {
 	assert.Contains(t, text, "Last stop, at 20:42:05.249: NavigateToGoal halted: interrupt signal received; goal ended 24 ms later\n")
 }
 
+// crash.jsonl is frozen too. It has runs, uptimes and a guardian's entries.
+func TestARecordingOfACrashStillOpens(t *testing.T) {
+	assert.Contains(t, printed(t, "testdata/crash.jsonl"), "Last stop, at 03:15:01.987: the executor is gone: it crashed or was killed; its guardian took over")
+	assert.Equal(t, "Run 1 of /sim/bt_executor, 2026-12-31 03:14:50 to 03:15:02, crashed", find(t, "testdata/crash.jsonl")[0].String())
+}
+
 func TestAFileCutAnywhereGivesItsWholeEntries(t *testing.T) {
 	whole := must(os.ReadFile(sample))
 	all, _, _ := read(sample)

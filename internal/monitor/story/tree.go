@@ -26,6 +26,8 @@ type Type struct {
 	Name  string `json:"name"`
 	Kind  string `json:"kind"` // Action, Condition, Control, Decorator or SubTree
 	Ports []Port `json:"ports,omitempty"`
+	// Traits has those of guard, sequence and fallback that its Spec has.
+	Traits []string `json:"traits,omitempty"`
 }
 
 // Port is a port of a Type. A family of ports is listed as those of its members that the tree uses.
@@ -94,7 +96,7 @@ func attrsOf(e *bt.Element) [][2]string {
 func (d *Description) addType(e *bt.Element) {
 	if _, known := d.types[e.Spec.Name]; !known {
 		d.types[e.Spec.Name] = len(d.Tree.Types)
-		d.Tree.Types = append(d.Tree.Types, Type{Name: e.Spec.Name, Kind: e.Spec.Kind.String()})
+		d.Tree.Types = append(d.Tree.Types, Type{Name: e.Spec.Name, Kind: e.Spec.Kind.String(), Traits: traitsOf(e.Spec)})
 	}
 	if !d.specs[e.Spec] {
 		d.specs[e.Spec] = true
@@ -107,6 +109,18 @@ func (d *Description) addType(e *bt.Element) {
 	for _, b := range e.Bindings {
 		d.addPort(e.Spec, b.Name, b.Port)
 	}
+}
+
+func traitsOf(s *bt.Spec) []string {
+	switch {
+	case s.Guard:
+		return []string{"guard"}
+	case s.Sequence:
+		return []string{"sequence"}
+	case s.Fallback:
+		return []string{"fallback"}
+	}
+	return nil
 }
 
 func (d *Description) addPort(s *bt.Spec, name string, p *bt.Port) {

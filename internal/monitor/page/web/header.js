@@ -16,7 +16,7 @@ export function showLink(link, why) {
 }
 
 export function drawHeader(model, now) {
-  const time = now ? dateAndClock(now, model.zone).slice(0, -2) : "";
+  const time = now ? dateAndClock(Math.round(model.started + now)).slice(0, -2) : "";
   const { state = "", now: sentences } = lost && model.headline.state !== "finalized" ? unknown(time) : model.headline;
   set(byId("state"), { hidden: !state, textContent: state, className: `pill ${stateTones[state] ?? "warn"}` });
   setText(byId("clock"), time);
@@ -31,7 +31,7 @@ export function drawHeader(model, now) {
   });
   const { stop } = model;
   setText(byId("stop"), stop?.text ?? "No stop so far.");
-  setText(byId("stop-when"), stop ? `${clock(wallTime(stop.time), 0)}${lost ? "" : `, ${span(now - stop.at)} ago`}` : "");
+  setText(byId("stop-when"), stop ? `${clock(wallTime(stop.time))}${lost ? "" : `, ${span(now - stop.at)} ago`}` : "");
 }
 
 // Only the page can know that it has lost the server.

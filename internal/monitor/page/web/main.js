@@ -57,7 +57,7 @@ follow(readAddress().run, {
     if (loading) return loading.add(line);
     if (line.now) {
       beat = { robot: line.uptime_ns / 1e6, browser: performance.now() };
-      model.zone = wallTime(line.now) - beat.robot;
+      model.started = wallTime(line.now) - beat.robot;
     } else if (line.headline) {
       model.headline = line.headline;
     } else {

@@ -7,7 +7,7 @@ const maxTrail = 1500;
 
 export class Model {
   constructor() {
-    this.zone = 0;
+    this.started = 0; // the wall time at which the uptime began, by the latest clock
     this.headline = {}; // the server's, which a recap leaves alone
     this.reset();
   }
@@ -28,8 +28,9 @@ export class Model {
   }
 
   add(entry) {
-    entry.at ??= (entry.uptime_ns ?? 0) / 1e6;
-    this.zone = entry.zone ??= wallTime(entry.time) - entry.at;
+    entry.at ??= (entry.uptime_ns ?? 0) / 1e6; // durations go by this, which no step of the clock changes
+    entry.wall ??= wallTime(entry.time);
+    this.started = entry.wall - entry.at;
     switch (entry.kind) {
       case "recap":
         this.reset();
@@ -118,11 +119,12 @@ function keep(list, item, most) {
 }
 
 function nodesOf(tree) {
-  const kinds = new Map(tree?.types?.map((type) => [type.name, type.kind.toLowerCase()]));
+  const types = new Map(tree?.types?.map((type) => [type.name, type]));
   const nodes = [];
   for (const described of tree?.nodes ?? []) {
+    const { kind = "", traits = [] } = types.get(described.type) ?? {};
     const node = {
-      ...described, uid: nodes.length + 1, kind: kinds.get(described.type) ?? "", parent: nodes[described.parent - 1],
+      ...described, uid: nodes.length + 1, kind: kind.toLowerCase(), traits, parent: nodes[described.parent - 1],
       children: [], below: 0, status: "idle", reason: "", reached: false,
     };
     node.parent?.children.push(node);

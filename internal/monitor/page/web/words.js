@@ -12,9 +12,8 @@ export function span(ms) {
 // wallTime reads a timestamp as if its zone were UTC. So times are shown in the robot's zone, as its log and bt_executor replay show them.
 export const wallTime = (timestamp) => Date.parse(timestamp.replace(/[+-]\d\d:\d\d$/, "Z"));
 
-// Durations go by the executor's uptime. zone is how far its wall time was ahead of that.
-export const dateAndClock = (at, zone) => new Date(Math.round(at + zone)).toISOString().slice(0, 23).replace("T", " ");
-export const clock = (at, zone) => dateAndClock(at, zone).slice(11);
+export const dateAndClock = (wall) => new Date(wall).toISOString().slice(0, 23).replace("T", " ");
+export const clock = (wall) => dateAndClock(wall).slice(11);
 
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 export const joined = (separator, ...parts) => parts.filter(Boolean).join(separator);
