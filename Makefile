@@ -26,7 +26,7 @@ demo: build ## Play the mission against the simulated robot
 	bin/bt_executor demo
 
 test: ## Run the tests with the race detector; skipped tests are listed at the end
-	@.ci/fetch-axe || echo "axe-core could not be fetched, so the page's accessibility will not be tested." >&2
+	@.ci/fetch-axe || echo "npm could not fetch axe-core, so the page's accessibility will not be tested." >&2
 	$(DDS) go run gotest.tools/gotestsum@v1.13.0 --format pkgname -- -race ./...
 
 soak: ## Simulate SEEDS runs with faults (default: 300,000), and check that no goal is left behind

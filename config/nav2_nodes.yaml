@@ -25,7 +25,7 @@ nodes:
           to: result.error_code
           if_defined: true
           doc: The result's error code. Humble has none, so there it is never written.
-        error_msg: {to: result.error_msg, if_defined: true, doc: "The result's words on what went wrong, likewise."}
+        error_msg: {to: result.error_msg, if_defined: true, doc: "The result's error message. It is never written where the result has none."}
 
   NavigateThroughPoses:
     extends: RosAction

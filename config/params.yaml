@@ -16,7 +16,7 @@
     #   patience: 30.0 # seconds to wait for an obstacle to go before planning round it; 0 is for ever
 
     run_main_tree: true # false waits for ~/execute_tree or ~/resume
-    until: stopped # done exits when the root completes, with status 0 for a SUCCESS that rests on no guard
+    until: stopped # done exits when the root completes, with status 0 if it succeeded; a guard that holds the robot does not end it
     tick_rate: 10.0 # Hz for a tree that must be polled; inputs, goals and timers tick at once
     input_timeout: 3.0 # seconds that the first tick waits for a message on each input
     stop_timeout: 4.0 # seconds that stopping waits for goals to end

@@ -11,6 +11,7 @@ import (
 
 	"bt_executor/internal/executor"
 	"bt_executor/internal/heap"
+	"bt_executor/internal/loop"
 	"bt_executor/internal/ros/rosargs"
 	"bt_executor/internal/ros/rosout"
 )
@@ -82,6 +83,7 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 	}
 	defer h.leave()
 	heap.Trim(h.loop)
+	loop.KeepAProcessor()
 	defer executor.Safeguard(&opts, args, h.node.Log)()
 
 	var e *executor.Executor

@@ -32,7 +32,7 @@ func (s *stopwatch) quietExecutor() *process {
 	return s.executor("-p", "tree:=drive.xml")
 }
 
-// loadedExecutor also reads a scanner and a 1 kHz topic, records, and has its page open.
+// loadedExecutor also reads a scanner and a 1 kHz topic, and has its page open.
 func (s *stopwatch) loadedExecutor() *process {
 	s.stream(time.Second/40, "scan", "sensor_msgs/msg/LaserScan", ros.SensorData, rosmsg.Message{
 		"angle_increment": 0.00314, "range_max": 30.0, "ranges": slices.Repeat([]float32{5}, 2000),
@@ -43,7 +43,7 @@ func (s *stopwatch) loadedExecutor() *process {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(s.t, err)
 	require.NoError(s.t, free.Close())
-	executor := s.executor("-p", "tree:=drive.xml", "-p", "record_dir:=recordings", "-p", fmt.Sprint("monitor_port:=", free.Addr().(*net.TCPAddr).Port))
+	executor := s.executor("-p", "tree:=drive.xml", "-p", fmt.Sprint("monitor_port:=", free.Addr().(*net.TCPAddr).Port))
 	executor.awaitOutput("live page")
 	page, err := http.Get(fmt.Sprintf("http://%v/story", free.Addr()))
 	require.NoError(s.t, err)

@@ -27,7 +27,7 @@ var notRun = map[string]string{
 	"docker ": "it needs a Docker engine", "docker/smoke ": "it needs a Docker engine",
 	"go test ": "it is a test itself", "BT_CONFORMANCE_DIR=": "it needs the reader's own traces",
 	"export ": "the test has its own environment", "cd ": "the test has its own folder", "mkdir ": "the test has its own folder",
-	"ssh ": "it needs a second machine", "jq ": "the project does not depend on jq",
+	"ros2 bag ": "the project does not depend on rosbag2", "ssh ": "it needs a second machine", "jq ": "the project does not depend on jq",
 }
 
 func isNotRun(line string) bool {

@@ -22,6 +22,7 @@ import (
 	"bt_executor/internal/executor"
 	"bt_executor/internal/heap"
 	"bt_executor/internal/loop"
+	"bt_executor/internal/monitor/record"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/membus"
 	"bt_executor/internal/ros/params"
@@ -71,19 +72,17 @@ func guarded(work, job string) string {
 // A delay lasts until the robot has a zero velocity and no goal. A stretch is the processor time of one callback of the loop.
 func BenchmarkEmergencyWhileBuilding(b *testing.B) {
 	const leaves, small = 10_000, `<Orders/><NavigateToGoal goal="{goal}"/>`
-	for _, shape := range []struct{ name, work, recordDir string }{
-		{"stations", stations(leaves), ""}, {"recorded", stations(leaves), b.TempDir()}, {"checklist", checklist(leaves), ""},
-	} {
+	for _, shape := range []struct{ name, work string }{{"stations", stations(leaves)}, {"checklist", checklist(leaves)}} {
 		b.Run("unchanged/"+shape.name, func(b *testing.B) {
-			s := newSite(b, guarded(shape.work, "<AlwaysSuccess/>"), shape.recordDir)
+			s := newSite(b, guarded(shape.work, "<AlwaysSuccess/>"))
 			s.measure(b, func() { time.Sleep(4 * settling) })
 		})
 		b.Run("reload/"+shape.name, func(b *testing.B) {
-			s := newSite(b, guarded(shape.work, "<AlwaysSuccess/>"), shape.recordDir)
+			s := newSite(b, guarded(shape.work, "<AlwaysSuccess/>"))
 			s.measure(b, s.reload)
 		})
 		b.Run("order/"+shape.name, func(b *testing.B) {
-			s := newSite(b, guarded(small, shape.work), shape.recordDir)
+			s := newSite(b, guarded(small, shape.work))
 			s.measure(b, func() { s.order("Job", 4*settling) })
 		})
 	}
@@ -93,7 +92,7 @@ func BenchmarkEmergencyWhileBuilding(b *testing.B) {
 func TestTreesAreBuiltBesideARunningOne(t *testing.T) {
 	work := `<Sequence><ForceSuccess><Sequence><CheckObstacle/><ShouldBackAway/><CheckBattery/><CheckCharging/><CheckOperator/></Sequence></ForceSuccess>
 		<ForceSuccess><RosSubscribe topic="zone0" type="std_msgs/Int32" message.data="{zone}"/></ForceSuccess>` + stations(32) + checklist(8) + `</Sequence>`
-	s := newSite(t, guarded(work, work), t.TempDir())
+	s := newSite(t, guarded(work, work))
 	var busy sync.WaitGroup
 	for _, meddle := range []func(){
 		s.reload,
@@ -159,16 +158,19 @@ type site struct {
 	stopped chan time.Time // nil unless a stop is awaited
 }
 
-func newSite(b testing.TB, xml, recordDir string) *site {
+func newSite(b testing.TB, xml string) *site {
+	procs := runtime.GOMAXPROCS(0)
+	loop.KeepAProcessor()
+	b.Cleanup(func() { runtime.GOMAXPROCS(procs) })
 	s := &site{b: b, loop: &timedLoop{Real: loop.NewReal()}}
 	path, settings, bus := filepath.Join(b.TempDir(), "tree.xml"), executor.Parameters(), membus.New(s.loop)
 	require.NoError(b, os.WriteFile(path, []byte(xml), 0o600))
-	must(settings.Apply([]params.Override{{Name: "tree", Value: path}, {Name: "record_dir", Value: recordDir}, {Name: "blackboard.goal", Value: "5;0;0"}, {Name: "input_timeout", Value: 0.2}}))
+	must(settings.Apply([]params.Override{{Name: "tree", Value: path}, {Name: "blackboard.goal", Value: "5;0;0"}, {Name: "input_timeout", Value: 0.2}}))
 	logs := rosout.New(io.Discard, rosout.Options{})
 	node := must(ros.NewNode(s.loop, bus.Dial, ros.Options{Identity: ros.Identity{Name: "bt_executor"}, Log: slog.New(logs)}))
 	require.NoError(b, logs.Attach(node))
 	s.addRobot(must(ros.NewNode(s.loop, bus.Dial, ros.Options{Identity: ros.Identity{Name: "robot"}})))
-	e := must(executor.New(node, executor.Options{Params: settings, AroundBuild: heap.Postpone}))
+	e := must(executor.New(node, executor.Options{Params: settings, Recording: record.In(b.TempDir(), "/bt_executor"), AroundBuild: heap.Postpone}))
 
 	s.executor = e
 	started := make(chan error, 1)

@@ -12,7 +12,7 @@ import (
 
 var ordersSpec = bt.Spec{
 	Name: "Orders", Kind: bt.KindAction, Steady: true, Slot: true, Instant: true,
-	Doc: "Marks the place where a `~/execute_tree` goal runs, and fails while there is none. " +
+	Doc: "Marks the place where a ~/execute_tree goal runs, and fails while there is none. " +
 		"A tree that has no Orders runs them in place of the last child of its reactive root.",
 	New: func(*bt.Config) (bt.Behavior, error) {
 		return bt.Func(func(n *bt.Node) bt.Status { return n.Fail("there is no order") }), nil

@@ -27,7 +27,7 @@ func Parameters() *params.Set {
 		params.Decl{Name: "nodes", Default: []string{}, Description: "YAML files that describe further leaves. A change takes effect at the next reload."},
 		params.Decl{Name: blackboardFamily, Family: true, Description: "A key of the root blackboard. An array is written as a;b;c. A change takes effect at once."},
 		params.Decl{Name: "tick_rate", Default: 10.0, Range: &params.Range{Min: 0.1, Max: 1000}, Description: "Ticks a second when nothing happens. Inputs, goals and timers cause a tick at once, and a tree that only waits for those gets one a second."},
-		params.Decl{Name: "until", Default: untilStopped, Choices: []string{untilStopped, untilDone}, Description: "stopped keeps ticking after the root completes; done exits with it, with status 0 for a SUCCESS that rests on no guard."},
+		params.Decl{Name: "until", Default: untilStopped, Choices: []string{untilStopped, untilDone}, Description: "stopped keeps ticking after the root completes; done exits with it, with status 0 if it succeeded. A guard that holds the robot does not end the run."},
 		params.Decl{Name: "run_main_tree", Default: true, Description: "Run the main tree once active. If false, wait for ~/execute_tree or ~/resume."},
 		params.Decl{Name: "input_timeout", Default: 3.0, Range: &params.Range{Max: 3600}, Description: "Seconds that the first tick waits for a first message on each input."},
 		params.Decl{Name: "stop_timeout", Default: 4.0, Range: &params.Range{Max: 3600}, Description: "Seconds that a shutdown, a deactivation or the end of ~/execute_tree waits for goals to end. The first two also give clean-ups that long."},

@@ -14,7 +14,7 @@ import (
 
 const (
 	viewPeriod   = 200 * time.Millisecond
-	recordPeriod = 500 * time.Millisecond
+	recordPeriod = time.Second
 	// stopGap is the least time before the extra sample that shows the world as a stop left it.
 	stopGap = 50 * time.Millisecond
 	// maxPolled bounds the nodes that one sample asks for their reason: so many that run, and so many others. The rest have their turn later.
