@@ -62,3 +62,14 @@ func TestROSLaunchWithTheSimulatedRobot(t *testing.T) {
 		assert.Contains(t, launch.output(), "0 aborted, 0 still running")
 	})
 }
+
+func TestROSLaunchInterruptedInMidDrive(t *testing.T) {
+	asInstalled(t, func(t *testing.T, h *rosWorld) {
+		launch := h.launch("bt_executor", "sim.launch.py", "goal:=100;0;0")
+		launch.awaitOutput("to (100.00, 0.00)")
+		assert.Regexp(t, `Node +/sim/bt_executor\n`, h.told("status", "--timeout", patience.String()))
+		endsCleanly(launch)
+		assert.Contains(t, launch.output(), "1 accepted, 1 cancelled, 0 succeeded, 0 aborted, 0 still running")
+		assert.Regexp(t, `Last stop, .* NavigateToGoal halted: .*; goal ended`, h.told("replay"))
+	})
+}

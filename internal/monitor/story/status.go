@@ -100,10 +100,10 @@ func (s *Status) Now(most int) []Sentence {
 // Unwanted tells of the goals that outlive their leaves.
 func (s *Status) Unwanted() (sentences []Sentence) {
 	for _, g := range s.Goals {
-		switch {
-		case g.WaitingFor == awaitsDenial:
+		switch g.WaitingFor {
+		case awaitsDenial:
 			sentences = append(sentences, Sentence{Warn, "The robot may yet move: " + g.Name + " is " + awaitsDenial})
-		case g.WaitingFor == awaitsCancel:
+		case awaitsCancel:
 			sentences = append(sentences, Sentence{Error, "The robot may still be moving: " + g.Name + " is no longer wanted, but has not ended"})
 		}
 	}
