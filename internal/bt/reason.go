@@ -1,5 +1,7 @@
 package bt
 
+import "cmp"
+
 // note is what a node said about its latest tick.
 type note struct {
 	at     uint64 // the value of Node.ticked that it belongs to
@@ -38,7 +40,7 @@ func (n *Node) Reason() string {
 		return ""
 	}
 	// What a guard led to says little without the guard.
-	if guard := n.tickedBefore(child.ticked); guard != nil && guard.element.Spec.Guard && guard.last == Success && n.last == Success {
+	if guard := n.guardBefore(child); guard != nil && n.last == Success {
 		return guard.Account() + ", then " + child.Account()
 	}
 	return child.Account()
@@ -113,6 +115,16 @@ func (n *Node) tickedBefore(count uint64) *Node {
 	return last
 }
 
+// guardBefore returns the last guard that succeeded before child in n's latest tick, or nil.
+func (n *Node) guardBefore(child *Node) (guard *Node) {
+	for _, c := range n.children {
+		if n.ticked < c.ticked && c.ticked < child.ticked && c.element.Spec.Guard && c.last == Success {
+			guard = c
+		}
+	}
+	return guard
+}
+
 // haltCause says why n, in the middle of its tick, halts a child.
 func (n *Node) haltCause() string {
 	if own := n.ownReason(); own != "" {
@@ -132,7 +144,7 @@ func (n *Node) haltCause() string {
 		if next == nil {
 			return takesOver
 		}
-		if trigger := branch.tickedBefore(next.ticked); trigger != nil && trigger.last.Done() {
+		if trigger := cmp.Or(branch.guardBefore(next), branch.tickedBefore(next.ticked)); trigger != nil && trigger.last.Done() {
 			return trigger.Account() + ", so " + takesOver
 		}
 		branch = next

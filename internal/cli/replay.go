@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -87,7 +88,7 @@ func (r *replay) choose(paths []string, given func(flag string) bool) (err error
 	case given("run"):
 		r.chosen = r.runs[r.number-1 : r.number]
 	case len(paths) == 0 && !given("at"):
-		r.chosen = r.runs[len(r.runs)-1:]
+		r.chosen = []*record.Run{record.Latest(r.runs)}
 	}
 	if !given("at") {
 		return nil
@@ -140,7 +141,7 @@ func (r *replay) export() error {
 }
 
 func (r *replay) serve(ctx context.Context) error {
-	opened := r.chosen[len(r.chosen)-1]
+	opened := record.Latest(r.chosen)
 	// A bad file is told of here, since the page cannot.
 	if err := opened.Read(func(*story.Entry) error { return nil }, r.warn); err != nil {
 		return err
@@ -155,7 +156,11 @@ func (r *replay) serve(ctx context.Context) error {
 	}
 	var runs []page.Run
 	for _, run := range r.runs {
-		runs = append(runs, page.Run{ID: run.ID, Node: run.Node, Label: run.String(), Read: func(take func(*story.Entry) error) error {
+		var before strings.Builder
+		if run.Before != nil {
+			describe(&before, "Before that: ", run.Before)
+		}
+		runs = append(runs, page.Run{ID: run.ID, Node: run.Node, Label: run.String(), Before: before.String(), Read: func(take func(*story.Entry) error) error {
 			return run.Read(take, func(string) {})
 		}})
 	}

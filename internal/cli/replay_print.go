@@ -12,8 +12,12 @@ import (
 	"bt_executor/internal/printable"
 )
 
-// leadUp is how many lines come before the moment of --at.
-const leadUp = 20
+const (
+	// leadUp is how many lines come before the moment of --at.
+	leadUp = 20
+	// recent is how long before that moment the end of another run still matters.
+	recent = 5 * time.Minute
+)
 
 func (r *replay) print() error {
 	out := bufio.NewWriter(r.out)
@@ -37,22 +41,26 @@ func (r *replay) print() error {
 			err = r.printRun(out, r.chosen[i], warn)
 		}
 	}
-	if err == nil {
-		r.recallCrash(out)
+	if err == nil && !r.list {
+		r.recall(out)
 	}
 	return errors.Join(err, out.Flush())
 }
 
 func describe(out io.Writer, lead string, run *record.Run) {
 	fmt.Fprintf(out, "%s%v\n", lead, run)
-	if run.Stop.Text != "" {
-		fmt.Fprintf(out, "  Last stop, at %s: %s\n", run.Stop.Time.Format(time.TimeOnly), printable.Line(run.Stop.Text))
+	if layout := time.TimeOnly; run.Stop.Text != "" {
+		if run.Start.YearDay() != run.End.YearDay() {
+			layout = time.DateTime
+		}
+		fmt.Fprintf(out, "  Last stop, at %s: %s\n", run.Stop.Time.Format(layout), printable.Line(run.Stop.Text))
 	}
 }
 
-// recallCrash keeps a restart from hiding the crash before it.
-func (r *replay) recallCrash(out io.Writer) {
-	if before := r.chosen[0].Before; !r.list && before != nil && (before.Ending == record.Crashed || before.Ending == record.BrokenOff) {
+// recall keeps a restart from hiding a crash before it, or a stop in the minute that was asked about.
+func (r *replay) recall(out io.Writer) {
+	before := r.chosen[0].Before
+	if before != nil && (before.Ending != record.ShutDown || r.moment.Sub(before.End).Abs() < recent) {
 		describe(out, "\nBefore that: ", before)
 	}
 }
@@ -90,7 +98,7 @@ func (r *replay) printMoment(out io.Writer, run *record.Run, warn func(string)) 
 	}
 	fmt.Fprintf(out, "\nAt %s:\n", r.moment.Format(time.DateTime))
 	if r.moment.After(run.End) && run.Ending != record.ShutDown && run.Ending != record.Crashed {
-		fmt.Fprintf(out, "The recording ends before that, at %s. This is how things stood then.\n", run.End.Format(time.DateTime))
+		fmt.Fprintf(out, "The recording ends before that, at %s. This is the last that it knows.\n", run.End.Format(time.DateTime))
 	}
 	status := summary.Status()
 	status.Print(out, uptime-status.Stop.Uptime)

@@ -102,8 +102,8 @@ func twoRuns(t *testing.T) {
 func TestReplayListsAndChoosesRuns(t *testing.T) {
 	twoRuns(t)
 	_, list := replayed("--list")
-	assert.Regexp(t, `^Run 1 of /bt_executor, 2026-12-25 20:41:\d+ to 20:42:05, shut down\n  Last stop, at 20:42:05: NavigateToGoal halted.*\n`+
-		`Run 2 of /a\\u202e\\x1b, 2026-12-26 .*, broken off\n  Last stop, .* the executor is gone.*\n$`, list)
+	assert.Regexp(t, `^Run 1 of /bt_executor in domain-7, 2026-12-25 20:41:\d+ to 20:42:05, shut down\n  Last stop, at 20:42:05: NavigateToGoal halted.*\n`+
+		`Run 2 of /a\\u202e\\x1b in domain-0, 2026-12-26 .*, broken off\n  Last stop, .* the executor is gone.*\n$`, list)
 	_, latest := replayed()
 	assert.Regexp(t, `^Run 2 of`, latest)
 	assert.Contains(t, latest, `halted: Check\u202e succeeded`)

@@ -116,7 +116,7 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 	defer e.ReleaseGuardian()
 	e.Start(func(err error) {
 		if err != nil {
-			stop("it could not start: "+err.Error(), err, exitCannotStart)
+			stop("it could not start", err, exitCannotStart)
 			return
 		}
 		started(h, e)

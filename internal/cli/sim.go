@@ -120,5 +120,9 @@ func readLines(r io.Reader, take func(line string)) {
 }
 
 func tally(c simrobot.Counts) string {
-	return fmt.Sprintf("The server's count of goals: %d accepted, %d cancelled, %d succeeded, %d aborted, %d still running.", c.Accepted, c.Cancelled, c.Succeeded, c.Aborted, c.Running)
+	running, inner := c.Accepted-c.Cancelled-c.Succeeded-c.Aborted, ""
+	if c.Running > running {
+		inner = " The controller is still following a path."
+	}
+	return fmt.Sprintf("The server's count of goals: %d accepted, %d cancelled, %d succeeded, %d aborted, %d still running.%s", c.Accepted, c.Cancelled, c.Succeeded, c.Aborted, running, inner)
 }

@@ -101,7 +101,7 @@ func TestReplayTellsOfACrashAndOfTheGuardiansWork(t *testing.T) {
 	assert.NotContains(t, told, "moving")
 
 	w.executor("-p", "tree:=missing.xml").exitCode()
-	assert.Regexp(t, `(?s)^Run 2 .*, shut down\n.*it could not start: .*missing.xml.*Before that: Run 1 .*`+crash, w.told("replay"))
+	assert.Regexp(t, `(?s)^Run 2 .*, shut down\n.*Last stop.* could not start: .*missing.xml.*Before that: Run 1 .*`+crash, w.told("replay"))
 }
 
 func TestAnExitThatLeavesAGoalIsNoCrash(t *testing.T) {

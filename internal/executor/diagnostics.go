@@ -47,6 +47,9 @@ func (e *Executor) findings(health func() []inputs.Health) []Finding {
 		}
 		list = append(list, verdict("clock", inputs.Warn, problem, "following /clock"))
 	}
+	if e.opts.Recording.Dir != "" {
+		list = append(list, troubled("recording", e.monitor.RecordingTrouble(), e.opts.Recording.Dir))
+	}
 	if dropped := e.monitor.Dropped().Total(); dropped > 0 {
 		list = append(list, Finding{"observers", inputs.Warn, fmt.Sprintf("%d entries were dropped so that no tick had to wait", dropped)})
 	}

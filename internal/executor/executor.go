@@ -170,7 +170,12 @@ func (e *Executor) Start(done func(error)) {
 		done(nil)
 		return
 	}
-	e.lifecycle.Start(done)
+	e.lifecycle.Start(func(err error) {
+		if err != nil && e.endReason == "" {
+			e.monitor.Faulted("the executor could not start: " + err.Error())
+		}
+		done(err)
+	})
 }
 
 // Stop halts the tree, waits for its goals and calls done: with an error that names them if some did not end.

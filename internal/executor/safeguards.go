@@ -13,7 +13,6 @@ import (
 	"bt_executor/internal/goals/guardian"
 	"bt_executor/internal/goals/journal"
 	"bt_executor/internal/monitor/record"
-	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/params"
 	"bt_executor/internal/ros/rosargs"
@@ -70,7 +69,7 @@ func (e *Executor) startStores() (stores []goals.Store) {
 	}
 	if e.opts.Guardian != nil && e.params.Bool("guardian") {
 		e.guardian = guardian.Supervise(e.node.Loop, e.log, e.opts.Guardian)
-		e.guardian.Stalled = func(why error) { e.monitor.Stopped(story.Error, why.Error()) }
+		e.guardian.Stalled = func(why error) { e.monitor.Faulted(why.Error()) }
 		stores = append(stores, e.guardian)
 	}
 	return stores

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/monitor/story"
 )
 
 // This file ticks the tree, and acts on how the tick ended.
@@ -39,11 +38,7 @@ func (e *Executor) tickTree() (next time.Time, asked bool) {
 		e.fail(err)
 	case o != nil && o.result != bt.Idle:
 		why := outcome(o.id, o.graft.Root().Child())
-		if o.result == bt.Success {
-			e.monitor.Succeeded(fmt.Sprintf("%s ended with %v", o.id, o.result), o.graft.Root().Child().Reason())
-		} else {
-			e.monitor.Stopped(story.Info, why)
-		}
+		e.monitor.OrderEnded(o.result == bt.Success, why)
 		if e.endOrder(o.result == bt.Success, why); overruled != "" && e.mainWanted {
 			e.operator.LeaveRobot(overruled)
 		}
@@ -93,7 +88,7 @@ func (e *Executor) finish(state State, why string, failure error) {
 // fail takes the error of a tick, which has halted the tree. The branches above the faulty one go on.
 func (e *Executor) fail(fault error) {
 	e.log.Error(fault.Error())
-	e.monitor.Stopped(story.Error, "the tree met an error: "+fault.Error())
+	e.monitor.Faulted("the tree met an error: " + fault.Error())
 	e.fault = fault.Error()
 	o, host := e.order, e.host()
 	if o == nil && e.mainWanted && e.untilDone() {

@@ -25,8 +25,13 @@ func (r *narrator) goal(it *item) {
 	e.UID = g.uid
 	switch it.goal.Kind {
 	case ledger.Sent:
-		r.goals = append(r.goals, g)
+		if r.goals = append(r.goals, g); g.leaf != nil {
+			r.stops.sent(g.leaf)
+		}
 	case ledger.Accepted:
+		if g.halt == nil {
+			r.stops.accepted(g.leaf)
+		}
 		if g.accepted = true; !g.sent.IsZero() {
 			e.Text += " after " + span(e.Time.Sub(g.sent))
 		}
@@ -83,6 +88,9 @@ func (r *narrator) openGoal(it *item) *openGoal {
 
 func (r *narrator) goalEnded(g *openGoal, e *story.Entry) {
 	r.goals = slices.DeleteFunc(r.goals, func(other *openGoal) bool { return other == g })
+	if !slices.ContainsFunc(r.goals, func(other *openGoal) bool { return other.leaf == g.leaf }) && g.halt == nil {
+		delete(r.stops.underWay, g.leaf)
+	}
 	if g.sent.IsZero() {
 		e.Level = story.Info // it was adopted with a warning, and no leaf will tell its end
 	}

@@ -36,7 +36,7 @@ func TestAStoryThatLagsIsTheSameStory(t *testing.T) {
 		place := r.tree.Nodes()[navigateUID-2]
 		r.tree.Attach(must(place.NewGraft(r.tree.Nodes()[1].Element())))
 		r.SetTree(r.tree)
-		r.Stopped(story.Info, "it is over")
+		r.Faulted("it is over")
 		r.State("running", "an order came")
 		r.answers["CheckEmergency"] = answer{bt.Success, "it is set"}
 		r.tick(r.event(ledger.CancelAsked, 1, ""))

@@ -114,27 +114,27 @@ func (m *Monitor) SetTree(tree *bt.Tree) {
 	})
 }
 
-// Stopped tells of a stop that no node's result shows.
-func (m *Monitor) Stopped(level story.Level, text string) {
+// Faulted tells of an error that has stopped the robot, and that no node's result shows.
+func (m *Monitor) Faulted(text string) { m.tellEnd(story.Error, text, m.narrator.stops.fault) }
+
+// OrderEnded tells of that, since the tree goes on.
+func (m *Monitor) OrderEnded(succeeded bool, text string) {
+	m.tellEnd(story.Info, text, func(e *story.Entry) {
+		if !succeeded {
+			m.narrator.stops.orderFailed(e)
+		}
+	})
+}
+
+// tellEnd leaves the log to the caller.
+func (m *Monitor) tellEnd(level story.Level, text string, judge func(*story.Entry)) {
 	if m.catchUp(); m.closed {
 		return
 	}
 	e := &story.Entry{Time: m.node.Loop.Now(), Kind: story.KindNote, Level: level, Text: clip(text)}
 	m.inTurn(1, func(int) {
-		m.narrator.stops.mark(e)
+		judge(e)
 		m.sampler.heard(e)
-		m.pass(e)
-	})
-}
-
-// Succeeded tells that some work is done, such as "Visit ended with SUCCESS", although the tree goes on.
-func (m *Monitor) Succeeded(text, reason string) {
-	if m.catchUp(); m.closed {
-		return
-	}
-	e := &story.Entry{Time: m.node.Loop.Now(), Kind: story.KindNote, Level: story.Info, Text: story.Because(text, clip(reason))}
-	m.inTurn(1, func(int) {
-		m.narrator.stops.success(e, text)
 		m.pass(e)
 	})
 }
@@ -194,6 +194,14 @@ func (m *Monitor) LastStop() story.Stop {
 // Dropped counts what was lost so that no tick had to wait.
 func (m *Monitor) Dropped() story.Drops {
 	return story.Drops{Story: m.backlog.dropped, Page: m.outlets.pageDropped.Load(), Recording: m.outlets.recordsDropped.Load()}
+}
+
+// RecordingTrouble says why nothing can be recorded at present, or is nil.
+func (m *Monitor) RecordingTrouble() error {
+	if m.outlets.recorder == nil {
+		return nil
+	}
+	return m.outlets.recorder.Trouble()
 }
 
 // PageURL is the page's address, or "" if there is no page.

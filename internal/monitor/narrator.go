@@ -26,7 +26,7 @@ type narrator struct {
 }
 
 func newNarrator(l loop.Loop, tell, tellNow func(*story.Entry)) *narrator {
-	return &narrator{loop: l, tell: tell, tellNow: tellNow, stops: stops{working: map[*bt.Node]bool{}}, waits: map[*bt.Node]*loop.Timer{}}
+	return &narrator{loop: l, tell: tell, tellNow: tellNow, stops: stops{underWay: map[*bt.Node]bool{}}, waits: map[*bt.Node]*loop.Timer{}}
 }
 
 // setTree takes a tree with the nodes that it had when it was set, and returns the entry that tells of it.
@@ -34,7 +34,7 @@ func (r *narrator) setTree(at time.Time, tree *bt.Tree, nodes []*bt.Node, descri
 	r.stopWaits()
 	grafted := tree == r.tree
 	r.tree = tree
-	maps.DeleteFunc(r.stops.working, func(n *bt.Node, _ bool) bool { return n.Tree() != tree || !n.Attached() })
+	maps.DeleteFunc(r.stops.underWay, func(n *bt.Node, _ bool) bool { return n.Tree() != tree || !n.Attached() })
 	for _, g := range r.goals {
 		if g.uid = slices.Index(nodes, g.leaf) + 1; g.uid == 0 {
 			g.leaf = nil
@@ -78,9 +78,9 @@ func (r *narrator) transition(it *item) {
 		r.judgeAction(it, e)
 		r.stops.action(it, e)
 	case n.Parent() == nil && it.To.Done():
-		subject := "the tree " + r.tree.ID()
-		e.Level, e.Text = story.Info, sentence(subject, it, reason)
-		r.stops.root(it, e, subject+verbs[it.To])
+		if e.Level, e.Text = story.Info, sentence("the tree "+r.tree.ID(), it, reason); it.To == bt.Failure {
+			r.stops.treeFailed(e)
+		}
 	}
 	r.tell(e)
 }

@@ -69,10 +69,15 @@ func TestAStalledBrowserDelaysNoTickAndCatchesUp(t *testing.T) {
 	assert.True(t, slices.ContainsFunc(recap.Recap.Entries, func(e *story.Entry) bool { return e.Tree != nil }))
 }
 
+func isForWriting(fd os.DirEntry) bool {
+	info, err := fd.Info()
+	return err == nil && info.Mode()&0o200 != 0
+}
+
 // swapDisk puts disk under the descriptor of the recording that is being written in dir.
 func swapDisk(t *testing.T, dir string, disk *os.File) {
 	for _, fd := range must(os.ReadDir("/proc/self/fd")) {
-		if path, _ := os.Readlink("/proc/self/fd/" + fd.Name()); filepath.Dir(path) == dir {
+		if path, _ := os.Readlink("/proc/self/fd/" + fd.Name()); filepath.Dir(path) == dir && isForWriting(fd) {
 			require.NoError(t, unix.Dup3(int(disk.Fd()), must(strconv.Atoi(fd.Name())), unix.O_CLOEXEC))
 			return
 		}
@@ -98,12 +103,14 @@ func TestAStalledDiskDelaysNoTickNorTheEnd(t *testing.T) {
 func TestAFullDiskIsToldOnce(t *testing.T) {
 	dir := t.TempDir()
 	r := liveRig(t, chatty, monitor.Options{Recording: record.In(dir, "/bt"), OnEntry: unheard})
+	require.Eventually(t, func() bool { _, err := record.Find([]string{dir}, func(string) {}); return err == nil }, patience, ms)
 	full := must(os.OpenFile("/dev/full", os.O_WRONLY, 0))
 	defer full.Close()
 	swapDisk(t, dir, full)
 	r.tickUntil(func(d story.Drops) bool {
 		return d.Recording > 100 && strings.Contains(r.log.String(), "no space left")
 	})
+	assert.Equal(t, record.Running, must(record.Find([]string{dir}, func(string) {}))[0].Ending)
 	_ = r.stop() // on a slow machine, the next file has already been opened
 	assert.Equal(t, 1, strings.Count(r.log.String(), "cannot record in"))
 }

@@ -91,8 +91,11 @@ func pageKeepsUp(t *testing.T, browser context.Context) {
 	resume()
 	b.is(`texts("#state")`, "running")
 
+	r.do(func() { r.Goal(r.event(ledger.Adopted, 2, "")) })
+	b.shows("#now", "may still be moving")
 	require.NoError(t, r.stop())
 	b.shows("#state, #now", "unknown|The executor cannot be reached")
+	b.shows("#now", "As last seen: The robot may still be moving")
 }
 
 func pageSurvives(t *testing.T, browser context.Context) {
@@ -138,6 +141,8 @@ func pageKeepsText(t *testing.T, browser context.Context) {
 		b.shows(place, markup)
 	}
 	b.is(`all("u").length`, 0)
+	r.do(func() { r.State("paused", "a\u202eb") })
+	b.shows("#now", `a\u202eb`)
 }
 
 func pageIsUsableWhenLarge(t *testing.T, browser context.Context) {

@@ -39,7 +39,7 @@ func openRuns(t *testing.T, browser context.Context, paths ...string) *tab {
 	warn := func(text string) { t.Error(text) }
 	var runs []page.Run
 	for _, run := range must(record.Find(paths, warn)) {
-		runs = append(runs, page.Run{ID: run.ID, Label: run.String(), Node: run.Node, Read: func(take func(*story.Entry) error) error { return run.Read(take, warn) }})
+		runs = append(runs, page.Run{ID: run.ID, Label: run.String(), Node: run.Node, Before: "Before that: a crash", Read: func(take func(*story.Entry) error) error { return run.Read(take, warn) }})
 	}
 	server := must(page.Serve(anyPort, page.Recorded(runs)))
 	t.Cleanup(func() { server.Close(context.Background()) })
@@ -75,7 +75,7 @@ func replayGoesFromStopToStop(t *testing.T, browser context.Context) {
 	b.is(`texts("#play")`, "Play")
 	b.tabTo("#slider")
 	b.keys(kb.Home)
-	b.shows("#stop", "No stop so far")
+	b.shows("#stop", "No stop so far.\nBefore that: a crash")
 	b.keys(kb.End)
 	b.is(`texts("#state, #now")`, "finalized|The executor has shut down")
 }
@@ -86,6 +86,7 @@ func replayShowsACrash(t *testing.T, browser context.Context) {
 	b.shows("#stop", "its guardian took over goal 8860d7e0 of NavigateToGoal; goal ended 22 ms later")
 	b.shows("#lines", "the guardian asked to cancel")
 	b.is(`all(".node.running, .goal.open").length`, 0)
+	b.is(`inView("NavigateToGoal")`, true)
 	b.shoot("crash")
 
 	b.press("previous-stop")
@@ -97,6 +98,7 @@ func replayShowsACrash(t *testing.T, browser context.Context) {
 		return title == "/bt_executor"
 	}, patience, 20*ms)
 	b.shows("#stop", "interrupt signal received")
+	b.is(focused, "runs")
 }
 
 func replayHasLinks(t *testing.T, browser context.Context) {
@@ -107,6 +109,7 @@ func replayHasLinks(t *testing.T, browser context.Context) {
 	b.is(`location.href === all("#moment")[0].href`, true)
 	const shown = `texts("#clock, #now, #stop")`
 	openTab(t, browser, evaluate[string](b, "location.href")).is(shown, evaluate[string](b, shown))
+	openTab(t, browser, evaluate[string](b, "location.origin")+"#run=another&at=1").shows("#now", "The run that this link names is not here")
 }
 
 // recorded plays something, and returns the folder with its recording.
@@ -146,6 +149,7 @@ func replayOpensOnTheTree(t *testing.T, browser context.Context) {
 	}))
 	b.is(`texts("#now")`, "Nothing is running. The tree succeeded: NavigateToGoal succeeded")
 	b.is(`all(".node").length`, 6)
+	openRuns(t, browser, recorded(t, mission, func(*live) {})).is(`all(".node").length`, 6) // with no stop
 }
 
 func replayOutlivesAClockStep(t *testing.T, browser context.Context) {

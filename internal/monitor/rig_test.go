@@ -76,6 +76,7 @@ func (r *rig) load(xml string) {
 	registry := builtin.Registry().Clone()
 	why := func(n *bt.Node) string { return r.answers[n.Name()].why }
 	do := func(n *bt.Node) bt.Status { return max(r.answers[n.Name()].status, bt.Running) }
+	act := func(*bt.Config) (bt.Behavior, error) { return &bt.Action{Start: do, Running: do, Why: why}, nil }
 	check := func(*bt.Config) (bt.Behavior, error) {
 		return &bt.Condition{Holds: func(n *bt.Node) bool { return r.answers[n.Name()].status == bt.Success }, Why: why}, nil
 	}
@@ -85,9 +86,8 @@ func (r *rig) load(xml string) {
 		bt.Spec{Name: "Flip", Kind: bt.KindCondition, New: func(*bt.Config) (bt.Behavior, error) {
 			return &bt.Condition{Holds: func(n *bt.Node) bool { return n.Last() != bt.Success }}, nil
 		}},
-		bt.Spec{Name: "Do", Kind: bt.KindAction, New: func(*bt.Config) (bt.Behavior, error) {
-			return &bt.Action{Start: do, Running: do, Why: why}, nil
-		}},
+		bt.Spec{Name: "Do", Kind: bt.KindAction, New: act},
+		bt.Spec{Name: "Go", Kind: bt.KindAction, New: act, Moves: func(*bt.Element) bool { return true }},
 	))
 	doc, problems := btxml.Load("mission.xml", []byte(xml), btxml.Options{Registry: registry})
 	require.NotNil(r.t, doc, "%v", problems)

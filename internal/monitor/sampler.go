@@ -15,6 +15,8 @@ import (
 const (
 	viewPeriod   = 200 * time.Millisecond
 	recordPeriod = time.Second
+	// longestSilence bounds how far a recording that breaks off can be from the truth about when.
+	longestSilence = 10 * time.Second
 	// stopGap is the least time before the extra sample that shows the world as a stop left it.
 	stopGap = 50 * time.Millisecond
 	// maxPolled bounds the nodes that one sample asks for their reason: so many that run, and so many others. The rest have their turn later.
@@ -29,6 +31,7 @@ type sampler struct {
 	timer  *loop.Timer
 	due    time.Time    // of the timer
 	at     time.Time    // of the latest sample
+	toldAt time.Time    // of the latest that was told
 	last   story.Sample // without its changes
 	levels map[string]story.Level
 
@@ -105,7 +108,8 @@ func (s *sampler) sample() {
 	for _, b := range s.boards {
 		sample.Values = b.appendChanges(sample.Values)
 	}
-	if !same || len(sample.Reasons) > 0 || len(sample.Values) > 0 {
+	if !same || len(sample.Reasons) > 0 || len(sample.Values) > 0 || s.at.Sub(s.toldAt) >= longestSilence {
+		s.toldAt = s.at
 		s.m.pass(&story.Entry{Time: s.at, Kind: story.KindSample, Sample: &sample})
 		s.m.outlets.flush()
 	}

@@ -1,89 +1,111 @@
 package monitor
 
 import (
-	"strings"
-
 	"bt_executor/internal/bt"
 	"bt_executor/internal/monitor/story"
 )
 
-// stops judges which entries answer "why did the robot stop?". Only the end of work does:
-// a wait that comes and goes while the robot stands must not hide why it stands.
+// stops judges which entries answer "why did the robot stop?". Only the end of work does,
+// and what comes and goes while the robot stands must not hide why it stands.
 type stops struct {
 	last     story.Stop
-	standing bool              // no work has begun since
-	working  map[*bt.Node]bool // the running actions that do work
-	done     string            // the sentence of the last work that succeeded since
-	drove    bool              // that work moved the robot
+	cause    cause             // of that stop, until the robot sets off again
+	underWay map[*bt.Node]bool // the leaves that are at work
+	drives   bool              // a leaf has moved the robot, so other work no longer counts
 	inTick   bool              // the tick that is being told has had its stop
 }
 
+// cause is why the robot stands. One that comes later in this list may replace an earlier one, though the robot has not moved in between.
+type cause uint8
+
+const (
+	arrival cause = iota // or none
+	halt
+	failure
+)
+
 func has(trait func(*bt.Element) bool, n *bt.Node) bool { return trait != nil && trait(n.Element()) }
 
-func works(n *bt.Node) bool {
+func moves(n *bt.Node) bool { return has(n.Element().Spec.Moves, n) }
+
+// acts reports whether a leaf does something that takes time, other than to wait or to ask.
+func acts(n *bt.Node) bool {
 	spec := n.Element().Spec
-	if spec.Instant {
-		return has(spec.Moves, n)
-	}
-	return !has(spec.Waits, n) && !has(spec.Asks, n)
+	return !spec.Instant && !has(spec.Waits, n) && !has(spec.Asks, n)
 }
 
-func (s *stops) mark(e *story.Entry) {
+func (s *stops) works(n *bt.Node) bool { return moves(n) || !s.drives && acts(n) }
+
+// open reports whether nothing is at work, and nothing has gone wrong since something was.
+func (s *stops) open() bool { return len(s.underWay) == 0 && s.cause == arrival }
+
+func (s *stops) mark(e *story.Entry, why cause) {
 	e.Stop = true
-	s.last, s.standing, s.inTick, s.done = e.AsStop(), len(s.working) == 0, true, ""
+	s.last, s.cause, s.inTick = e.AsStop(), why, true
+}
+
+// fault takes a stop that ends all work, so that the leaves' own ends are no news.
+func (s *stops) fault(e *story.Entry) {
+	clear(s.underWay)
+	s.mark(e, failure)
+}
+
+// sent takes a leaf's goal, which a server may run from now on.
+func (s *stops) sent(leaf *bt.Node) {
+	if !s.drives && moves(leaf) {
+		s.drives = true
+		clear(s.underWay)
+	}
+	if s.works(leaf) {
+		s.underWay[leaf] = true
+	}
+}
+
+func (s *stops) accepted(leaf *bt.Node) {
+	if s.underWay[leaf] {
+		s.cause = arrival
+	}
 }
 
 func (s *stops) action(it *item, e *story.Entry) {
-	n := it.Node
-	delete(s.working, n)
-	switch work := works(n); {
-	case it.Halted && (work || !s.standing && len(s.working) == 0), it.To == bt.Failure && (work || n.Parent() == nil):
-		s.mark(e)
-	case !work:
-	case it.To == bt.Running:
-		s.working[n] = true
-		s.begin()
-	case it.To != bt.Success:
-	case n.Element().Spec.Instant: // it has published a velocity
-		s.begin()
-	case it.From != bt.Running: // there was nothing to do
-	case n.Parent() == nil:
-		s.mark(e)
-	default:
-		if moves := has(n.Element().Spec.Moves, n); moves || !s.drove || s.done == "" {
-			s.done, s.drove = e.Text, moves
-		}
-	}
-}
-
-func (s *stops) begin() {
-	if s.standing {
-		s.standing, s.done = false, ""
-	}
-}
-
-// root takes the tree's result, and the words for it that leave out the reason.
-func (s *stops) root(it *item, e *story.Entry, text string) {
+	n, spec := it.Node, it.Node.Element().Spec
+	was := s.underWay[n]
+	delete(s.underWay, n)
 	switch {
-	case s.inTick:
+	case it.Halted:
+		if was || s.open() {
+			s.mark(e, halt)
+		}
 	case it.To == bt.Failure:
-		s.mark(e)
-	default:
-		s.success(e, text)
+		if s.works(n) && s.cause < failure || s.open() && (acts(n) || n.Parent() == nil) {
+			s.mark(e, failure)
+		}
+	case it.To == bt.Running:
+		if spec.Moves == nil && s.works(n) { // one that sends goals is at work only while it has one
+			s.underWay[n], s.cause = true, arrival
+		}
+	case it.To != bt.Success:
+	case spec.Instant:
+		if moves(n) { // it has published a velocity
+			s.drives, s.cause = true, arrival
+		}
+	case it.From == bt.Running && s.cause == arrival && s.works(n):
+		s.mark(e, arrival)
 	}
 }
 
-// success gives the last work as the reason, since whatever followed that did not stop the robot.
-func (s *stops) success(e *story.Entry, text string) {
-	done := s.done
-	if done == "" || s.standing && !s.inTick {
-		return
+// treeFailed takes the failure of the tree.
+func (s *stops) treeFailed(e *story.Entry) {
+	if s.cause == arrival {
+		s.mark(e, failure)
 	}
-	if !strings.Contains(e.Text, done) {
-		e.Text = story.Because(text, done)
+}
+
+// orderFailed is like treeFailed, but may add the order's name to what has just stopped it.
+func (s *stops) orderFailed(e *story.Entry) {
+	if s.cause == arrival || s.inTick {
+		s.mark(e, failure)
 	}
-	s.mark(e)
-	s.done = done // an order may end in the same tick as the tree
 }
 
 // complete adds the end of a goal to the halt of its leaf, unless there has been a later stop.

@@ -1,14 +1,15 @@
 package monitor_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
-	"bt_executor/internal/monitor/story"
 )
 
 func (r *rig) answerAndWait(v *loop.Virtual, name string, status bt.Status) {
@@ -31,12 +32,12 @@ func TestAWaitDoesNotHideWhyTheRobotStands(t *testing.T) {
 	assert.Equal(t, "Drive halted: Blocked succeeded, so Sleep takes over", r.LastStop().Text)
 }
 
-func TestTheEndOfATreeIsPutDownToItsLastWork(t *testing.T) {
-	for _, after := range []string{`<Sleep msec="1500"/>`, `<SetBlackboard output_key="k" value="1"/>`, ``} {
+func TestAnArrivalStaysTheStopWhateverFollows(t *testing.T) {
+	for _, after := range []string{`<Sleep msec="1500"/>`, `<SetBlackboard output_key="k" value="1"/>`, `<Sleep msec="60000"/>`} {
 		r, v := virtualRig(t, treeOf(`<Sequence><Do name="Drive"/>`+after+`</Sequence>`))
 		r.tick()
 		r.answerAndWait(v, "Drive", bt.Success)
-		assert.Equal(t, "the tree Main succeeded: Drive succeeded", r.LastStop().Text, after)
+		assert.Equal(t, "Drive succeeded", r.LastStop().Text, after)
 	}
 }
 
@@ -59,12 +60,55 @@ func TestAHaltOfAWaitBetweenTwoDrivesIsAStop(t *testing.T) {
 	assert.Equal(t, "Sleep halted: Emergency succeeded", r.LastStop().Text)
 }
 
-func TestAnOrderThatEndsWithItsTreeIsNamed(t *testing.T) {
-	r, _ := virtualRig(t, treeOf(`<Sequence><Do name="Drive"/><AlwaysSuccess/></Sequence>`))
+// setOff has the tree's leaf Go start, and its goal accepted.
+func (r *rig) setOff() {
+	delete(r.answers, "Go")
+	sent := r.event(ledger.Sent, 1, "")
+	sent.Node = slices.IndexFunc(r.tree.Nodes(), func(n *bt.Node) bool { return n.Name() == "Go" }) + 1
+	r.tick(sent)
+	r.Goal(r.event(ledger.Accepted, 1, ""))
+}
+
+func TestWhatFollowsAFailureDoesNotHideIt(t *testing.T) {
+	r, v := virtualRig(t, treeOf(`<ReactiveFallback><Check name="Blocked"/><Go/><ForceFailure><Sleep msec="500"/></ForceFailure></ReactiveFallback>`))
+	r.setOff()
+	r.Goal(r.event(ledger.Ended, 1, "aborted"))
+	r.answers["Go"] = answer{bt.Failure, "the server died"}
 	r.tick()
-	r.answers["Drive"] = answer{status: bt.Success}
-	r.tick()
-	r.Succeeded("Visit ended with SUCCESS", "AlwaysSuccess succeeded")
-	assert.Equal(t, "Visit ended with SUCCESS: Drive succeeded", r.LastStop().Text)
-	assert.Equal(t, story.KindNote, r.entries[len(r.entries)-1].Kind)
+	died := r.LastStop()
+	assert.Equal(t, "Go failed: the server died", died.Text)
+	r.answerAndWait(v, "Go", bt.Failure) // and so does the tree
+	r.answerAndWait(v, "Go", bt.Running) // with no goal
+	r.answerAndWait(v, "Blocked", bt.Success)
+	assert.Contains(t, r.logged(), "INFO Go halted: Blocked succeeded")
+	assert.Equal(t, died, r.LastStop())
+
+	delete(r.answers, "Blocked")
+	r.setOff()
+	r.answerAndWait(v, "Blocked", bt.Success)
+	assert.Equal(t, "Go halted: Blocked succeeded", r.LastStop().Text)
+}
+
+func TestAHangIsNotHiddenByWhatItDidToTheGoal(t *testing.T) {
+	for _, next := range []string{"Go", "Blocked"} {
+		r, v := virtualRig(t, treeOf(`<ReactiveFallback><Inverter><Check name="Blocked"/></Inverter><Go/></ReactiveFallback>`))
+		r.answers["Blocked"] = answer{status: bt.Success}
+		r.setOff()
+		r.Faulted("it hung")
+		r.answerAndWait(v, next, bt.Failure)
+		assert.Equal(t, "it hung", r.LastStop().Text, next)
+	}
+}
+
+func TestOtherWorkIsNoStopOfARobotThatDrives(t *testing.T) {
+	r, v := virtualRig(t, treeOf(`<ReactiveFallback><Sequence><Guard name="Blocked"/><Do name="Lamp"/><Do name="Horn"/></Sequence>
+		<Parallel success_count="2"><Go/><ForceSuccess><Timeout msec="500"><Do name="Plan"/></Timeout></ForceSuccess></Parallel></ReactiveFallback>`))
+	r.setOff()
+	r.answerAndWait(v, "Plan", bt.Running)
+	assert.Zero(t, r.LastStop())
+	r.answers["Lamp"] = answer{status: bt.Success}
+	r.answerAndWait(v, "Blocked", bt.Success)
+	r.answerAndWait(v, "Horn", bt.Success)
+	assert.Equal(t, "Go halted: Blocked succeeded, so Horn takes over", r.LastStop().Text)
+	assert.Equal(t, "Blocked succeeded, then Horn succeeded", r.tree.Root().Reason())
 }

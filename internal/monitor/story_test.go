@@ -81,7 +81,7 @@ func TestArrivingIsAStopToo(t *testing.T) {
 	r.drive(1)
 	r.answers["NavigateToGoal"] = answer{status: bt.Success}
 	r.tick()
-	assert.Equal(t, "the tree Mission succeeded: NavigateToGoal succeeded", r.LastStop().Text)
+	assert.Equal(t, "NavigateToGoal succeeded", r.LastStop().Text)
 }
 
 func TestAHaltOutsideATickIsToldUnasked(t *testing.T) {

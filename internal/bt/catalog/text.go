@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,12 +29,14 @@ func summary(spec *bt.Spec) string {
 	if spec.AliasOf != "" {
 		return aliasOf(printable.Line(spec.AliasOf))
 	}
-	first, _, more := strings.Cut(describe(spec.Doc, 0), ". ")
-	if more {
-		first += "."
+	doc := describe(spec.Doc, 0)
+	if end := sentenceEnd.FindStringIndex(doc); end != nil {
+		doc = doc[:end[0]+1]
 	}
-	return describe(first, spec.Only)
+	return describe(doc, spec.Only)
 }
+
+var sentenceEnd = regexp.MustCompile(`\. \p{Lu}`)
 
 // Text describes each type with its own ports, and then the ports that they share.
 func Text(specs []*bt.Spec) string {

@@ -33,7 +33,7 @@ type beat struct {
 
 // Live follows an executor.
 func Live(x Executor) Source {
-	return Source{x.tell}
+	return Source{func(string) bool { return false }, x.tell}
 }
 
 func (x Executor) tell(ctx context.Context, _ string, out *stream) error {

@@ -13,18 +13,21 @@ type Run struct {
 	ID    string `json:"id"`
 	Label string `json:"label"`
 	Node  string `json:"-"`
+	// Before tells of the run before, if any.
+	Before string `json:"-"`
 	// Read goes through the story afresh.
 	Read func(take func(*story.Entry) error) error `json:"-"`
 }
 
 // Recorded tells the run that a browser names, or else the last.
 func Recorded(runs []Run) Source {
-	return Source{func(_ context.Context, id string, out *stream) error {
+	index := func(id string) int { return slices.IndexFunc(runs, func(r Run) bool { return r.ID == id }) }
+	return Source{func(id string) bool { return index(id) >= 0 }, func(_ context.Context, id string, out *stream) error {
 		run := runs[len(runs)-1]
-		if i := slices.IndexFunc(runs, func(r Run) bool { return r.ID == id }); i >= 0 {
+		if i := index(id); i >= 0 {
 			run = runs[i]
 		}
-		if err := out.open(opening{Title: run.Node, Run: run.ID, Runs: runs}); err != nil {
+		if err := out.open(opening{Title: run.Node, Run: run.ID, Runs: runs, Before: run.Before}); err != nil {
 			return err
 		}
 		return run.tell(out)

@@ -12,6 +12,7 @@ import (
 
 // Source is where the page's story comes from. It answers in JSON Lines: an opening, then entries, and among them what they add up to.
 type Source struct {
+	has  func(run string) bool
 	tell func(ctx context.Context, run string, out *stream) error
 }
 
@@ -19,8 +20,9 @@ type opening struct {
 	Title string `json:"title"`
 	Live  bool   `json:"live"`
 	// Of a replay:
-	Run  string `json:"run,omitempty"`
-	Runs []Run  `json:"runs,omitempty"`
+	Run    string `json:"run,omitempty"`
+	Runs   []Run  `json:"runs,omitempty"`
+	Before string `json:"before,omitempty"`
 }
 
 // headline is the top of the page, as of the entry before it.
@@ -31,16 +33,21 @@ type headline struct {
 }
 
 // mostLines is how many leaves, goals or problems a headline names.
-const mostLines = 3
+const mostLines = 8
 
 // ServeHTTP tells the story to one browser.
 func (s Source) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	run := r.URL.Query().Get("run")
+	if run != "" && !s.has(run) {
+		http.Error(w, "The run that this link names is not here. Remove the # and what follows from the address.", http.StatusNotFound)
+		return
+	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	if r.Method == http.MethodHead {
 		return
 	}
 	out := &stream{control: http.NewResponseController(w), json: json.NewEncoder(w)}
-	if s.tell(r.Context(), r.URL.Query().Get("run"), out) != nil {
+	if s.tell(r.Context(), run, out) != nil {
 		panic(http.ErrAbortHandler) // so that the page does not take a part of the story for the whole
 	}
 }

@@ -49,6 +49,16 @@ func nameOf(stem string, number int, start time.Time) string {
 	return fmt.Sprintf("%s-%06d-%s.jsonl", stem, number, start.UTC().Format("20060102T150405Z"))
 }
 
+// parseName returns "" for a name that the recorder did not give.
+func parseName(name string) (stem string, number int) {
+	parts := fileName.FindStringSubmatch(name)
+	if parts == nil {
+		return "", 0
+	}
+	number, _ = strconv.Atoi(parts[2]) // the pattern admits only a number that fits
+	return parts[1], number
+}
+
 // list returns the recordings in a directory, by node and then oldest first.
 func list(dir string) ([]file, error) {
 	entries, err := os.ReadDir(dir)
@@ -57,13 +67,12 @@ func list(dir string) ([]file, error) {
 	}
 	var files []file
 	for _, entry := range entries {
-		parts := fileName.FindStringSubmatch(entry.Name())
-		if parts == nil {
+		stem, number := parseName(entry.Name())
+		if stem == "" {
 			continue
 		}
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-			number, _ := strconv.Atoi(parts[2]) // the pattern admits only a number that fits
-			files = append(files, file{filepath.Join(dir, entry.Name()), parts[1], number, info.Size(), info.ModTime()})
+			files = append(files, file{filepath.Join(dir, entry.Name()), stem, number, info.Size(), info.ModTime()})
 		}
 	}
 	slices.SortFunc(files, func(a, b file) int { return cmp.Or(cmp.Compare(a.stem, b.stem), cmp.Compare(a.number, b.number)) })

@@ -18,7 +18,7 @@ var clockLayouts = []string{"15:04", "15:04:05"}
 // ParseTime reads a time in the zone of the latest run. It stands for the end of its minute or second, so that 03:00 has seen a stop at 03:00:20.
 // Without a date it is the last such time in the runs, or one since their end if that is nearer.
 func ParseTime(text string, runs []*Run, now time.Time) (time.Time, error) {
-	end := runs[len(runs)-1].End
+	end := slices.MaxFunc(runs, func(a, b *Run) int { return a.End.Compare(b.End) }).End
 	text = strings.ToUpper(strings.Join(strings.Fields(text), "T"))
 	for i, clock := range clockLayouts {
 		rest := []time.Duration{time.Minute, time.Second}[i]

@@ -46,7 +46,6 @@ func create(opts Options, now time.Time, recap, line int) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	holdLock(f)
 	o := &output{file: f, buffer: bufio.NewWriterSize(f, 16<<10), limit: limit}
 	o.writePreamble(header)
 	if err := o.flush(); err != nil {

@@ -71,8 +71,15 @@ func (p Place) pruneHome(room int64) {
 	_ = prune(others, room)
 }
 
-// holdLock marks a file as being written, until it is closed or the process dies. Not every file system can.
-func holdLock(f *os.File) { _ = syscall.Flock(int(f.Fd()), syscall.LOCK_EX) }
+// lock marks a file as the latest of a run that goes on, until it is released or the process dies. Not every file system can.
+func lock(path string) (release func()) {
+	f, err := os.Open(path)
+	if err != nil {
+		return func() {}
+	}
+	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_EX)
+	return func() { f.Close() }
+}
 
 func isLocked(path string) bool {
 	f, err := os.Open(path)

@@ -54,14 +54,15 @@ type Recorder struct {
 	missed   uint64        // since then
 	now      *story.Entry  // the one in hand
 	syncedAt time.Time
+	unlock   func()                // the latest file, which stays locked when it has failed
+	trouble  atomic.Pointer[error] // err, for other goroutines
 }
 
 // Start records until the feed is closed. A disk that fails is no error, now or later: the robot matters more than its record.
 func Start(feed *story.Feed, opts Options) *Recorder {
 	opts.FileBytes, opts.Files = cmp.Or(opts.FileBytes, DefaultFileBytes), cmp.Or(opts.Files, DefaultFiles)
-	r := &Recorder{opts: opts, reader: feed.Follow(opts.Dropped), done: make(chan struct{}), now: new(story.Entry)}
-	var err error
-	if r.out, err = create(opts, time.Now(), 0, 0); err != nil {
+	r := &Recorder{opts: opts, reader: feed.Follow(opts.Dropped), done: make(chan struct{}), now: new(story.Entry), unlock: func() {}}
+	if err := r.create(time.Now(), 0, 0); err != nil {
 		r.fail(err)
 	}
 	go r.run()
@@ -78,9 +79,26 @@ func (r *Recorder) Wait(ctx context.Context) error {
 	}
 }
 
+// Trouble says why nothing can be recorded at present, or is nil.
+func (r *Recorder) Trouble() error {
+	if err := r.trouble.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (r *Recorder) create(now time.Time, recap, line int) (err error) {
+	if r.out, err = create(r.opts, now, recap, line); err == nil {
+		defer r.unlock()
+		r.unlock = lock(r.out.file.Name())
+	}
+	return err
+}
+
 func (r *Recorder) run() {
 	defer close(r.done)
 	defer r.reader.Close()
+	defer func() { r.unlock() }()
 	for closed := false; !closed; {
 		var entries []*story.Entry
 		entries, closed = r.reader.Next(context.Background())
@@ -93,6 +111,9 @@ func (r *Recorder) run() {
 		}
 		if r.out != nil {
 			r.settle(stop, closed)
+		}
+		if r.err == nil {
+			r.trouble.Store(nil)
 		}
 	}
 }
@@ -119,7 +140,7 @@ func (r *Recorder) makeRoom(size int) bool {
 	}
 	recap, err := encode(r.summary.Recap(r.missed), r.opts.longestLine())
 	if err == nil {
-		r.out, err = create(r.opts, r.now.Time, len(recap), size)
+		err = r.create(r.now.Time, len(recap), size)
 	}
 	if err != nil {
 		r.fail(err)
@@ -166,7 +187,7 @@ func (r *Recorder) fail(err error) {
 	first := r.err == nil
 	r.failedAt = r.now.Uptime
 	r.err = fmt.Errorf("cannot record in %s: %w", r.opts.Dir, err)
-	if first {
+	if r.trouble.Store(new(r.err)); first {
 		r.opts.Warn(fmt.Sprintf("%v; trying again every %v", r.err, retryGap))
 	}
 }

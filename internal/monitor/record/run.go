@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"bt_executor/internal/monitor/story"
@@ -14,7 +15,7 @@ type Run struct {
 	ID, Node string
 	Number   int  // among those that were found, from 1
 	Before   *Run // of the same node
-	// Start and End are by the clock as it was at the end.
+	// Start, End and Stop are by the clock as it was at the end.
 	Start, End time.Time
 	Ending     Ending
 	Stop       story.Stop // the last
@@ -30,6 +31,7 @@ type Ending string
 const (
 	ShutDown  Ending = "shut down"
 	Crashed   Ending = "crashed"
+	Hung      Ending = "hung"
 	BrokenOff Ending = "broken off"
 	Running   Ending = "still running"
 	Continued Ending = "continued in another file"
@@ -45,6 +47,8 @@ func (r *Run) String() string {
 
 func (r *Run) last() *part { return r.parts[len(r.parts)-1] }
 
+func (r *Run) folder() string { return filepath.Dir(r.last().path) }
+
 // survey reads only the last file, whose recap stands for the others.
 func (r *Run) survey() error {
 	var summary story.Summary
@@ -57,10 +61,14 @@ func (r *Run) survey() error {
 	}); err != nil || end == nil {
 		return err
 	}
-	r.Start, r.End, r.Stop = first.Time, end.Time, summary.Status().Stop
-	if byEnd := end.Time.Add(first.Uptime - end.Uptime); first.Uptime != 0 && byEnd.Sub(r.Start).Abs() > story.ClockStep {
-		r.Start = byEnd
+	byLastClock := func(t time.Time, uptime time.Duration) time.Time {
+		if byEnd := end.Time.Add(uptime - end.Uptime); first.Uptime != 0 && byEnd.Sub(t).Abs() > story.ClockStep {
+			return byEnd
+		}
+		return t
 	}
+	r.Start, r.End, r.Stop = byLastClock(first.Time, first.Uptime), end.Time, summary.Status().Stop
+	r.Stop.Time = byLastClock(r.Stop.Time, r.Stop.Uptime)
 	switch state := summary.Status().State; {
 	case state == story.Finalized:
 		r.Ending = ShutDown
@@ -68,6 +76,8 @@ func (r *Run) survey() error {
 		r.Ending = Crashed
 	case live:
 		r.Ending = Running
+	case state == story.Unresponsive:
+		r.Ending = Hung
 	default:
 		r.breakOff()
 	}
@@ -80,7 +90,7 @@ func (r *Run) breakOff() {
 		return
 	}
 	r.Ending = BrokenOff
-	r.coda = story.StateEntry(r.End, story.Error, story.Gone, "its recording ends without a shutdown, as after a kill, a power cut or a full disk")
+	r.coda = story.StateEntry(r.End, story.Error, story.Gone, "its recording ends here without a shutdown, as after a kill, a power cut or a full disk")
 	r.coda.Stop = true
 	r.Stop = r.coda.AsStop()
 }
@@ -103,7 +113,13 @@ func (r *Run) Read(take func(*story.Entry) error, warn func(text string)) error 
 
 func readParts(parts []*part, warn func(string), take func(*story.Entry) error) error {
 	t := timeline{take: take}
-	for _, p := range parts {
+	for i, p := range parts {
+		if i > 0 && parts[i-1].number > 0 && p.number > parts[i-1].number+1 {
+			gap := story.Entry{Time: t.last.Time, Kind: story.KindNote, Level: story.Warn, Text: "a part of the run is missing here, up to " + p.path}
+			if err := t.add(&gap); err != nil {
+				return err
+			}
+		}
 		if err := readFile(p.path, warn, func(r *reader) error { return r.each(t.add) }); err != nil {
 			return err
 		}

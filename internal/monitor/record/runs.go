@@ -18,51 +18,78 @@ import (
 // part is a file with at least one entry.
 type part struct {
 	Header
-	path  string
-	first story.Entry // without its content
+	path   string
+	number int         // in its name, or 0
+	first  story.Entry // without its content
 }
 
 func (p *part) continues(before *part) bool {
 	return p.Node == before.Node && p.Run == before.Run && (p.Run != "" || p.first.Kind == story.KindRecap)
 }
 
-// Find returns the runs in some files and folders, oldest first. warn hears of a file in a folder that cannot be read.
+// Find returns the runs in some files and folders, in the order of their starts. warn hears of a file in a folder that cannot be read.
 func Find(paths []string, warn func(text string)) ([]*Run, error) {
-	var runs []*Run
-	latest := map[[2]string]*Run{} // by folder and node
+	var parts []*part
 	for _, path := range paths {
-		parts, err := partsAt(path, warn)
+		more, err := partsAt(path, warn)
 		if err != nil {
 			return nil, err
 		}
-		for _, p := range parts {
-			key := [2]string{filepath.Dir(p.path), p.Node}
-			if run := latest[key]; run != nil && p.continues(run.last()) {
-				run.parts = append(run.parts, p)
-				continue
-			}
-			latest[key] = &Run{ID: cmp.Or(p.Run, strings.TrimSuffix(filepath.Base(p.path), ".jsonl")), Node: p.Node, Before: latest[key], parts: []*part{p}}
-			runs = append(runs, latest[key])
-		}
+		parts = append(parts, more...)
 	}
+	runs := group(parts)
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("%s holds no recording; name the executor's record_dir, or a file", strings.Join(paths, ", "))
 	}
 	// A node's runs keep the order of their numbers, since its clock may start afresh at each boot.
-	ends := map[*Run]time.Time{}
+	starts := map[*Run]time.Time{}
 	for _, run := range runs {
 		if err := run.survey(); err != nil {
 			return nil, err
 		}
-		if ends[run] = run.End; ends[run.Before].After(run.End) {
-			ends[run] = ends[run.Before]
+		if starts[run] = run.Start; starts[run.Before].After(run.Start) {
+			starts[run] = starts[run.Before]
 		}
 	}
-	slices.SortStableFunc(runs, func(a, b *Run) int { return ends[a].Compare(ends[b]) })
+	slices.SortStableFunc(runs, func(a, b *Run) int { return starts[a].Compare(starts[b]) })
+	mixed := slices.ContainsFunc(runs, func(r *Run) bool { return r.folder() != runs[0].folder() })
 	for i, run := range runs {
-		run.Number = i + 1
+		if run.Number = i + 1; mixed {
+			run.Node += " in " + filepath.Base(run.folder())
+		}
 	}
 	return runs, nil
+}
+
+func group(parts []*part) (runs []*Run) {
+	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(a.number, b.number) })
+	latest := map[[2]string]*Run{} // by folder and node
+	for _, p := range parts {
+		key := [2]string{filepath.Dir(p.path), p.Node}
+		switch run := latest[key]; {
+		case run != nil && run.last().path == p.path: // it was named twice
+		case run != nil && p.continues(run.last()):
+			run.parts = append(run.parts, p)
+		default:
+			latest[key] = &Run{ID: cmp.Or(p.Run, strings.TrimSuffix(filepath.Base(p.path), ".jsonl")), Node: p.Node, Before: run, parts: []*part{p}}
+			runs = append(runs, latest[key])
+		}
+	}
+	return runs
+}
+
+// Latest returns the run that started last of those that go on, or else the last to end.
+func Latest(runs []*Run) (latest *Run) {
+	followed := map[*Run]bool{}
+	for _, run := range slices.Backward(runs) {
+		if followed[run.Before] = true; run.Ending == Running {
+			return run
+		}
+		if !followed[run] && (latest == nil || run.End.After(latest.End)) {
+			latest = run
+		}
+	}
+	return latest
 }
 
 func partsAt(path string, warn func(string)) (parts []*part, _ error) {
@@ -102,7 +129,8 @@ func openPart(path string) (p *part, err error) {
 		if e == nil {
 			return cmp.Or(err, fmt.Errorf("%s %w", path, errEmpty))
 		}
-		p = &part{r.Header, path, story.Entry{Time: e.Time, Uptime: e.Uptime, Kind: e.Kind}}
+		_, number := parseName(filepath.Base(path))
+		p = &part{r.Header, filepath.Clean(path), number, story.Entry{Time: e.Time, Uptime: e.Uptime, Kind: e.Kind}}
 		return nil
 	})
 	return p, err
@@ -112,12 +140,8 @@ func ignore(string) {}
 
 // sequel returns the path of the file in which the run goes on, if that is there.
 func (p *part) sequel() string {
-	name := fileName.FindStringSubmatch(filepath.Base(p.path))
-	if name == nil {
-		return ""
-	}
 	files, _ := list(filepath.Dir(p.path)) // then it is not there
-	i := slices.IndexFunc(files, func(f file) bool { return f.path == filepath.Clean(p.path) })
+	i := slices.IndexFunc(files, func(f file) bool { return f.path == p.path })
 	if i < 0 || i+1 == len(files) {
 		return ""
 	}

@@ -20,7 +20,7 @@ func TestARecordingThatBreaksOffEndsInAStop(t *testing.T) {
 	killed := saved(t, whole[:bytes.Index(whole, []byte("NavigateToGoal halted"))])
 	text := printed(t, killed)
 	assert.Contains(t, text, "error: The robot may still be moving: goal 6855c62f of NavigateToGoal on /navigate_to_pose")
-	assert.Regexp(t, `Last stop, at 20:41:5.*: the executor is gone: its recording ends without a shutdown`, text)
+	assert.Regexp(t, `Last stop, at 20:41:5.*: the executor is gone: its recording ends here without a shutdown`, text)
 	assert.NotRegexp(t, "gone|moving", printed(t, sample))
 }
 
@@ -37,6 +37,38 @@ func TestARunThatGoesOnIsNoCrash(t *testing.T) {
 	assert.Contains(t, printed(t, files[0]), "the run goes on in "+files[1])
 	r.end(t)
 	assert.Equal(t, record.BrokenOff, find(t, dir)[0].Ending)
+}
+
+func TestFilesMayBeNamedInAnyOrderAndAMissingOneIsMarked(t *testing.T) {
+	dir := t.TempDir()
+	r := newRun(dir, "/bt")
+	r.say(500)
+	r.end(t)
+	files := must(filepath.Glob(filepath.Join(dir, "*")))
+	assert.Equal(t, printed(t, dir), printed(t, files[2], files[0], files[1], files[1]))
+	assert.NotContains(t, printed(t, dir), "missing")
+	assert.Contains(t, printed(t, files[0], files[2]), "a part of the run is missing here, up to "+files[2])
+}
+
+func TestAHangThatWasNeverOverStaysTheStop(t *testing.T) {
+	place := record.In(t.TempDir(), "/bt")
+	newRunAt(place).end(t)
+	hang := story.StateEntry(start, story.Error, story.Unresponsive, "")
+	hang.Stop = true
+	require.NoError(t, place.Append(hang))
+	run := find(t, place.Dir)[0]
+	assert.Equal(t, record.Hung, run.Ending)
+	assert.Equal(t, hang.Text, run.Stop.Text)
+}
+
+func TestTheLatestRun(t *testing.T) {
+	long, brief := &record.Run{End: start.Add(time.Hour)}, &record.Run{End: start}
+	assert.Same(t, long, record.Latest([]*record.Run{long, brief}))
+	unset := &record.Run{End: time.Unix(0, 0), Before: long}
+	assert.Same(t, unset, record.Latest([]*record.Run{long, unset}))
+	assert.Equal(t, start.Day(), must(record.ParseTime("00:30", []*record.Run{long, unset}, start)).Day())
+	brief.Ending = record.Running
+	assert.Same(t, brief, record.Latest([]*record.Run{brief, long}))
 }
 
 func TestAnotherProcessAddsToItsOwnRun(t *testing.T) {
@@ -57,11 +89,13 @@ func TestADiskThatFailsFromTheStartIsAWarning(t *testing.T) {
 	require.NoError(t, os.WriteFile(dir, nil, 0o644))
 	r := newRun(dir, "/bt")
 	assert.Contains(t, <-r.warnings, "cannot record in")
+	assert.ErrorContains(t, r.Trouble(), "cannot record in")
 	require.NoError(t, os.Remove(dir))
 	require.NoError(t, os.Rename(dir+".away", dir))
 	r.told += 6000
 	r.say(1)
 	r.end(t)
+	assert.NoError(t, r.Trouble())
 	assert.Len(t, find(t, dir), 2, "its first file starts with a recap, but continues no other run")
 }
 

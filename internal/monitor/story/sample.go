@@ -2,6 +2,7 @@ package story
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -28,14 +29,15 @@ type Problem struct {
 
 func (p Problem) String() string { return p.Name + ": " + p.Text }
 
-// AllProblems includes those of the inputs.
-func (s *Sample) AllProblems() (all []Problem) {
+// AllProblems adds those of the inputs, which are often only their result.
+func (s *Sample) AllProblems() []Problem {
+	all := slices.Clone(s.Problems)
 	for _, in := range s.Inputs {
 		if in.Problem != "" {
 			all = append(all, Problem{"input " + in.Topic, cmp.Or(in.Level, Warn), in.Problem})
 		}
 	}
-	return append(all, s.Problems...)
+	return all
 }
 
 // Input is a topic that the tree reads.

@@ -35,19 +35,20 @@ type Stop struct {
 // The states that the story itself has a use for. The last two are told by others, since the executor cannot.
 const (
 	Running      = "running"
+	Faulted      = "faulted"
 	Finalized    = "finalized"
 	Unresponsive = "unresponsive"
 	Gone         = "gone"
 )
 
 // ticked has the states in which the root's result is kept up to date.
-var ticked = []string{"", Running, "idle", "faulted"}
+var ticked = []string{"", Running, "idle", Faulted}
 
 // What a goal that was sent waits for.
 const (
 	awaitsAccept = "waiting for its server to accept it"
 	awaitsResult = "waiting for its server to finish it"
-	awaitsCancel = "waiting for its server to cancel it"
+	awaitsCancel = "no longer wanted, and not known to have ended"
 	awaitsDenial = "no longer wanted, but its server may yet accept it"
 )
 
@@ -83,16 +84,20 @@ func (s *Status) Now(most int) []Sentence {
 		return append(now, Sentence{Text: Because("The executor has shut down", s.StateReason)})
 	case Gone, Unresponsive:
 		return append(now, Sentence{Error, state})
+	case Faulted:
+		now = append(now, Sentence{Error, state})
 	default:
 		now = append(now, Sentence{Text: state})
 	}
 	now = append(now, cut(working, most)...)
-	if len(working) == 0 && slices.Contains(ticked, s.State) {
+	if len(working) == 0 && slices.Contains(ticked, s.State) && (s.State != Faulted || outcomes[s.Result] != "") {
 		now = append(now, Sentence{Text: s.outcome()})
 	}
 	var problems []Sentence
 	for _, problem := range s.Problems {
-		problems = append(problems, Sentence{Warn, problem})
+		if problem != (Problem{Name: "tree", Text: s.StateReason}).String() {
+			problems = append(problems, Sentence{Warn, problem})
+		}
 	}
 	return append(now, cut(problems, most)...)
 }
@@ -104,7 +109,7 @@ func (s *Status) Unwanted() (sentences []Sentence) {
 		case awaitsDenial:
 			sentences = append(sentences, Sentence{Warn, "The robot may yet move: " + g.Name + " is " + awaitsDenial})
 		case awaitsCancel:
-			sentences = append(sentences, Sentence{Error, "The robot may still be moving: " + g.Name + " is no longer wanted, but has not ended"})
+			sentences = append(sentences, Sentence{Error, "The robot may still be moving: " + g.Name + " is " + awaitsCancel})
 		}
 	}
 	return sentences

@@ -20,7 +20,7 @@ func TestNow(t *testing.T) {
 	}
 	state := func(state, why string) *story.Entry { return story.StateEntry(time.Time{}, story.Info, state, why) }
 	sample := func(s story.Sample) *story.Entry { return &story.Entry{Kind: story.KindSample, Sample: &s} }
-	const moving = "error The robot may still be moving: goal 01234567 of Drive on /go is no longer wanted, but has not ended"
+	const moving = "error The robot may still be moving: goal 01234567 of Drive on /go is no longer wanted, and not known to have ended"
 	type entries = []*story.Entry
 
 	var s story.Summary
@@ -41,8 +41,9 @@ func TestNow(t *testing.T) {
 			Reasons:  map[int]string{1: "an emergency"},
 			Inputs:   []story.Input{{Topic: "/good"}, {Topic: "/scan", Problem: "stale"}},
 			Problems: []story.Problem{{Name: "server /go", Text: "missing"}},
-		})}, []string{"Nothing is running. The tree succeeded: an emergency", "warn input /scan: stale", "warn server /go: missing"}},
+		})}, []string{"Nothing is running. The tree succeeded: an emergency", "warn server /go: missing", "warn input /scan: stale"}},
 		{entries{sample(story.Sample{}), state("paused", "asked: twice")}, []string{"The executor is paused: asked: twice"}},
+		{entries{change(1, "IDLE", "oops"), state("faulted", "oops"), sample(story.Sample{Problems: []story.Problem{{Name: "tree", Text: "oops"}}})}, []string{"error The executor is faulted: oops"}},
 		{entries{state("finalized", "a signal"), {Kind: story.KindTree}}, []string{"The executor has shut down: a signal"}},
 	} {
 		for _, e := range step.entries {

@@ -22,8 +22,10 @@ export function offerRuns(runs, shown) {
   const options = runs.map((run) => Object.assign(element("option", "", run.label), { value: run.id }));
   byId("runs").replaceChildren(...options.reverse());
   set(byId("runs"), { value: shown });
-  byId("runs").onchange = () => {
+  if (history.state?.fromMenu) byId("runs").focus(); // the page has been loaded afresh
+  byId("runs").addEventListener("change", () => {
     clearTimeout(pending);
-    location.hash = new URLSearchParams({ run: byId("runs").value });
-  };
+    history.replaceState({ fromMenu: true }, "", `#${new URLSearchParams({ run: byId("runs").value })}`);
+    location.reload();
+  });
 }

@@ -18,6 +18,9 @@ export async function follow(run, hear) {
   }
 }
 
+// parse spells out the characters with which a name could turn a whole sentence around.
+const parse = (line) => JSON.parse(line.replace(/[\u202a-\u202e\u2066-\u2069]/g, (c) => `\\\\u${c.charCodeAt(0).toString(16)}`));
+
 const shownAgain = () => new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
 
 async function read(run, hear) {
@@ -41,8 +44,8 @@ async function read(run, hear) {
       lines[0] = rest + lines[0];
       rest = lines.pop();
       for (const line of lines) {
-        if (opening) hear.line(JSON.parse(line));
-        else hear.opened((opening = JSON.parse(line)));
+        if (opening) hear.line(parse(line));
+        else hear.opened((opening = parse(line)));
       }
     }
   } finally {

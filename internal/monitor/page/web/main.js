@@ -14,6 +14,7 @@ import { wallTime } from "./words.js";
 
 const model = new Model();
 const tree = new TreeView(redraw);
+let opened = null; // the story's first line
 let loading = null; // a Replay whose lines are still coming
 let replay = null;
 let beat = null; // the executor's uptime, and the browser's time when it was told
@@ -46,10 +47,10 @@ setInterval(() => beat && redraw(), 200);
 
 follow(readAddress().run, {
   opened(opening) {
+    opened = opening;
     loading = opening.live ? null : new Replay(opening.run, model, redraw);
-    if (loading) offerRuns(opening.runs, opening.run);
     model.reset();
-    model.headline = {};
+    Object.assign(model, { headline: {}, before: opening.before ?? "" });
     setText(byId("title"), (document.title = opening.title));
     showLink(opening.live ? "live" : "loading");
   },
@@ -68,6 +69,7 @@ follow(readAddress().run, {
   finished() {
     replay = loading;
     replay.open();
+    offerRuns(opened.runs, opened.run);
     showLink("recording");
   },
   lost(why) {

@@ -8,6 +8,7 @@ const maxTrail = 1500;
 export class Model {
   constructor() {
     this.started = 0; // the wall time at which the uptime began, by the latest clock
+    this.before = ""; // how the run before this one ended
     this.headline = {}; // the server's, which a recap leaves alone
     this.reset();
   }
@@ -78,6 +79,7 @@ export class Model {
     const { id, owner, action } = entry.goal;
     if (!this.goals.has(id)) this.goals.set(id, { id, lane: owner || action, steps: [] });
     const goal = this.goals.get(id);
+    if (goal.over && entry.goal.step !== "adopted") return; // after a hang, the executor repeats its guardian
     goal.steps.push(entry);
     goal.over = ["ended", "not_sent"].includes(entry.goal.step);
     if (this.goals.size <= maxGoals) return;

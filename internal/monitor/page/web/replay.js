@@ -47,10 +47,6 @@ export class Replay {
   // open shows the controls once all lines have come.
   open() {
     const [slider, length] = [byId("slider"), Math.ceil(this.entries.at(-1).place)];
-    const told = new Map(this.stops.map((stop) => [stop.time, stop.text]));
-    for (const { stop } of this.headlines) {
-      if (stop) stop.text = told.get(stop.time) ?? stop.text; // with what became of its goal
-    }
     set(byId("replay"), { hidden: false });
     set(slider, { max: length });
     for (const part of new Set(this.stops.map((stop) => ((100 * this.placeOf(stop.moment)) / length).toFixed(1)))) {
@@ -69,8 +65,12 @@ export class Replay {
     this.seek(readAddress().moment ?? this.opening());
   }
 
+  // opening is the last stop, or else the last moment that has a tree.
   opening() {
-    return this.stops.at(-1)?.moment ?? Infinity;
+    const { entries } = this;
+    const last = entries.findLastIndex((entry) => entry.kind === "tree");
+    const unloaded = last > 0 && !entries[last].tree;
+    return this.stops.at(-1)?.moment ?? (unloaded ? entries[last - 1].moment : Infinity);
   }
 
   goToAddress() {
@@ -114,7 +114,10 @@ export class Replay {
     const [end, recap] = [countTo(entries, "moment", this.now), lastBy(this.recaps).index];
     if (end < this.applied || recap > this.applied) this.applied = recap;
     while (this.applied < end) model.add(entries[this.applied++]);
-    model.headline = lastBy(this.headlines) ?? {};
+    model.headline = { ...lastBy(this.headlines) };
+    // A stop is shown with what became of its goal, even if the tree did something else first.
+    const shown = lastBy(this.stops);
+    if (shown && this.now - shown.moment < nanosecond && model.headline.stop) model.headline.stop = { ...model.headline.stop, text: shown.text };
 
     byId("slider").value = Math.ceil(this.placeOf(this.now));
     // Unlike disabled, this leaves the focus on a button that has just reached the last stop.

@@ -150,9 +150,10 @@ export class TreeView {
     if (model.nodes !== this.nodes) this.take(model.nodes);
     const working = model.working().map((node) => node.uid);
     const guard = this.nodes.find((node) => node.reached && node.status === "success" && node.traits.includes("guard"));
+    const stopped = model.stop?.node ?? this.nodes.findLast((node) => node.status === "halted");
     if (working.length) this.active = working;
     else if (guard) this.active = [guard.uid];
-    else if (this.nodes.includes(model.stop?.node)) this.active = [model.stop.node.uid];
+    else if (stopped) this.active = [stopped.uid];
     if (this.following) this.keepUp();
 
     byId("follow").setAttribute("aria-pressed", this.following);
