@@ -99,7 +99,7 @@ func TestWhatCannotRunSaysWhyAndFails(t *testing.T) {
 		"tick_rate":           {exitCannotStart, "--ros-args -p tick_rate:=0"},
 		`did you mean "tree"`: {exitCannotStart, "--ros-args -p tre:=fails.xml"},
 		"ended with FAILURE":  {exitFailed, "--ros-args -p tree:=fails.xml -p until:=done"},
-		"nothing came on":     {exitFailed, "status /nobody --timeout 200ms"},
+		"/nobody did not answer":     {exitFailed, "status /nobody --timeout 200ms"},
 		"unknown command":     {exitFailed, "valdate"},
 	} {
 		p := w.run(strings.Fields(c.args)...)

@@ -51,7 +51,7 @@ func (e *Executor) findings(health func() []inputs.Health) []Finding {
 		list = append(list, troubled("recording", e.monitor.RecordingTrouble(), e.opts.Recording.Dir))
 	}
 	if dropped := e.monitor.Dropped().Total(); dropped > 0 {
-		list = append(list, Finding{"observers", inputs.Warn, fmt.Sprintf("%d entries were dropped so that no tick had to wait", dropped)})
+		list = append(list, Finding{"observers", inputs.Warn, fmt.Sprintf("%d entries of the story were dropped: a tick looped, or a browser or the disk could not take them", dropped)})
 	}
 	if e.opts.Health != nil {
 		list = append(list, e.opts.Health()...)
