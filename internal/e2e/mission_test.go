@@ -94,13 +94,13 @@ func TestWhatCannotRunSaysWhyAndFails(t *testing.T) {
 		status int
 		args   string
 	}{
-		"broken.xml:2":        {exitCannotStart, "--ros-args -p tree:=broken.xml"},
-		"absent.xml":          {exitCannotStart, "--ros-args -p tree:=absent.xml"},
-		"tick_rate":           {exitCannotStart, "--ros-args -p tick_rate:=0"},
-		`did you mean "tree"`: {exitCannotStart, "--ros-args -p tre:=fails.xml"},
-		"ended with FAILURE":  {exitFailed, "--ros-args -p tree:=fails.xml -p until:=done"},
-		"/nobody did not answer":     {exitFailed, "status /nobody --timeout 200ms"},
-		"unknown command":     {exitFailed, "valdate"},
+		"broken.xml:2":           {exitCannotStart, "--ros-args -p tree:=broken.xml"},
+		"absent.xml":             {exitCannotStart, "--ros-args -p tree:=absent.xml"},
+		"tick_rate":              {exitCannotStart, "--ros-args -p tick_rate:=0"},
+		`did you mean "tree"`:    {exitCannotStart, "--ros-args -p tre:=fails.xml"},
+		"ended with FAILURE":     {exitFailed, "--ros-args -p tree:=fails.xml -p until:=done"},
+		"/nobody did not answer": {exitFailed, "status /nobody --timeout 200ms"},
+		"unknown command":        {exitFailed, "valdate"},
 	} {
 		p := w.run(strings.Fields(c.args)...)
 		assert.Equal(t, c.status, p.exitCode(), c.args)

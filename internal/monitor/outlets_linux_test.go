@@ -69,15 +69,15 @@ func TestAStalledBrowserDelaysNoTickAndCatchesUp(t *testing.T) {
 	assert.True(t, slices.ContainsFunc(recap.Recap.Entries, func(e *story.Entry) bool { return e.Tree != nil }))
 }
 
-func isForWriting(fd os.DirEntry) bool {
+func isWriteOnly(fd os.DirEntry) bool {
 	info, err := fd.Info()
-	return err == nil && info.Mode()&0o200 != 0
+	return err == nil && info.Mode()&0o600 == 0o200
 }
 
 // swapDisk puts disk under the descriptor of the recording that is being written in dir.
 func swapDisk(t *testing.T, dir string, disk *os.File) {
 	for _, fd := range must(os.ReadDir("/proc/self/fd")) {
-		if path, _ := os.Readlink("/proc/self/fd/" + fd.Name()); filepath.Dir(path) == dir && isForWriting(fd) {
+		if path, _ := os.Readlink("/proc/self/fd/" + fd.Name()); filepath.Dir(path) == dir && isWriteOnly(fd) {
 			require.NoError(t, unix.Dup3(int(disk.Fd()), must(strconv.Atoi(fd.Name())), unix.O_CLOEXEC))
 			return
 		}

@@ -73,7 +73,7 @@ func (p Place) pruneHome(room int64) {
 
 // lock marks a file as the latest of a run that goes on, until it is released or the process dies. Not every file system can.
 func lock(path string) (release func()) {
-	f, err := os.Open(path)
+	f, err := os.OpenFile(path, os.O_RDWR, 0) // NFS locks only what is open for writing
 	if err != nil {
 		return func() {}
 	}
