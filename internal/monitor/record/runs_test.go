@@ -124,7 +124,7 @@ func TestNodesOfEverNewNamesDoNotFillTheDefaultFolder(t *testing.T) {
 	}
 	assert.LessOrEqual(t, total, int64(8*3*4096))
 	assert.Len(t, must(filepath.Glob(filepath.Join(home, "*/*/live-*"))), 1)
-	assert.Greater(t, len(find(t, record.Home(home))), 20)
+	assert.Greater(t, len(must(record.Find([]string{record.Home(home)}, func(string) {}))), 20) // the live file may still be empty
 }
 
 // stepped is a run of 100 s, whose clock is set from 1970 to 03:00 after the first 40.
