@@ -49,11 +49,8 @@ func (r *replay) print() error {
 
 func describe(out io.Writer, lead string, run *record.Run) {
 	fmt.Fprintf(out, "%s%v\n", lead, run)
-	if layout := time.TimeOnly; run.Stop.Text != "" {
-		if run.Start.YearDay() != run.End.YearDay() {
-			layout = time.DateTime
-		}
-		fmt.Fprintf(out, "  Last stop, at %s: %s\n", run.Stop.Time.Format(layout), printable.Line(run.Stop.Text))
+	if run.Stop.Text != "" {
+		fmt.Fprintf(out, "  Last stop, at %s: %s\n", run.When(run.Stop.Time), printable.Line(run.Stop.Text))
 	}
 }
 

@@ -32,13 +32,13 @@ func verdict(name string, level inputs.Level, problem, well string) Finding {
 
 // Findings lists everything that is checked, well or not, so that a diagnostic that
 // was raised is also seen to clear.
-func (e *Executor) Findings() []Finding { return e.findings(e.inputs.Health) }
+func (e *Executor) Findings() []Finding { return e.findings(e.inputs.Health()) }
 
-// findings takes the inputs' health from a function, since the story has that apart.
-func (e *Executor) findings(health func() []inputs.Health) []Finding {
+// findings takes the inputs' health, since the story has that apart.
+func (e *Executor) findings(health []inputs.Health) []Finding {
 	list := []Finding{verdict("tree", inputs.Error, e.fault, string(e.state)), e.goalFinding(), e.tickFinding(), e.guardianFinding()}
 	if e.main != nil {
-		list = append(list, e.leafFindings(health())...)
+		list = append(list, e.leafFindings(health)...)
 	}
 	if e.params.Bool("use_sim_time") {
 		problem := ""
@@ -114,7 +114,7 @@ func Author(array rosmsg.Message) string {
 var storyLevels = map[inputs.Level]story.Level{inputs.Warn: story.Warn, inputs.Error: story.Error}
 
 func (e *Executor) storyProblems() (list []story.Problem) {
-	for _, f := range e.findings(func() []inputs.Health { return nil }) {
+	for _, f := range e.findings(nil) {
 		if f.Level != inputs.OK {
 			list = append(list, story.Problem{Name: f.Name, Level: storyLevels[f.Level], Text: f.Message})
 		}

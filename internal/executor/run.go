@@ -8,6 +8,7 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals/ledger"
+	"bt_executor/internal/monitor/story"
 )
 
 // This file decides what is to be ticked, and halts what is not.
@@ -20,12 +21,12 @@ const (
 	Unconfigured State = "unconfigured"
 	Inactive     State = "inactive"
 	Starting     State = "starting"
-	Running      State = "running"
+	Running      State = story.Running
 	Paused       State = "paused"
-	Idle         State = "idle"
-	Faulted      State = "faulted"
+	Idle         State = story.Idle
+	Faulted      State = story.Faulted
 	Stopping     State = "stopping"
-	Finalized    State = "finalized"
+	Finalized    State = story.Finalized
 )
 
 // pollGap is how often the rare waits, for first inputs and for goals to end, look again.

@@ -31,7 +31,7 @@ func moves(n *bt.Node) bool { return has(n.Element().Spec.Moves, n) }
 // acts reports whether a leaf does something that takes time, other than to wait or to ask.
 func acts(n *bt.Node) bool {
 	spec := n.Element().Spec
-	return !spec.Instant && !has(spec.Waits, n) && !has(spec.Asks, n)
+	return !spec.Instant && !has(spec.Waits, n) && !n.Element().Asks()
 }
 
 func (s *stops) works(n *bt.Node) bool { return moves(n) || !s.drives && acts(n) }

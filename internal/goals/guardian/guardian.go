@@ -153,7 +153,7 @@ func (g *Guardian) tell(event ledger.Event) {
 	if g.observer != nil && g.tookOver {
 		g.observer.Goal(event)
 	}
-	goal := fmt.Sprintf("goal %s of %s on %s", ledger.ShortID(event.Goal), event.Owner, event.Action)
+	goal := ledger.GoalName(event.Goal.String(), event.Owner, event.Action)
 	switch event.Kind {
 	case ledger.CancelAsked:
 		if g.open[event.Goal] {

@@ -104,8 +104,11 @@ func (g *Goal) Waiting() string {
 	return g.Action + " to finish the goal"
 }
 
-func (g *Goal) String() string {
-	return fmt.Sprintf("goal %s of %s on %s", ShortID(g.ID), g.Owner, g.Action)
+func (g *Goal) String() string { return GoalName(g.ID.String(), g.Owner, g.Action) }
+
+// GoalName is what a goal is called in a sentence.
+func GoalName(id, owner, action string) string {
+	return fmt.Sprintf("goal %.8s of %s on %s", id, owner, action)
 }
 
 // ShortID is enough of a goal's id for a person to find it in a log.

@@ -27,7 +27,7 @@ type stopFinder struct {
 // add takes an entry, and the latest Uptime so far.
 func (f *stopFinder) add(e *story.Entry, now time.Duration) {
 	stop := e.AsStop()
-	earlier, ends := f.byTime[stop.Time.UnixNano()], e.Goal != nil && !e.Goal.HaltedAt.IsZero()
+	earlier, ends := f.byTime[stop.Time.UnixNano()], e.CompletesHalt()
 	switch {
 	case earlier != nil && (e.Stop || ends):
 		earlier.Text = e.Text

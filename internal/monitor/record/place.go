@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+
+	"github.com/gofrs/flock"
 
 	"bt_executor/internal/monitor/story"
 )
@@ -56,15 +57,23 @@ func (p Place) pruneHome(room int64) {
 	if p.Home == "" {
 		return
 	}
-	var others []file
+	var all, others []file
 	for _, dir := range domains(Home(p.Home)) {
 		files, _ := list(dir)
-		for _, f := range files {
-			if dir == p.Dir && f.stem == stemOf(p.Node) || isLocked(f.path) {
-				room -= f.size
-			} else {
-				others = append(others, f)
-			}
+		all = append(all, files...)
+	}
+	var total int64
+	for _, f := range all {
+		total += f.size
+	}
+	if total <= room { // as at nearly every start, which then need not open each file
+		return
+	}
+	for _, f := range all {
+		if filepath.Dir(f.path) == p.Dir && f.stem == stemOf(p.Node) || isLocked(f.path) {
+			room -= f.size
+		} else {
+			others = append(others, f)
 		}
 	}
 	slices.SortStableFunc(others, func(a, b file) int { return a.written.Compare(b.written) })
@@ -73,21 +82,16 @@ func (p Place) pruneHome(room int64) {
 
 // lock marks a file as the latest of a run that goes on, until it is released or the process dies. Not every file system can.
 func lock(path string) (release func()) {
-	f, err := os.OpenFile(path, os.O_RDWR, 0) // NFS locks only what is open for writing
-	if err != nil {
-		return func() {}
-	}
-	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_EX)
-	return func() { f.Close() }
+	l := flock.New(path, flock.SetFlag(os.O_RDWR)) // NFS locks only what is open for writing
+	_ = l.Lock()
+	return func() { _ = l.Close() }
 }
 
 func isLocked(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	return errors.Is(syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	l := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer l.Close()
+	free, err := l.TryRLock()
+	return err == nil && !free
 }
 
 // Append adds an entry to the run's latest file, for a process other than the one that records it.

@@ -48,14 +48,13 @@ type Recorder struct {
 	summary story.Summary // of what has been read, for the start of the next file
 	done    chan struct{}
 
-	out      *output       // nil after a failure
-	err      error         // that failure
-	failedAt time.Duration // as an Uptime
-	missed   uint64        // since then
-	now      *story.Entry  // the one in hand
+	out      *output               // nil after a failure
+	trouble  atomic.Pointer[error] // that failure, until a later file has been written
+	failedAt time.Duration         // as an Uptime
+	missed   uint64                // since then
+	now      *story.Entry          // the one in hand
 	syncedAt time.Time
-	unlock   func()                // the latest file, which stays locked when it has failed
-	trouble  atomic.Pointer[error] // err, for other goroutines
+	unlock   func() // the latest file, which stays locked when it has failed
 }
 
 // Start records until the feed is closed. A disk that fails is no error, now or later: the robot matters more than its record.
@@ -73,7 +72,7 @@ func Start(feed *story.Feed, opts Options) *Recorder {
 func (r *Recorder) Wait(ctx context.Context) error {
 	select {
 	case <-r.done:
-		return r.err
+		return r.Trouble()
 	case <-ctx.Done():
 		return fmt.Errorf("the recording in %s may lack its last entries: the disk did not take them in time", r.opts.Dir)
 	}
@@ -111,9 +110,6 @@ func (r *Recorder) run() {
 		}
 		if r.out != nil {
 			r.settle(stop, closed)
-		}
-		if r.err == nil {
-			r.trouble.Store(nil)
 		}
 	}
 }
@@ -164,7 +160,7 @@ func (r *Recorder) settle(stop, last bool) {
 		r.finish(errors.Join(err, r.out.file.Close()))
 		return
 	}
-	r.err, r.missed = nil, 0
+	r.recovered()
 }
 
 // finish lets go of a file that has been closed, well or badly.
@@ -173,7 +169,7 @@ func (r *Recorder) finish(err error) {
 		r.lose(r.out.unflushed)
 		r.fail(err)
 	} else {
-		r.err, r.missed = nil, 0
+		r.recovered()
 	}
 	r.out = nil
 }
@@ -183,11 +179,14 @@ func (r *Recorder) lose(entries uint64) {
 	r.opts.Dropped.Add(entries)
 }
 
+func (r *Recorder) recovered() {
+	r.missed = 0
+	r.trouble.Store(nil)
+}
+
 func (r *Recorder) fail(err error) {
-	first := r.err == nil
-	r.failedAt = r.now.Uptime
-	r.err = fmt.Errorf("cannot record in %s: %w", r.opts.Dir, err)
-	if r.trouble.Store(new(r.err)); first {
-		r.opts.Warn(fmt.Sprintf("%v; trying again every %v", r.err, retryGap))
+	r.failedAt, err = r.now.Uptime, fmt.Errorf("cannot record in %s: %w", r.opts.Dir, err)
+	if r.trouble.Swap(&err) == nil {
+		r.opts.Warn(fmt.Sprintf("%v; trying again every %v", err, retryGap))
 	}
 }

@@ -38,11 +38,15 @@ const (
 )
 
 func (r *Run) String() string {
-	end := r.End.Format(time.DateTime)
+	return fmt.Sprintf("Run %d of %s, %s to %s, %s", r.Number, printable.Line(r.Node), r.Start.Format(time.DateTime), r.When(r.End), r.Ending)
+}
+
+// When writes a time of the run, with its date unless the run has only one.
+func (r *Run) When(t time.Time) string {
 	if r.End.Format(time.DateOnly) == r.Start.Format(time.DateOnly) {
-		end = r.End.Format(time.TimeOnly)
+		return t.Format(time.TimeOnly)
 	}
-	return fmt.Sprintf("Run %d of %s, %s to %s, %s", r.Number, printable.Line(r.Node), r.Start.Format(time.DateTime), end, r.Ending)
+	return t.Format(time.DateTime)
 }
 
 func (r *Run) last() *part { return r.parts[len(r.parts)-1] }
@@ -67,9 +71,10 @@ func (r *Run) survey() error {
 		}
 		return t
 	}
-	r.Start, r.End, r.Stop = byLastClock(first.Time, first.Uptime), end.Time, summary.Status().Stop
+	status := summary.Status()
+	r.Start, r.End, r.Stop = byLastClock(first.Time, first.Uptime), end.Time, status.Stop
 	r.Stop.Time = byLastClock(r.Stop.Time, r.Stop.Uptime)
-	switch state := summary.Status().State; {
+	switch state := status.State; {
 	case state == story.Finalized:
 		r.Ending = ShutDown
 	case state == story.Gone:

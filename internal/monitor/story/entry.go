@@ -42,10 +42,13 @@ func (e *Entry) Notable() bool { return e.Level != Detail || e.Kind == KindGoal 
 // ClockStep is how far Time must part from Uptime before the clock counts as having been set.
 const ClockStep = 2 * time.Second
 
-// AsStop returns the stop that the entry tells of. The end of a halted leaf's goal tells of that halt.
+// CompletesHalt reports whether the entry is the end of a halted leaf's goal.
+func (e *Entry) CompletesHalt() bool { return e.Goal != nil && !e.Goal.HaltedAt.IsZero() }
+
+// AsStop returns the stop that the entry tells of, which may be the halt that it completes.
 func (e *Entry) AsStop() Stop {
 	stop := Stop{e.Time, e.Uptime, e.Text, e.UID}
-	if e.Goal != nil && !e.Goal.HaltedAt.IsZero() {
+	if e.CompletesHalt() {
 		stop.Time, stop.Uptime = e.Goal.HaltedAt, e.Uptime-e.Time.Sub(e.Goal.HaltedAt)
 	}
 	return stop

@@ -2,7 +2,6 @@ package story
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -77,7 +76,7 @@ func (s *Summary) openGoals(anyWanted bool) (open []Activity) {
 		unwanted[g.ID] = unwanted[g.ID] || g.Step != ledger.Sent && g.Step != ledger.Accepted
 	}
 	for _, g := range goals {
-		name := fmt.Sprintf("goal %.8s of %s on %s", g.ID, g.Owner, g.Action)
+		name := ledger.GoalName(g.ID, g.Owner, g.Action)
 		open = append(open, Activity{name, GoalWait(accepted[g.ID], anyWanted && !unwanted[g.ID])})
 	}
 	return open

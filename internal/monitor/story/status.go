@@ -35,6 +35,7 @@ type Stop struct {
 // The states that the story itself has a use for. The last two are told by others, since the executor cannot.
 const (
 	Running      = "running"
+	Idle         = "idle"
 	Faulted      = "faulted"
 	Finalized    = "finalized"
 	Unresponsive = "unresponsive"
@@ -42,7 +43,7 @@ const (
 )
 
 // ticked has the states in which the root's result is kept up to date.
-var ticked = []string{"", Running, "idle", Faulted}
+var ticked = []string{"", Running, Idle, Faulted}
 
 // What a goal that was sent waits for.
 const (
