@@ -33,6 +33,9 @@
     guardian: true # a second process, which acts when the node dies or hangs
     journal_dir: "" # open goals, a pause and a pressed stop are noted here for the next start; empty for ~/.ros/bt_executor
 
+    # The mission's place, its keys and the orders are kept here, and the next start goes on with them; empty for nowhere.
+    state_file: ""
+
     # Watching it. Neither the page nor Groot2 asks for a password.
     monitor_port: 0 # the live page, such as 8080; 0 for none
     groot2_port: 0 # Groot2 expects 1667, and also uses the next port; 0 for none

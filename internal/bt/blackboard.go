@@ -15,6 +15,7 @@ type Blackboard struct {
 	cells  map[string]*script.Cell
 	fields map[string]*field // the cells of its own that may be part of another key
 	filled map[string]bool   // those that a node writes
+	given  map[string]gift
 	parent *Blackboard
 	call   *Call
 	format Format // of the SubTree element
@@ -92,18 +93,22 @@ func (b *Blackboard) Get(key string) Value {
 	return v
 }
 
-// Set writes any Go value to a key. It fails only if the key's type is fixed, by a port
+// Set writes any Go value to a key, from outside the tree. It fails only if the key's type is fixed, by a port
 // of a built-in node or a numeric SubTree literal, and the value does not convert to it.
 func (b *Blackboard) Set(key string, value any) error {
 	b.claim(key)
 	if err := b.Cell(key).Set(script.ValueOf(value)); err != nil {
 		return fmt.Errorf("cannot write {%s}: %w", key, err)
 	}
+	b.noteGift(key, script.ValueOf(value))
 	return nil
 }
 
-// Unset removes a key's value.
-func (b *Blackboard) Unset(key string) { b.Cell(key).Unset() }
+// Unset removes a key's value, from outside the tree.
+func (b *Blackboard) Unset(key string) {
+	b.Cell(key).Unset()
+	b.noteGift(key, Value{})
+}
 
 // Entry is a key with its value.
 type Entry struct {

@@ -92,6 +92,7 @@ func (b *builder) node(e *Element, parent *Node, index int, in *Instance) *Node 
 		}
 	}
 
+	n.takeDigests()
 	var err error
 	if e.Defect != nil {
 		n.behavior = Func(func(n *Node) Status { n.Abort(e.Defect); return Failure })

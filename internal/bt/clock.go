@@ -48,13 +48,14 @@ func (t *Tree) OnWake(f func()) { t.onWake = f }
 // Timer counts down on the tree's clock. It counts only time that moves forward,
 // so a jump back neither fires it nor makes it wait for the lost time again.
 type Timer struct {
-	left time.Duration
-	seen time.Time
+	left    time.Duration
+	seen    time.Time
+	stopped bool // no time counts until it is next asked
 }
 
 // Start sets the timer to expire d from now, and asks for a tick then.
 func (t *Timer) Start(n *Node, d time.Duration) {
-	t.left, t.seen = d, n.Now()
+	*t = Timer{left: d, seen: n.Now()}
 	if d > 0 {
 		n.WakeAt(t.seen.Add(d))
 	}
@@ -63,10 +64,16 @@ func (t *Timer) Start(n *Node, d time.Duration) {
 // Expired reports whether the time is up. If it is not, it asks for a tick when it will be.
 func (t *Timer) Expired(n *Node) bool {
 	now := n.Now()
-	t.left -= min(max(now.Sub(t.seen), 0), t.left)
-	t.seen = now
+	*t = Timer{left: t.leftAt(now), seen: now}
 	if t.left > 0 {
 		n.WakeAt(now.Add(t.left))
 	}
 	return t.left <= 0
+}
+
+func (t *Timer) leftAt(now time.Time) time.Duration {
+	if t.stopped {
+		return t.left
+	}
+	return t.left - min(max(now.Sub(t.seen), 0), t.left)
 }

@@ -92,7 +92,7 @@ func (g *guarded) before(n *Node) (result Status, decided bool) {
 		return g.decide(n, GuardWhile), true
 	}
 	for which := GuardFailureIf; which <= GuardWhile && n.Fresh(); which++ {
-		if g.decides(n, which) {
+		if (which == GuardWhile || !n.Resumed()) && g.decides(n, which) {
 			return g.decide(n, which), true
 		}
 	}

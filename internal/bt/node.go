@@ -11,7 +11,7 @@ type Node struct {
 	status   Status
 	steady   Status // the result that needs no bookkeeping, or unsteady
 	last     Status
-	bypassed bool // it is Skipped by its own guard, so its behavior has nothing to forget
+	resumes  Status // what a dormant node goes on with, and otherwise Idle
 	uid      int32
 	children []*Node
 
@@ -20,12 +20,16 @@ type Node struct {
 	parent   *Node
 	index    int32 // among its parent's children
 	cleansUp bool  // it is the top of a clean-up that a halt has left to finish
+	bypassed bool  // it is Skipped by its own guard, so its behavior has nothing to forget
 	instance *Instance
 	note     note
 	// The values of ticked when its last run of several ticks began, and ended.
 	began, ended uint64
+	woke         uint64 // and when it last went on from a place
 
 	onEarlierFailure func()
+	progress         func(*Memory)
+	own, whole       Digest
 }
 
 // Instance is one use of a BehaviorTree: the main tree, or what a SubTree node runs.

@@ -6,15 +6,21 @@ func (t *Tree) Rests() bool {
 	if t.CleansUp() || !t.Root().rests() {
 		return false
 	}
-	state := t.changes
-	for _, instance := range t.instances {
-		for _, cell := range instance.Blackboard.cells {
-			state += cell.Version()
-		}
-	}
+	state := t.Changes()
 	same := state == t.restState
 	t.restState = state
 	return same
+}
+
+// Changes grows with each new result of a node, and each write to a key.
+func (t *Tree) Changes() uint64 {
+	count := t.changes
+	for _, instance := range t.instances {
+		for _, cell := range instance.Blackboard.cells {
+			count += cell.Version()
+		}
+	}
+	return count
 }
 
 // rests needs no declaration of a control or a decorator that only waits for running children.

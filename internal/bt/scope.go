@@ -14,6 +14,10 @@ type scope struct {
 	closed  bool
 	rewinds []rewind
 
+	// These are reused for each node that gives out its place.
+	scratch NodePlace
+	memory  Memory
+
 	waitWhenHeld func() bool
 }
 

@@ -13,6 +13,9 @@ const unsteady Status = 255
 func (n *Node) Tick() Status {
 	n.tree.nodeTicks++
 	n.ticked = n.tree.nodeTicks
+	if n.resumes != Idle {
+		n.wake()
+	}
 	result := n.behavior.Tick(n)
 	if result == n.steady {
 		n.status = result
@@ -33,6 +36,9 @@ func (n *Node) settle(result Status) {
 		n.began = n.ticked
 	} else if last == Running {
 		n.ended = n.ticked
+		if result != Running && len(n.children) == 0 {
+			n.tree.runsEnded++
+		}
 	}
 	if result != Skipped && n.tree.tracers == 0 {
 		n.steady = result
@@ -73,6 +79,10 @@ func (n *Node) ResetChildren() {
 
 func (n *Node) reset() {
 	switch {
+	case n.resumes != Idle:
+		if !n.staysDormant() {
+			n.forget()
+		}
 	case n.status == Idle, n.cleansUp:
 	case n.status == Running && n.tree.halting:
 		n.halt()
@@ -81,7 +91,7 @@ func (n *Node) reset() {
 	case n.status == Skipped && !n.bypassed:
 		n.forget()
 	default:
-		n.becomeIdle()
+		n.become(Idle)
 	}
 }
 
@@ -104,6 +114,7 @@ func (n *Node) halt() {
 	n.ResetChildren()
 	n.status, n.last, n.steady = Idle, Idle, unsteady
 	n.Say(t.cause)
+	t.runsEnded++
 	halted := Transition{Node: n, From: Running, To: Idle, Halted: true}
 	t.notify(Changes, halted)
 	t.notify(Everything, halted)
@@ -129,17 +140,17 @@ func (n *Node) haltOrForget() {
 
 // forget makes a node that is not running drop what it remembers of earlier ticks.
 func (n *Node) forget() {
-	if len(n.children) > 0 {
+	if n.resumes = Idle; len(n.children) > 0 {
 		n.tree.protect(n, func() { n.behavior.Halt(n, n.tree.cause) })
 		n.ResetChildren()
 	}
-	n.becomeIdle()
+	n.become(Idle)
 }
 
-func (n *Node) becomeIdle() {
-	if from := n.status; from != Idle {
-		n.status = Idle
-		n.tree.notify(Everything, Transition{Node: n, From: from, To: Idle})
+func (n *Node) become(status Status) {
+	if from := n.status; from != status {
+		n.status = status
+		n.tree.notify(Everything, Transition{Node: n, From: from, To: status})
 	}
 }
 

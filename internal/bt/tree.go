@@ -37,6 +37,9 @@ type Tree struct {
 	onWake             func()
 
 	changes, restState uint64 // see Rests
+
+	saves                                bool
+	runsEnded, savedThrough, saveAwaited uint64
 }
 
 var errBusy = errors.New("the tree cannot be ticked, halted or closed from inside its own tick or halt")

@@ -13,6 +13,7 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/executor/holds"
+	"bt_executor/internal/executor/statefile"
 	"bt_executor/internal/goals"
 	"bt_executor/internal/goals/guardian"
 	"bt_executor/internal/goals/ledger"
@@ -37,6 +38,8 @@ type Options struct {
 	// Holds are an earlier run's. KeepHolds gets each change, must not block, and calls done, on any goroutine, once it is stored.
 	Holds     holds.Holds
 	KeepHolds func(h holds.Holds, done func(error))
+	// State is the file that state_file names, or nil.
+	State statefile.File
 	// Recording is where the run is recorded, if anywhere.
 	Recording record.Place
 	// Finished hears that the node should end: with nil if the main tree did its work under until=done, and otherwise with why.

@@ -36,6 +36,7 @@ func Parameters() *params.Set {
 		params.Decl{Name: "bond", Default: false, ReadOnly: true, Description: "Keep a bond with Nav2's lifecycle manager while active."},
 		params.Decl{Name: "guardian", Default: true, ReadOnly: true, Description: "Start the process that cancels our goals if we die or hang."},
 		params.Decl{Name: "journal_dir", Default: "", ReadOnly: true, Description: "Where open goals, a pause and a pressed stop are noted for the next start; empty for bt_executor under $ROS_HOME or ~/.ros."},
+		params.Decl{Name: "state_file", Default: "", ReadOnly: true, Description: "Where the mission's place, its keys and the orders are kept, so that the next start goes on with them; empty for nowhere."},
 		params.Decl{Name: "monitor_port", Default: 0, Range: ports, ReadOnly: true, Description: "The live page's port; 0 for none."},
 		params.Decl{Name: "groot2_port", Default: 0, Range: ports, ReadOnly: true, Description: "The port for Groot2, which also uses the next; 0 for none."},
 		params.Decl{Name: "monitor_address", Default: "127.0.0.1", ReadOnly: true, Description: "The address that the page and Groot2 listen on. Neither asks for a password."},

@@ -9,7 +9,7 @@ var branchSpecs = []bt.Spec{
 		Name: "IfThenElse", Kind: bt.KindControl, Steady: true, Branches: []bt.Status{bt.Success, bt.Failure},
 		Doc:   "Runs its second child if the first succeeds, and its third if the first fails. It evaluates the first only once. If it needs a third child and has none, it fails.",
 		Check: func(c *bt.Check) { wantChildren(c, 2, 3, twoOrThree) },
-		New:   func(*bt.Config) (bt.Behavior, error) { return &ifThenElse{}, nil },
+		New:   func(c *bt.Config) (bt.Behavior, error) { return remembering(c, &ifThenElse{}) },
 	},
 	{
 		Name: "WhileDoElse", Kind: bt.KindControl, Steady: true, Rechecks: true, Branches: []bt.Status{bt.Success, bt.Failure}, New: stateless(whileDoElse),
@@ -58,6 +58,12 @@ func (f *ifThenElse) Tick(n *bt.Node) bt.Status {
 }
 
 func (f *ifThenElse) Halt(*bt.Node, string) { f.branch = nil }
+
+func (f *ifThenElse) progress(m *bt.Memory) {
+	if m.Child("branch", &f.branch); f.branch != nil {
+		m.Finished(1)
+	}
+}
 
 func whileDoElse(n *bt.Node) bt.Status {
 	branch, result := choose(n)

@@ -47,6 +47,16 @@ func stateless(tick bt.Func) func(*bt.Config) (bt.Behavior, error) {
 	return func(*bt.Config) (bt.Behavior, error) { return tick, nil }
 }
 
+// remembering ends the constructor of a node that has progress.
+func remembering(c *bt.Config, b interface {
+	bt.Behavior
+	progress(*bt.Memory)
+},
+) (bt.Behavior, error) {
+	c.Remember(b.progress)
+	return b, nil
+}
+
 // always is the Returns of a leaf that has one result.
 func always(s bt.Status) func(*bt.Element, bt.Results) bt.Results {
 	return func(*bt.Element, bt.Results) bt.Results { return bt.Only(s) }

@@ -27,11 +27,12 @@ func loopSpec(name string, item *bt.Type, kind script.Kind) bt.Spec {
 			{Name: "value", Dir: bt.Out, Type: item, FixesKey: true, Doc: "The current item."},
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {
-			return &loop{
+			return remembering(c, &loop{
 				queue:   bt.Input[queue](c, "queue"),
 				ifEmpty: bt.Input[bt.Status](c, "if_empty"),
 				value:   bt.Output(c, "value"),
-			}, nil
+				items:   queue{kind: kind},
+			})
 		},
 	}
 }
@@ -82,18 +83,19 @@ type loop struct {
 	value   *bt.Writer
 	items   queue
 	next    int
+	busy    bool // with the item before that
 }
 
 func (l *loop) Tick(n *bt.Node) bt.Status {
 	if n.Fresh() {
-		l.items, l.next = l.queue.Must(n), 0
+		l.items, l.next, l.busy = l.queue.Must(n), 0, false
 		l.items.List = l.items.Within(l.queue.Frame())
 	}
-	if n.Child().Status() != bt.Running {
+	if !l.busy {
 		if n.FollowsCleanUp() {
 			return bt.Running
 		}
-		if l.next == l.items.Len() {
+		if l.next >= l.items.Len() {
 			n.Say("the loop has no item left")
 			return l.ifEmpty.Must(n)
 		}
@@ -107,7 +109,9 @@ func (l *loop) Tick(n *bt.Node) bt.Status {
 			n.Abort(err)
 		}
 	}
-	switch runChild(n) {
+	result := runChild(n)
+	l.busy = result == bt.Running
+	switch result {
 	case bt.Failure:
 		return bt.Failure
 	case bt.Running:
@@ -117,3 +121,11 @@ func (l *loop) Tick(n *bt.Node) bt.Status {
 }
 
 func (*loop) Halt(*bt.Node, string) {}
+
+func (l *loop) progress(m *bt.Memory) {
+	if m.Running() {
+		m.List("items", &l.items.List)
+		m.Count("next", &l.next)
+		m.Flag("busy", &l.busy)
+	}
+}

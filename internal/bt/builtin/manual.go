@@ -17,7 +17,7 @@ var manualSpecs = []bt.Spec{{
 		input("repeat_last_selection", bt.Bool, "false", "Run the child that was chosen last without waiting again."),
 	},
 	New: func(c *bt.Config) (bt.Behavior, error) {
-		return &manualSelector{choice: bt.Input[int](c, "choice"), repeat: bt.Input[bool](c, "repeat_last_selection")}, nil
+		return remembering(c, &manualSelector{choice: bt.Input[int](c, "choice"), repeat: bt.Input[bool](c, "repeat_last_selection")})
 	},
 }}
 
@@ -53,6 +53,15 @@ func (m *manualSelector) Tick(n *bt.Node) bt.Status {
 }
 
 func (*manualSelector) Halt(*bt.Node, string) {}
+
+func (m *manualSelector) progress(memory *bt.Memory) {
+	memory.Child("chosen", &m.chosen)
+	memory.Flag("waiting", &m.waiting)
+	used := !m.choice.Changed()
+	if memory.Flag("used", &used); used {
+		_, _ = m.choice.Get() // clears Changed
+	}
+}
 
 func (m *manualSelector) Explain(n *bt.Node) string {
 	if !m.waiting {

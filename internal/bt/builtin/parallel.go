@@ -27,7 +27,7 @@ var parallelSpecs = []bt.Spec{
 		Doc:   "Ticks all its children until every one has finished, and halts none.",
 		Ports: []bt.Port{input("max_failures", intType, "1", failuresDoc)},
 		New: func(c *bt.Config) (bt.Behavior, error) {
-			return &parallelAll{tally{failure: bt.Input[int](c, "max_failures"), finished: make([]bool, len(c.Children))}}, nil
+			return remembering(c, &parallelAll{tally{failure: bt.Input[int](c, "max_failures"), finished: make([]bool, len(c.Children))}})
 		},
 	},
 }
@@ -111,12 +111,22 @@ func (t *tally) Halt(*bt.Node, string) {
 	t.successes, t.failures = 0, 0
 }
 
+func (t *tally) progress(m *bt.Memory) {
+	for i := range t.finished {
+		if m.Taking() || t.finished[i] {
+			m.Flag(fmt.Sprint("finished ", i+1), &t.finished[i])
+		}
+	}
+	m.Count("successes", &t.successes)
+	m.Count("failures", &t.failures)
+}
+
 func newParallel(c *bt.Config) (bt.Behavior, error) {
 	finished := make([]bool, len(c.Children))
 	if c.Format == bt.Format3 {
-		return &parallel3{tally{success: bt.Input[int](c, "success_threshold"), failure: bt.Input[int](c, "failure_threshold"), finished: finished}}, nil
+		return remembering(c, &parallel3{tally{success: bt.Input[int](c, "success_threshold"), failure: bt.Input[int](c, "failure_threshold"), finished: finished}})
 	}
-	return &parallel4{tally{success: bt.Input[int](c, "success_count"), failure: bt.Input[int](c, "failure_count"), finished: finished}}, nil
+	return remembering(c, &parallel4{tally{success: bt.Input[int](c, "success_count"), failure: bt.Input[int](c, "failure_count"), finished: finished}})
 }
 
 // parallel4 keeps its totals from tick to tick, and stops as soon as one is met.

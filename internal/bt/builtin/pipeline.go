@@ -8,6 +8,7 @@ var pipelineSpecs = []bt.Spec{{
 	New: func(*bt.Config) (bt.Behavior, error) { return &pipeline{}, nil },
 }}
 
+// pipeline gives out no progress, so that after a pause a path is planned again before it is followed. Its finished children stay so.
 type pipeline struct{ furthest int }
 
 func (p *pipeline) Tick(n *bt.Node) bt.Status {

@@ -23,7 +23,7 @@ func newRecovery(c *bt.Config) (bt.Behavior, error) {
 		r.readPort()
 		r.port = nil
 	}
-	return r, nil
+	return remembering(c, r)
 }
 
 // readPort keeps the last good value, as Nav2 does. Nav2 holds it unsigned, so a negative one is no limit.
@@ -81,3 +81,8 @@ func (r *recovery) finish(n *bt.Node, result bt.Status) bt.Status {
 }
 
 func (r *recovery) Halt(*bt.Node, string) { r.retries, r.recovering = 0, false }
+
+func (r *recovery) progress(m *bt.Memory) {
+	m.Count("retries", &r.retries)
+	m.Flag("recovering", &r.recovering)
+}

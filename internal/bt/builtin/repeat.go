@@ -30,7 +30,7 @@ func repeatSpec(name string, again bt.Status, doc string, limit bt.Port) bt.Spec
 			}
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {
-			return &repeater{again: again, limit: bt.Input[int](c, limit.Name), yields: c.Format == bt.Format4}, nil
+			return remembering(c, &repeater{again: again, limit: bt.Input[int](c, limit.Name), yields: c.Format == bt.Format4})
 		},
 	}
 }
@@ -69,7 +69,7 @@ func (r *repeater) Tick(n *bt.Node) bt.Status {
 			return yield(n)
 		}
 	}
-	if child.Status() == bt.Running {
+	if child.Status() == bt.Running || n.Resumed() {
 		n.Say(fmt.Sprintf("the limit of %s fell to %d", n.Name(), limit))
 		child.Reset()
 	}
@@ -80,3 +80,5 @@ func (r *repeater) Tick(n *bt.Node) bt.Status {
 func (r *repeater) within(limit int) bool { return r.rounds < limit || limit == -1 }
 
 func (r *repeater) Halt(*bt.Node, string) { r.rounds = 0 }
+
+func (r *repeater) progress(m *bt.Memory) { m.Count("rounds", &r.rounds) }

@@ -5,7 +5,7 @@ import "bt_executor/internal/bt"
 var roundRobinSpecs = []bt.Spec{{
 	Name: "RoundRobin", Kind: bt.KindControl,
 	Doc: "Nav2's Fallback that starts each run at the child after the one that succeeded last. It fails when all have failed in a row.",
-	New: func(*bt.Config) (bt.Behavior, error) { return &roundRobin{}, nil },
+	New: func(c *bt.Config) (bt.Behavior, error) { return remembering(c, &roundRobin{}) },
 }}
 
 type roundRobin struct{ next, failed int }
@@ -38,3 +38,8 @@ func (r *roundRobin) Tick(n *bt.Node) bt.Status {
 }
 
 func (r *roundRobin) Halt(*bt.Node, string) { *r = roundRobin{} }
+
+func (r *roundRobin) progress(m *bt.Memory) {
+	m.Count("next", &r.next)
+	m.Count("failed", &r.failed)
+}

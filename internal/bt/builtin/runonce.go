@@ -8,6 +8,14 @@ var runOnceSpecs = []bt.Spec{{
 	Ports: []bt.Port{input("then_skip", bt.Bool, "true", "Afterwards return SKIPPED; if false, repeat the child's result.")},
 	New: func(c *bt.Config) (bt.Behavior, error) {
 		thenSkip, result := bt.Input[bool](c, "then_skip"), bt.Idle
+		c.Remember(func(m *bt.Memory) {
+			succeeded, failed := result == bt.Success, result == bt.Failure
+			m.Flag("succeeded", &succeeded)
+			if m.Flag("failed", &failed); succeeded || failed {
+				result = bt.SuccessIf(succeeded)
+				m.Finished(1)
+			}
+		})
 		return bt.Func(func(n *bt.Node) bt.Status {
 			if !result.Done() {
 				result = runChild(n)

@@ -28,7 +28,7 @@ var scriptSpecs = []bt.Spec{
 			input("else", statusType, "FAILURE", "What to return if it is false."),
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {
-			return &precondition{code: newCode(c, "if"), otherwise: bt.Input[bt.Status](c, "else")}, nil
+			return remembering(c, &precondition{code: newCode(c, "if"), otherwise: bt.Input[bt.Status](c, "else")})
 		},
 	},
 }
@@ -136,6 +136,8 @@ func (p *precondition) Tick(n *bt.Node) bt.Status {
 }
 
 func (p *precondition) Halt(*bt.Node, string) { p.open = false }
+
+func (p *precondition) progress(m *bt.Memory) { m.Flag("open", &p.open) }
 
 func (p *precondition) Explain(n *bt.Node) string {
 	if !p.refused {

@@ -31,7 +31,13 @@ type series struct {
 }
 
 func newSeries(goOn bt.Status, yields bool) func(*bt.Config) (bt.Behavior, error) {
-	return func(*bt.Config) (bt.Behavior, error) { return &series{goOn: goOn, yields: yields}, nil }
+	return func(c *bt.Config) (bt.Behavior, error) { return remembering(c, &series{goOn: goOn, yields: yields}) }
+}
+
+func (s *series) progress(m *bt.Memory) {
+	m.Count("next", &s.next)
+	m.Count("skipped", &s.skipped)
+	m.Finished(s.next)
 }
 
 func (s *series) Tick(n *bt.Node) bt.Status {
@@ -90,6 +96,7 @@ var memorySpecs = []bt.Spec{
 func newMemory(c *bt.Config, yields bool) *series {
 	s := &series{goOn: bt.Success, yields: yields, keeps: true}
 	c.OnRewind(func() { s.next = 0 })
+	c.Remember(s.progress)
 	return s
 }
 

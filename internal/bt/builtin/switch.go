@@ -59,13 +59,13 @@ func newSwitch(c *bt.Config) (bt.Behavior, error) {
 	for _, port := range c.Spec.Ports {
 		s.ports = append(s.ports, bt.Input[string](c, port.Name))
 	}
-	return s, nil
+	return remembering(c, s)
 }
 
 func (s *switcher) Tick(n *bt.Node) bt.Status {
 	children := n.Children()
 	if was := s.chosen; s.changed() {
-		if s.chosen = s.choose(); s.chosen != was && children[was].Status() == bt.Running {
+		if s.chosen = s.choose(); s.chosen != was && (children[was].Status() == bt.Running || n.Resumed()) {
 			variable, _ := s.ports[0].Get()
 			n.Say(fmt.Sprintf("%s chose %s, as its variable is now %q", n.Name(), children[s.chosen].Name(), variable))
 			children[was].Reset()
@@ -80,6 +80,12 @@ func (s *switcher) Tick(n *bt.Node) bt.Status {
 }
 
 func (*switcher) Halt(*bt.Node, string) {}
+
+func (s *switcher) progress(m *bt.Memory) {
+	if m.Running() {
+		m.Count("chosen", &s.chosen)
+	}
+}
 
 func (s *switcher) changed() bool {
 	changed := false

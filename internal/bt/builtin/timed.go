@@ -12,13 +12,15 @@ var timedSpecs = []bt.Spec{
 		Name: "Timeout", Kind: bt.KindDecorator, PassesThrough: true, Returns: also(bt.Failure),
 		Doc:   "Halts its child and fails if the child is still running after a time.",
 		Ports: []bt.Port{input("msec", uintType, "", "The time, in milliseconds; 0 is no limit.")},
-		New:   func(c *bt.Config) (bt.Behavior, error) { return &timeout{newCountdown(c, "msec")}, nil },
+		New:   func(c *bt.Config) (bt.Behavior, error) { return remembering(c, &timeout{newCountdown(c, "msec")}) },
 	},
 	{
 		Name: "Delay", Kind: bt.KindDecorator, Unconditional: true, Returns: also(bt.Running),
 		Doc:   "Waits for a time, then runs its child.",
 		Ports: []bt.Port{input("delay_msec", uintType, "", "The time, in milliseconds.")},
-		New:   func(c *bt.Config) (bt.Behavior, error) { return &delay{countdown: newCountdown(c, "delay_msec")}, nil },
+		New: func(c *bt.Config) (bt.Behavior, error) {
+			return remembering(c, &delay{countdown: newCountdown(c, "delay_msec")})
+		},
 	},
 	{
 		Name: "Sleep", Kind: bt.KindAction, Steady: true, Only: bt.Format4, New: newSleep, Waits: func(*bt.Element) bool { return true },
@@ -45,6 +47,14 @@ func (c *countdown) start(n *bt.Node) {
 }
 
 func (*countdown) Halt(*bt.Node, string) {}
+
+func (c *countdown) progress(m *bt.Memory) {
+	if msec := int(c.length / time.Millisecond); m.Running() {
+		m.Count("msec", &msec)
+		c.length = time.Duration(msec) * time.Millisecond
+		m.Timer("left", &c.timer)
+	}
+}
 
 type timeout struct{ countdown }
 
@@ -75,6 +85,12 @@ func (d *delay) Tick(n *bt.Node) bt.Status {
 	return runChild(n)
 }
 
+func (d *delay) progress(m *bt.Memory) {
+	if d.countdown.progress(m); m.Running() {
+		m.Flag("waiting", &d.waiting)
+	}
+}
+
 func (d *delay) Explain(n *bt.Node) string {
 	if !d.waiting {
 		return ""
@@ -84,6 +100,7 @@ func (d *delay) Explain(n *bt.Node) string {
 
 func newSleep(c *bt.Config) (bt.Behavior, error) {
 	sleep := newCountdown(c, "msec")
+	c.Remember(sleep.progress)
 	wait := func(n *bt.Node) bt.Status {
 		if sleep.timer.Expired(n) {
 			return bt.Success
@@ -91,7 +108,12 @@ func newSleep(c *bt.Config) (bt.Behavior, error) {
 		return bt.Running
 	}
 	return &bt.Action{
-		Start:   func(n *bt.Node) bt.Status { sleep.start(n); return wait(n) },
+		Start: func(n *bt.Node) bt.Status {
+			if !n.Resumed() {
+				sleep.start(n)
+			}
+			return wait(n)
+		},
 		Running: wait,
 		Why:     func(*bt.Node) string { return "for " + sleep.length.String() },
 	}, nil

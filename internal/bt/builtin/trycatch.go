@@ -17,7 +17,7 @@ var tryCatchSpecs = []bt.Spec{{
 		}
 	},
 	New: func(c *bt.Config) (bt.Behavior, error) {
-		return &tryCatch{onHalt: bt.Input[bool](c, "catch_on_halt")}, nil
+		return remembering(c, &tryCatch{onHalt: bt.Input[bool](c, "catch_on_halt")})
 	},
 }}
 
@@ -93,6 +93,18 @@ func (t *tryCatch) Halt(n *bt.Node, _ string) {
 	if wanted, _ := t.onHalt.Get(); wanted && owed {
 		n.CleanUp()
 	}
+}
+
+// progress is none if a halt switches off what the first steps have switched on. A crash may have done so too.
+func (t *tryCatch) progress(m *bt.Memory) {
+	if wanted, _ := t.onHalt.Get(); wanted {
+		m.StartsOver()
+		return
+	}
+	m.Count("next", &t.next)
+	m.Count("skipped", &t.skipped)
+	m.Child("failed", &t.failed)
+	m.Finished(t.next)
 }
 
 func splitLast(nodes []*bt.Node) ([]*bt.Node, *bt.Node) {

@@ -30,7 +30,7 @@ func updatedSpec(name string, kind bt.Kind, otherwise bt.Status, doc string) bt.
 			if kind == bt.KindDecorator {
 				w.silence = c.Name + ": " + w.silence
 			}
-			return bt.Func(w.tick), nil
+			return remembering(c, w)
 		},
 	}
 }
@@ -45,11 +45,12 @@ type watcher struct {
 	seen      uint64
 	otherwise bt.Status
 	silence   string
+	busy      bool // its child is running
 }
 
-func (w *watcher) tick(n *bt.Node) bt.Status {
+func (w *watcher) Tick(n *bt.Node) bt.Status {
 	leaf := n.Kind().IsLeaf()
-	if leaf || n.Child().Status() != bt.Running {
+	if !w.busy {
 		if !w.cell.Exists() || w.cell.Writes() == w.seen {
 			n.Say(w.silence)
 			return w.otherwise
@@ -59,5 +60,17 @@ func (w *watcher) tick(n *bt.Node) bt.Status {
 	if leaf {
 		return bt.Success
 	}
-	return runChild(n)
+	result := runChild(n)
+	w.busy = result == bt.Running
+	return result
+}
+
+func (w *watcher) Halt(*bt.Node, string) { w.busy = false }
+
+func (w *watcher) progress(m *bt.Memory) {
+	seen := w.seen != 0 && w.seen == w.cell.Writes()
+	if m.Flag("seen", &seen); seen {
+		w.seen = w.cell.Writes()
+	}
+	m.Flag("busy", &w.busy)
 }

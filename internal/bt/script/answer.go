@@ -22,3 +22,17 @@ func (c *Cell) Retract() {
 		c.Store(*c.beforeAnswers)
 	}
 }
+
+// BeforeAnswers returns what Retract would write, and whether it would.
+func (c *Cell) BeforeAnswers() (Value, bool) {
+	if !c.HoldsAnswer() {
+		return Value{}, false
+	}
+	return *c.beforeAnswers, true
+}
+
+// StoreAnswer is Store for an answer that has replaced before.
+func (c *Cell) StoreAnswer(v, before Value) {
+	c.Store(v)
+	c.beforeAnswers = &before
+}

@@ -25,3 +25,5 @@ string last_stop    # why the robot last stopped; empty if it has not
 builtin_interfaces/Time last_stop_time  # on the wall clock
 
 string[] problems   # the warnings and errors on /diagnostics
+
+Order[] orders      # in the order in which they will run, the running one first

@@ -1,0 +1,32 @@
+package bt
+
+// This file keeps a tree from getting ahead of its saved place.
+
+// Progress grows whenever a leaf that had been running ends or is halted.
+func (t *Tree) Progress() uint64 { return t.runsEnded }
+
+// Saving is for the owner of a tree whose place is saved.
+type Saving struct{ through uint64 }
+
+// SavesPlace has leaves wait for [Tree.Saved]; see [Node.AwaitsSave].
+func (t *Tree) SavesPlace() { t.saves = true }
+
+// BeginSave returns the mark for a [Place] that is taken now.
+func (t *Tree) BeginSave() Saving { return Saving{t.nodeTicks} }
+
+// Saved lets the leaves go on that were running when a save began.
+func (t *Tree) Saved(s Saving) { t.savedThrough = max(t.savedThrough, s.through) }
+
+// SaveAwaited reports whether a leaf has waited for a save in the latest tick.
+func (t *Tree) SaveAwaited() bool { return t.saveAwaited > t.tickBegan }
+
+// AwaitsSave is asked by a leaf that is about to send something, and will then be Running. If the answer is yes it only
+// returns Running, and is ticked when the saved place has it running. So a restart repeats no step before it. A clean-up never waits.
+func (n *Node) AwaitsSave() bool {
+	t := n.tree
+	if !t.saves || n.last == Running && n.began <= t.savedThrough || n.InCleanUp() {
+		return false
+	}
+	t.saveAwaited = n.ticked
+	return true
+}
