@@ -12,13 +12,13 @@ import (
 // Blackboard holds the keys of one tree instance. A subtree has its own, in which
 // a remapped key is the very cell of its caller, and "@key" is the root's.
 type Blackboard struct {
-	cells  map[string]*script.Cell
-	fields map[string]*field // the cells of its own that may be part of another key
-	filled map[string]bool   // those that a node writes
-	given  map[string]gift
-	parent *Blackboard
-	call   *Call
-	format Format // of the SubTree element
+	cells   map[string]*script.Cell
+	fields  map[string]*field   // the cells of its own that may be part of another key
+	writers map[string][]Digest // of those that a node writes
+	given   map[string]gift
+	parent  *Blackboard
+	call    *Call
+	format  Format // of the SubTree element
 }
 
 // NewBlackboard returns an empty root blackboard.
@@ -136,15 +136,16 @@ func (b *Blackboard) Entries() []Entry {
 // It returns an error for each key that has another type already.
 func (b *Blackboard) Declare(e *Element) []error {
 	var errs []error
+	writer := e.ownDigest()
 	for _, key := range e.Writes {
-		b.expect(key)
+		b.expect(key, writer)
 	}
 	for _, bound := range e.Bindings {
 		if bound.Key == "" || !bound.Given {
 			continue
 		}
 		if bound.Port.Dir == Out {
-			b.expect(bound.Key)
+			b.expect(bound.Key, writer)
 		}
 		kind := script.None
 		if bound.Port.FixesKey && (bound.Port.Dir != In || !b.isField(bound.Key)) {

@@ -31,6 +31,7 @@ func Build(id string, root *Element, board *Blackboard, clock Clock) (*Tree, err
 	if err := errors.Join(b.errs...); err != nil {
 		return nil, err
 	}
+	t.markTwins()
 	t.nodes, t.instances = t.members, b.instances
 	return t, nil
 }

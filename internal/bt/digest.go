@@ -80,3 +80,14 @@ func (n *Node) pastDigest(children int) (past Digest) {
 	}
 	return past
 }
+
+func (s *scope) markTwins() {
+	first := make(map[Digest]*Node, len(s.members))
+	for _, n := range s.members {
+		if other := first[n.whole]; other != nil {
+			n.twin, other.twin = true, true
+		} else {
+			first[n.whole] = n
+		}
+	}
+}

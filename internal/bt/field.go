@@ -101,14 +101,14 @@ func (b *Blackboard) claim(key string) {
 	}
 }
 
-// expect notes a key that a node writes.
-func (b *Blackboard) expect(key string) {
+// expect notes a key that a node writes, with the digest of that.
+func (b *Blackboard) expect(key string, writer Digest) {
 	b.claim(key)
 	owner, name := b.Owner(key)
-	if owner.filled == nil {
-		owner.filled = map[string]bool{}
+	if owner.writers == nil {
+		owner.writers = map[string][]Digest{}
 	}
-	owner.filled[name] = true
+	owner.writers[name] = append(owner.writers[name], writer)
 }
 
 // AwaitsInput reports whether a port of n reads a key that has no value yet, and that some node writes.
@@ -118,7 +118,7 @@ func (n *Node) AwaitsInput() bool {
 			continue
 		}
 		for source := range n.Blackboard().Sources(b.Key) {
-			if source.Board.filled[source.Name] {
+			if source.Board.writers[source.Name] != nil {
 				return true
 			}
 		}

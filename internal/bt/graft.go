@@ -24,14 +24,15 @@ func (n *Node) NewGraft(e *Element) (*Graft, error) {
 	if err := errors.Join(b.errs...); err != nil {
 		return nil, err
 	}
+	g.markTwins()
 	return g, nil
 }
 
 // Root returns the graft's top node.
 func (g *Graft) Root() *Node { return g.members[0] }
 
-// Place returns the node that it stands in for.
-func (g *Graft) Place() *Node { return g.place }
+// Replaces returns the node that it stands in for.
+func (g *Graft) Replaces() *Node { return g.place }
 
 // Close releases what its nodes took. It must not be attached.
 func (g *Graft) Close() { g.release() }

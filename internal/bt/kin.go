@@ -1,5 +1,7 @@
 package bt
 
+import "cmp"
+
 // kin finds the children of one node again.
 type kin struct {
 	parent *Node
@@ -12,7 +14,7 @@ type likeness struct {
 	typ, name  string
 }
 
-// find takes the closest likeness. Of several it takes the one in the same position, or else the first that is wholly the same.
+// find takes the closest likeness. Where there are, or were, several, it takes only the one in the same position.
 func (k *kin) find(p *NodePlace, taken map[*Node]bool) *Node {
 	var inPlace *Node
 	if p.Index < len(k.parent.children) && !taken[k.parent.ownChild(p.Index)] {
@@ -29,23 +31,18 @@ func (k *kin) find(p *NodePlace, taken map[*Node]bool) *Node {
 			}
 		}
 	}
-	free := func(l likeness) []*Node {
-		for len(k.alike[l]) > 0 && taken[k.alike[l][0]] {
-			k.alike[l] = k.alike[l][1:]
+	only := func(l likeness) *Node {
+		if all := k.alike[l]; len(all) == 1 && !taken[all[0]] && !p.Twin {
+			return all[0]
 		}
-		return k.alike[l]
+		return nil
 	}
-	switch whole, own, named := free(likeness{whole: p.Whole}), free(likeness{own: p.Own}), free(likeness{typ: p.Type, name: p.Name}); {
-	case len(whole) > 0:
-		return whole[0]
-	case inPlace != nil && inPlace.own == p.Own:
-		return inPlace
-	case inPlace != nil && inPlace.Type() == p.Type && inPlace.Name() == p.Name && !k.parent.element.Spec.Reactive:
-		return inPlace
-	case len(own) == 1:
-		return own[0]
-	case len(named) == 1:
-		return named[0]
+	if n := only(likeness{whole: p.Whole}); n != nil {
+		return n
 	}
-	return nil
+	sameName := inPlace != nil && inPlace.Type() == p.Type && inPlace.Name() == p.Name
+	if sameName && (inPlace.own == p.Own || !k.parent.element.Spec.Reactive) {
+		return inPlace
+	}
+	return cmp.Or(only(likeness{own: p.Own}), only(likeness{typ: p.Type, name: p.Name}))
 }

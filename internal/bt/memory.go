@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"slices"
 	"time"
 
 	"bt_executor/internal/bt/script"
@@ -25,10 +26,16 @@ func (m *Memory) Taking() bool { return m.taking }
 // Running reports whether the node was running when it gave its progress out.
 func (m *Memory) Running() bool { return m.place.Status == Running }
 
-// Finished says that the progress rests on what the first so many children have done. It is lost if one of those is edited.
+// Finished comes last, and says that the progress rests on what the first so many children have done. It is lost if one of those is edited.
+// If they are all guards, and no node below has progress, it is not kept at all: what a guard said then may no longer be so.
 func (m *Memory) Finished(children int) {
-	if !m.taking {
-		m.place.Finished, m.place.Past = children, m.node.pastDigest(children)
+	if m.taking {
+		return
+	}
+	m.place.Finished, m.place.Past = children, m.node.pastDigest(children)
+	isStep := func(child *Node) bool { return !child.element.Spec.Guard }
+	if m.place.Children == nil && children > 0 && !slices.ContainsFunc(m.node.children[:min(children, len(m.node.children))], isStep) {
+		m.place.Memory = nil
 	}
 }
 

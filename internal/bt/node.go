@@ -21,6 +21,7 @@ type Node struct {
 	index    int32 // among its parent's children
 	cleansUp bool  // it is the top of a clean-up that a halt has left to finish
 	bypassed bool  // it is Skipped by its own guard, so its behavior has nothing to forget
+	twin     bool  // another of its tree or graft has the same whole digest
 	instance *Instance
 	note     note
 	// The values of ticked when its last run of several ticks began, and ended.

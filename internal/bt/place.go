@@ -16,6 +16,7 @@ type NodePlace struct {
 	Index      int // among its parent's children
 	Type, Name string
 	Own, Whole Digest // of the element alone, and with all that is under it
+	Twin       bool   // another node was wholly the same
 	Finished   int    // see [Memory.Finished]
 	Past       Digest // of those children
 
@@ -33,6 +34,8 @@ type Key struct {
 	Value Value // none if the tree has removed it
 	// Over is the digest of the value that it had been given from outside, if any. Another such value wins over the tree's.
 	Over Digest
+	// Writers are some of the nodes that write it. Once they have all been edited, the value is no longer this tree's.
+	Writers []Digest
 	// Before is set if Value is an answer: see [Answers.Retract].
 	Before *Value
 }
@@ -61,10 +64,12 @@ func (n *Node) place(withKeys bool) *NodePlace {
 	if board := n.privateBoard(); board != nil && withKeys {
 		p.Keys = board.Written()
 	}
-	if p.StartsOver = p.StartsOver || n.resumes == anew; p.Status == Idle && p.Memory == nil && p.Keys == nil && children == nil {
+	// To go on with a run that has got nowhere is to start one, but for the pre-conditions.
+	if p.Memory == nil && p.Keys == nil && children == nil && !p.Status.Done() && (p.Status == Idle || n.element.Guards == nil) {
 		return nil
 	}
-	p.Index, p.Type, p.Name, p.Own, p.Whole = n.Index(), n.Type(), n.Name(), n.own, n.whole
+	p.StartsOver = p.StartsOver || n.resumes == anew
+	p.Index, p.Type, p.Name, p.Own, p.Whole, p.Twin = n.Index(), n.Type(), n.Name(), n.own, n.whole, n.twin
 	return new(*p)
 }
 

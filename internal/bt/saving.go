@@ -2,14 +2,23 @@ package bt
 
 // This file keeps a tree from getting ahead of its saved place.
 
-// Progress grows whenever a leaf that had been running ends or is halted.
-func (t *Tree) Progress() uint64 { return t.runsEnded }
+// Progress grows whenever a run of several ticks ends or is halted, and at each [Node.Progressed].
+func (t *Tree) Progress() uint64 { return t.progress }
+
+// Progressed is for a node that has come on without ending, so that its place is saved soon. It asks for a tick.
+func (n *Node) Progressed() {
+	n.tree.progress++
+	n.WakeNow()
+}
 
 // Saving is for the owner of a tree whose place is saved.
 type Saving struct{ through uint64 }
 
 // SavesPlace has leaves wait for [Tree.Saved]; see [Node.AwaitsSave].
 func (t *Tree) SavesPlace() { t.saves = true }
+
+// Saves reports whether that has been called.
+func (t *Tree) Saves() bool { return t.saves }
 
 // BeginSave returns the mark for a [Place] that is taken now.
 func (t *Tree) BeginSave() Saving { return Saving{t.nodeTicks} }

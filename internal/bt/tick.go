@@ -36,8 +36,8 @@ func (n *Node) settle(result Status) {
 		n.began = n.ticked
 	} else if last == Running {
 		n.ended = n.ticked
-		if result != Running && len(n.children) == 0 {
-			n.tree.runsEnded++
+		if result != Running {
+			n.tree.progress++
 		}
 	}
 	if result != Skipped && n.tree.tracers == 0 {
@@ -114,7 +114,7 @@ func (n *Node) halt() {
 	n.ResetChildren()
 	n.status, n.last, n.steady = Idle, Idle, unsteady
 	n.Say(t.cause)
-	t.runsEnded++
+	t.progress++
 	halted := Transition{Node: n, From: Running, To: Idle, Halted: true}
 	t.notify(Changes, halted)
 	t.notify(Everything, halted)

@@ -38,8 +38,8 @@ type Tree struct {
 
 	changes, restState uint64 // see Rests
 
-	saves                                bool
-	runsEnded, savedThrough, saveAwaited uint64
+	saves                               bool
+	progress, savedThrough, saveAwaited uint64
 }
 
 var errBusy = errors.New("the tree cannot be ticked, halted or closed from inside its own tick or halt")

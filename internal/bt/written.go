@@ -9,6 +9,9 @@ import (
 
 // This file tells the keys that a tree has written from those that it was given.
 
+// maxWriters bounds [Key.Writers].
+const maxWriters = 16
+
 // gift is the last write to a key from outside.
 type gift struct {
 	value   Value
@@ -36,6 +39,7 @@ func (b *Blackboard) Written() (keys []Key) {
 			continue
 		}
 		key := Key{Name: name, Value: cell.Get().Shared(), Over: DigestOf(given.value)}
+		key.Writers = b.writers[name][:min(len(b.writers[name]), maxWriters)]
 		if before, isAnswer := cell.BeforeAnswers(); isAnswer {
 			key.Before = new(before.Shared())
 		}
@@ -52,25 +56,30 @@ func (b *Blackboard) holds(key string) bool {
 	return owner == b && name == key && (f == nil || f.own || !f.follows)
 }
 
-// rewrite writes keys as the nodes had, and returns the names of those whose values no longer fit their type.
-func (b *Blackboard) rewrite(keys []Key) (unfit []string) {
-	for _, key := range keys {
-		if b.claim(key.Name); key.Over != DigestOf(b.given[key.Name].value) || !b.holds(key.Name) {
-			continue
-		}
-		cell, v := b.Cell(key.Name), key.Value
-		if v.Kind() != script.Other && !v.IsNone() { // a loop stores a message whatever the type
-			var err error
-			if v, err = v.Convert(cell.Type()); err != nil {
-				unfit = append(unfit, key.Name)
-				continue
-			}
-		}
-		if key.Before != nil {
-			cell.StoreAnswer(v, *key.Before)
-		} else {
-			cell.Store(v)
-		}
+// refit returns a key's value as it would now be written, or says why it cannot be.
+func (b *Blackboard) refit(key Key) (_ Value, why string) {
+	writes := func(writer Digest) bool { return slices.Contains(key.Writers, writer) }
+	if key.Writers != nil && !slices.ContainsFunc(b.writers[key.Name], writes) {
+		return Value{}, "since what wrote it has been edited"
 	}
-	return unfit
+	cell := b.cells[key.Name]
+	if cell == nil || key.Value.Kind() == script.Other || key.Value.IsNone() { // a loop stores a message whatever the type
+		return key.Value, ""
+	}
+	v, err := key.Value.Convert(cell.Type())
+	if err != nil {
+		return Value{}, "whose type has changed"
+	}
+	return v, ""
+}
+
+// rewrite writes a key as a node had, unless it has been given another value since.
+func (b *Blackboard) rewrite(key Key, v Value) {
+	switch b.claim(key.Name); {
+	case key.Over != DigestOf(b.given[key.Name].value) || !b.holds(key.Name):
+	case key.Before != nil:
+		b.Cell(key.Name).StoreAnswer(v, *key.Before)
+	default:
+		b.Cell(key.Name).Store(v)
+	}
 }

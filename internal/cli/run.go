@@ -77,6 +77,11 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 		return exitError{err, exitCannotStart}
 	}
 	defer releaseName()
+	closeState, err := executor.OpenState(&opts)
+	if err != nil {
+		return exitError{err, exitCannotStart}
+	}
+	defer closeState()
 	h, err := a.join(args, console)
 	if err != nil {
 		return exitError{err, exitCannotStart}

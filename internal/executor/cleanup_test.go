@@ -26,7 +26,7 @@ func tryThen(work, cleanUp string) string {
 
 var (
 	toolsOff = turn("brush", false) + turn("pump", false)
-	spray    = `<Sequence>` + turn("pump", true) + tryThen(farDrive, toolsOff) + `</Sequence>`
+	spray    = tryThen(turn("pump", true)+farDrive, toolsOff)
 )
 
 // sprayer is a robot with tools, whose switches take time.

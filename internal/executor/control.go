@@ -10,13 +10,13 @@ import (
 	"bt_executor/internal/ros/rosmsg"
 )
 
-// This file serves the lifecycle, ~/pause, ~/resume, ~/reload and ~/goal.
+// This file serves the lifecycle, ~/pause, ~/resume, ~/reload, ~/reset and ~/goal.
 
 func (e *Executor) serveControl() (err error) {
 	e.lifecycle, err = lifecycle.Serve(e.node, lifecycle.Options{
 		Bond: e.params.Bool("bond"),
 		Configure: func(done func(error)) {
-			e.load(func(err error) {
+			e.load(false, func(_ string, err error) {
 				if err == nil {
 					e.setState(Inactive, "")
 				}
@@ -28,8 +28,10 @@ func (e *Executor) serveControl() (err error) {
 				done(e.refusal)
 				return
 			}
-			e.active, e.mainWanted = true, e.document.MainTree() != "" && e.params.Bool("run_main_tree")
+			e.wantMain(e.worksAtActivation())
+			e.active, e.activated = true, true
 			e.mend()
+			e.prepareComing() // from the state file
 			e.proceed("")
 			done(nil)
 		},
@@ -48,16 +50,19 @@ func (e *Executor) serveControl() (err error) {
 		},
 	})
 	_, goalErr := e.node.Subscribe("~/goal", "geometry_msgs/msg/PoseStamped", ros.Reliable, func(pose rosmsg.Message) { e.Supply(goalKey, pose) })
-	return errors.Join(err, goalErr, e.serveTrigger("~/pause", e.pause), e.serveTrigger("~/resume", e.resume), e.serveTrigger("~/reload", e.reload))
+	return errors.Join(err, goalErr, e.serveTrigger("~/pause", e.pause), e.serveTrigger("~/resume", e.resume),
+		e.serveTrigger("~/reload", e.reload(false)), e.serveTrigger("~/reset", e.reload(true)))
 }
 
 // deactivate halts the tree, which stays so until the next activation.
 func (e *Executor) deactivate(why string) {
 	if e.active {
 		e.active = false
-		e.halt(why)
-		e.endOrder(false, why)
-		e.dropComing(why)
+		if e.suspend(why); e.saver != nil && e.endReason != "" { // the next start goes on with them
+			e.interruptOrder(why)
+		} else {
+			e.endOrders(why)
+		}
 		e.proceed(why)
 		e.setState(Stopping, why)
 	}
@@ -73,9 +78,22 @@ func (e *Executor) windDown(why string, to State, done func(error)) {
 		if err != nil {
 			e.log.Error(err.Error())
 		}
-		e.setState(to, e.endReason)
-		done(nil)
+		e.saver.save(func() {
+			e.awaitAnswers(func() {
+				e.setState(to, e.endReason)
+				done(nil)
+			})
+		})
 	})
+}
+
+// awaitAnswers calls done once the callers of the orders that have ended know that.
+func (e *Executor) awaitAnswers(done func()) {
+	if e.unanswered == 0 {
+		done()
+	} else {
+		e.node.Loop.After(pollGap, func() { e.awaitAnswers(done) })
+	}
 }
 
 // serveTrigger offers a std_srvs/Trigger whose message is the answer, or the error.
@@ -118,14 +136,14 @@ func (e *Executor) resume(answer func(string, error)) {
 	switch {
 	case !e.active:
 		answer("", fmt.Errorf("the node is %s; activate it with ros2 lifecycle", e.state))
-	case !held && (e.state == Running || e.state == Starting || len(e.coming) > 0):
+	case !held && (e.state == Running || e.state == Starting || len(e.orders()) > 0):
 		answer("already running", nil)
 	case !held && e.document.MainTree() == "":
 		answer("", errors.New("the file has no main tree; name one in main_tree, or use ~/execute_tree"))
 	default:
 		// A hold is only undone. Otherwise nothing was running, and the main tree is meant.
 		if !held {
-			e.mainWanted = true
+			e.wantMain(true)
 			e.mend()
 		}
 		e.paused = ""
@@ -149,19 +167,22 @@ func (e *Executor) keepHolds(done func(error)) {
 	})
 }
 
-func (e *Executor) reload(answer func(string, error)) {
-	if e.document == nil {
-		answer("", fmt.Errorf("the node is %s; configure it with ros2 lifecycle", e.state))
-		return
-	}
-	e.load(func(err error) {
-		if err != nil {
-			err = fmt.Errorf("nothing was changed: %w", err)
-		}
-		if e.order != nil {
-			answer("reloaded; the order that is running keeps the old trees until it ends", err)
+// reload returns the service that reads the files again. Unless afresh is set, the main tree keeps its place.
+func (e *Executor) reload(afresh bool) func(answer func(string, error)) {
+	return func(answer func(string, error)) {
+		if e.document == nil {
+			answer("", fmt.Errorf("the node is %s; configure it with ros2 lifecycle", e.state))
 			return
 		}
-		answer("reloaded", err)
-	})
+		e.load(afresh, func(kept string, err error) {
+			switch {
+			case err != nil:
+				answer("", fmt.Errorf("nothing was changed: %w", err))
+			case e.order != nil:
+				answer("reloaded; the order that is running keeps the old trees until it ends; then "+kept, nil)
+			default:
+				e.saver.save(func() { answer("reloaded; "+kept, nil) })
+			}
+		})
+	}
 }

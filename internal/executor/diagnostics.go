@@ -47,6 +47,9 @@ func (e *Executor) findings(health []inputs.Health) []Finding {
 		}
 		list = append(list, verdict("clock", inputs.Warn, problem, "following /clock"))
 	}
+	if e.saver != nil {
+		list = append(list, e.saver.finding(e.setAside))
+	}
 	if e.opts.Recording.Dir != "" {
 		list = append(list, troubled("recording", e.monitor.RecordingTrouble(), e.opts.Recording.Dir))
 	}

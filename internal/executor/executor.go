@@ -68,6 +68,7 @@ type Executor struct {
 	opts   Options
 	params *params.Set
 	leaves
+	restart
 
 	clock     *simtime.Clock
 	goals     *goals.Dispatcher
@@ -79,26 +80,31 @@ type Executor struct {
 	claim     ros.Endpoint
 	refusal   error // to run at all
 
-	document *btxml.Document   // nil while unconfigured
-	main     *mainTree         // likewise
-	retired  *mainTree         // the last one, while unconfigured
-	order    *order            // the ~/execute_tree goal being run
-	coming   []*order          // that have yet to begin, oldest first. Only that one is being built
-	spent    []*order          // that have ended, and are still grafted on
-	idle     *bt.Graft         // what stands in for the work while there is none
-	shown    *bt.Tree          // the tree that the monitor watches
-	supplied map[string]supply // root keys written from outside since the start
-	supplies uint64            // counts those writes
-	jobs     *loop.Jobs        // the opening and closing of trees
-	loads    int               // numbers the loads, so that only the latest counts
+	document   *btxml.Document   // nil while unconfigured
+	main       *mainTree         // likewise
+	retired    *mainTree         // the last one, while unconfigured
+	order      *order            // the ~/execute_tree goal being run
+	queue      []*order          // that wait for their turn, the next first
+	coming     []*order          // that are to be built, oldest first. Only that one is being built
+	spent      []spent           // that are still grafted on
+	unanswered int               // orders that have ended, and whose callers have yet to hear it
+	idle       *bt.Graft         // what stands in for the work while there is none
+	shown      *bt.Tree          // the tree that the monitor watches
+	supplied   map[string]supply // root keys written from outside since the start
+	supplies   uint64            // counts those writes
+	jobs       *loop.Jobs        // the opening and closing of trees
+	loads      int               // numbers the loads, so that only the latest counts
 
+	left         left
+	resets       bool // the next main tree takes no place
 	loadUnderWay bool
-	nextLoad     func(error) // answers the load that waits for that one
+	nextLoad     *nextLoad // the load that waits for that one
 
 	state       State
 	stateReason string
 	endReason   string // why the process is told to end
 	active      bool   // as the lifecycle has it
+	activated   bool   // ever
 	ticking     bool
 	paused      string // why, or ""
 	mainWanted  bool

@@ -11,49 +11,63 @@ import (
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
-	"bt_executor/internal/ros/rosmsg"
 )
 
 // This file takes an order from its arrival to its beginning. Orders begin in the order in which they came, and what
 // happens while one is being built counts as having happened just after it began: a pause holds it, and a cancel leaves the robot still.
 
-// maxComing bounds the orders that have yet to begin. Each would take over from those before it, so the oldest that waits makes room.
-const maxComing = 8
+// maxRivals bounds the orders that have yet to be checked, and would each take over from the one before. The oldest that waits makes room.
+const maxRivals = 8
 
-// errRebuild is for an order whose main tree was replaced before it began.
-var errRebuild = errors.New("the tree was reloaded")
+var (
+	// errRebuild is for an order whose main tree was replaced before it began.
+	errRebuild = errors.New("the tree was reloaded")
+	errDropped = errors.New("it has been dropped")
+)
 
 func (e *Executor) takeOrder(goal *ros.ServerGoal) {
-	o := &order{e: e, goal: goal, keepTicking: goal.Goal.Bool("keep_ticking"), given: map[string]any{}, supplies: e.supplies, leftTo: e.operator.LeftTo()}
+	o := &order{
+		e: e, goal: goal, id: goal.Goal.Text("tree"), given: map[string]any{}, leftTo: e.operator.LeftTo(),
+		keepTicking: goal.Goal.Bool("keep_ticking"), queue: goal.Goal.Bool("queue"), priority: int(goal.Goal.Int("priority")),
+	}
 	for _, entry := range goal.Goal.List("blackboard") {
 		o.given[entry.Text("key")] = entry.Text("value")
 	}
-	switch {
+	switch full := e.lacksRoom(o); {
 	case !e.active:
 		o.refuse(fmt.Errorf("the node is %s; activate it with ros2 lifecycle", e.state))
-	case e.pausedFor() != "":
-		o.refuse(errors.New("the node is paused; call ~/resume first"))
+	case e.pausedFor() != "" && !o.queue:
+		o.refuse(errors.New("the node is paused; call ~/resume first, or set queue"))
+	case full != nil:
+		o.refuse(full)
 	default:
-		if e.coming = append(e.coming, o); len(e.coming) == 1 {
-			o.prepare()
-		} else if len(e.coming) > maxComing {
-			e.coming[1].refuse(errors.New("later orders took its place before it could begin"))
-			e.coming = slices.Delete(e.coming, 1, 2)
-		}
+		o.id = cmp.Or(o.id, e.document.MainTree())
+		e.bring(o)
+		e.dropRival(o)
+		e.saver.save(nil)
+	}
+}
+
+// bring has an order built, after those that came before it.
+func (e *Executor) bring(o *order) {
+	if e.coming = append(e.coming, o); len(e.coming) == 1 {
+		o.prepare()
+	}
+}
+
+func (e *Executor) dropRival(o *order) {
+	isRival := func(other *order) bool { return !other.queue && !other.admitted && other.priority == o.priority }
+	rivals := slices.DeleteFunc(slices.Clone(e.coming), func(other *order) bool { return !isRival(other) })
+	if isRival(o) && len(rivals) > maxRivals {
+		oldest := rivals[slices.IndexFunc(rivals, func(other *order) bool { return !other.isNext() })]
+		e.coming = slices.DeleteFunc(e.coming, func(other *order) bool { return other == oldest })
+		e.end(oldest, Displaced, "later orders took its place before it could begin")
 	}
 }
 
 func (o *order) refuse(err error) {
 	o.e.log.Error("~/execute_tree: " + err.Error())
-	o.goal.Finish(ros.GoalAborted, rosmsg.Message{"reason": err.Error()})
-}
-
-// dropComing ends the orders that have yet to begin.
-func (e *Executor) dropComing(why string) {
-	for _, o := range e.coming {
-		o.goal.Finish(ros.GoalAborted, rosmsg.Message{"reason": why})
-	}
-	e.coming = nil
+	o.e.end(o, o.setback(), err.Error())
 }
 
 func (o *order) isNext() bool { return len(o.e.coming) > 0 && o.e.coming[0] == o }
@@ -61,9 +75,8 @@ func (o *order) isNext() bool { return len(o.e.coming) > 0 && o.e.coming[0] == o
 // prepare has the next order built for the present main tree, and then begun.
 func (o *order) prepare() {
 	e := o.e
-	document, values := e.document, e.rootValues(o.given)
-	o.host, o.id = e.main, cmp.Or(o.goal.Goal.Text("tree"), document.MainTree())
-	o.isMain = o.id == document.MainTree()
+	document, values, supplies := e.document, e.rootValues(o.given), e.supplies
+	o.host, o.isMain = e.main, o.id == document.MainTree()
 	var warnings []string
 	var err error
 	e.buildAside(func() { warnings, err = o.build(document, values) }, func() {
@@ -71,8 +84,10 @@ func (o *order) prepare() {
 			o.failed(cmp.Or(o.outdated(), err))
 			return
 		}
-		e.jobs.Add(loop.Each(warnings, func(text string) { e.log.Warn(text) }))
-		e.open(opening{built: o.graft, supplies: o.supplies, outdated: o.outdated, use: o.begin, failed: o.failed})
+		if !o.admitted {
+			e.jobs.Add(loop.Each(warnings, func(text string) { e.log.Warn(text) }))
+		}
+		e.open(opening{built: o.graft, supplies: supplies, outdated: o.outdated, use: o.begin, failed: o.failed})
 	})
 }
 
@@ -108,10 +123,12 @@ func (o *order) build(document *btxml.Document, values map[string]any) (warnings
 
 func (o *order) outdated() error {
 	switch e := o.e; {
-	case !o.isNext():
-		return errors.New("it has been dropped")
+	case o.over || !e.active:
+		return errDropped
 	case o.host != e.main:
 		return errRebuild
+	case e.main.above[e.broken] && o.admitted:
+		return errWaits
 	case e.main.above[e.broken]:
 		return fmt.Errorf("a guard has met an error; mend it and call ~/reload: %s", e.fault)
 	}
@@ -119,46 +136,66 @@ func (o *order) outdated() error {
 }
 
 func (o *order) failed(err error) {
-	switch {
-	case !o.isNext(): // its caller has been told
-	case errors.Is(err, errRebuild):
+	e := o.e
+	switch o.graft, o.host = nil, nil; {
+	case !o.isNext() || !e.active: // its caller has been told, or it is for the next start
+	case errors.Is(err, errRebuild) && !o.over:
 		o.prepare()
 	default:
-		o.refuse(err)
-		o.e.nextOrder()
+		if !o.over && !errors.Is(err, errWaits) {
+			o.refuse(err)
+		}
+		if e.nextOrder(); o.admitted && e.order == nil {
+			e.proceed(e.stateReason)
+		}
 	}
 }
 
 func (e *Executor) nextOrder() {
-	if e.coming = slices.Delete(e.coming, 0, 1); len(e.coming) > 0 {
+	e.coming = slices.Delete(e.coming, 0, 1)
+	e.prepareComing()
+}
+
+func (e *Executor) prepareComing() {
+	if len(e.coming) > 0 {
 		e.coming[0].prepare()
 	}
 }
 
-// begin takes the place of the work so far.
+// begin takes the place of the work so far, if it is the order's turn.
 func (o *order) begin() error {
-	e := o.e
-	if err := o.lacksGuards(); err != nil {
-		return err
+	e, why, isNew := o.e, "~/execute_tree asked for "+o.id, !o.admitted
+	err := o.lacksGuards()
+	if err == nil {
+		err = e.takeTurn(o, why)
 	}
-	why := "~/execute_tree asked for " + o.id
-	e.endOrder(false, why)
-	e.order, e.mainWanted = o, e.mainWanted && e.main.hasSlot()
-	e.mend()
-	if o.given[goalKey] != nil && e.operator.LeftTo() == o.leftTo { // it does not end a turn that began after it came
-		e.operator.TakeBack()
+	if err == nil {
+		if o.place != nil {
+			e.tellAfresh(o.graft.Root(), o.graft.Resume(o.place))
+			why = o.id + " goes on"
+		}
+		e.order, o.admitted, o.begun, o.interrupted = o, true, false, nil
+		e.wantMain(e.mainWanted && e.main.hasSlot())
+		e.mend()
+		// It does not end a turn that began after it came.
+		if isNew && !o.queue && o.given[goalKey] != nil && e.operator.LeftTo() == o.leftTo {
+			e.operator.TakeBack()
+		}
+		e.proceed(why)
+		e.ordersChanged()
 	}
-	e.proceed(why)
-	if o.goal.State() == ros.GoalCanceling {
-		e.cancelOrder()
+	if o.admitted && o.goal.State() == ros.GoalCanceling {
+		e.cancel(o)
 	}
-	e.nextOrder()
-	return nil
+	if err == nil {
+		e.nextOrder()
+	}
+	return err
 }
 
 // lacksGuards refuses an order that would switch off an emergency stop, or every guard.
 func (o *order) lacksGuards() error {
-	place := o.graft.Place()
+	place := o.graft.Replaces()
 	kept := o.e.conditions.StopTopics(func(n *bt.Node) bool {
 		return o.graft.Owns(n) || o.host.Owns(n) && (o.host.hasSlot() || o.host.above[o.host.branchOf(n)]) && !n.Under(place)
 	})

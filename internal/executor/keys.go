@@ -133,6 +133,7 @@ func (e *Executor) Supply(key string, value any) {
 		e.proceed("a new goal was given")
 	}
 	e.ticker.wake()
+	e.saver.save(nil)
 }
 
 // supplySince gives a tree that is not in use yet the keys that were supplied after a count, and brings that up to date.

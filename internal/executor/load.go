@@ -37,22 +37,28 @@ type loading struct {
 	warnings  []string
 }
 
+// nextLoad is one that waits for another.
+type nextLoad struct {
+	afresh bool
+	done   func(kept string, _ error)
+}
+
 var errOvertaken = errors.New("overtaken by a later reload, cleanup or shutdown")
 
 // load reads the configured files and, only if all is well, replaces the main tree. A running tree keeps reacting meanwhile.
 // Each load holds a whole tree, so only one is under way, and only the latest waits for it.
-func (e *Executor) load(done func(error)) {
+func (e *Executor) load(afresh bool, done func(kept string, _ error)) {
 	if e.overtakeLoads(); e.loadUnderWay {
-		e.nextLoad = done
+		e.nextLoad = &nextLoad{afresh, done}
 		return
 	}
 	e.loadUnderWay = true
-	e.beginLoad(func(err error) {
+	e.beginLoad(afresh, func(kept string, err error) {
 		next := e.nextLoad
 		if e.loadUnderWay, e.nextLoad = false, nil; next != nil {
-			e.load(next)
+			e.load(next.afresh, next.done)
 		}
-		done(err)
+		done(kept, err)
 	})
 }
 
@@ -60,11 +66,12 @@ func (e *Executor) overtakeLoads() {
 	e.loads++
 	if waiting := e.nextLoad; waiting != nil {
 		e.nextLoad = nil
-		waiting(errOvertaken)
+		waiting.done("", errOvertaken)
 	}
 }
 
-func (e *Executor) beginLoad(done func(error)) {
+func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
+	failed := func(err error) { done("", err) }
 	l := &loading{
 		path: e.params.Text("tree"), nodeFiles: e.params.Get("nodes").([]string), runMainTree: e.params.Bool("run_main_tree"),
 		opts: btxml.Options{MainTree: e.params.Text("main_tree"), Supplied: e.params.Keys(blackboardFamily), AllowBroken: true}, values: e.rootValues(nil),
@@ -81,28 +88,36 @@ func (e *Executor) beginLoad(done func(error)) {
 		if err = l.read(e.leaves, e.node.Types, e.opts.Leaves); err == nil {
 			err = l.build(e.clock)
 		}
+		if err == nil && e.opts.State != nil {
+			l.main.digests = digestsOf(l.document)
+		}
 	}, func() {
 		e.jobs.Add(loop.Each(l.warnings, func(text string) { e.log.Warn(text) }))
 		if err != nil {
-			e.jobs.Add(loop.Each([]error{err}, done))
+			e.jobs.Add(loop.Each([]error{err}, failed))
 			return
 		}
 		var handover *rosactions.Handover
 		handOver := func() (more bool) {
-			if old := cmp.Or(e.main, e.retired); old != nil && handover == nil {
+			if old := cmp.Or(e.main, e.retired); old != nil && handover == nil && !afresh {
 				handover = e.senders.NewHandover(old.Tree, l.main.Tree)
 			}
 			return handover != nil && handover.Next()
 		}
 		e.open(opening{
-			built: l.main, supplies: supplies, outdated: overtaken, failed: done,
+			built: l.main, supplies: supplies, outdated: overtaken, failed: failed,
 			further: []func() bool{loop.Each(l.toPrepare, func(element *bt.Element) { element.Spec.Prepare(element) }), handOver},
 			use: func() error {
+				if err := e.takeState(l.main); err != nil {
+					return err
+				}
 				if handover != nil {
 					handover.Finish()
 				}
+				e.resets = e.resets || afresh
+				kept := e.whatIsKept(l.main)
 				e.install(l.document, l.main)
-				done(nil)
+				done(kept, nil)
 				return nil
 			},
 		})
@@ -152,7 +167,9 @@ func (l *loading) build(clock bt.Clock) error {
 func (e *Executor) install(document *btxml.Document, main *mainTree) {
 	main.OnWake(e.ticker.wake)
 	main.OnCleanUp(func(c bt.CleanUp) { e.untold = append(e.untold, c) })
-	main.WaitWhenHeld(e.untilDone)
+	if main.WaitWhenHeld(e.untilDone); e.saver != nil {
+		main.SavesPlace()
+	}
 	if e.opts.TreeBuilt != nil {
 		e.opts.TreeBuilt(main.Tree)
 	}

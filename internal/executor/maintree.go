@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/executor/statefile"
 )
 
 // This file finds where, in a main tree, work from outside may run.
@@ -27,9 +28,10 @@ type mainTree struct {
 	// branches are the children of its reactive root. It may have none.
 	// A last one that is a further list of guards and work is listed as those.
 	branches map[*bt.Node]bool
-	above    map[*bt.Node]bool // the branches that come before orders
-	place    *bt.Node          // that an order takes: top, if there is no other
-	guarded  bool              // it has a guard
+	above    map[*bt.Node]bool           // the branches that come before orders
+	place    *bt.Node                    // that an order takes: top, if there is no other
+	guarded  bool                        // it has a guard
+	digests  map[string]statefile.Digest // of the trees that were loaded with it, if there is a state file
 }
 
 func newMainTree(tree *bt.Tree) (*mainTree, error) {
@@ -103,7 +105,7 @@ func (m *mainTree) hasSlot() bool { return m.place.Element().Spec.Slot }
 // branchOf returns the branch that n is part of, or else top.
 func (m *mainTree) branchOf(n *bt.Node) *bt.Node {
 	if g := m.Graft(); g != nil && n.Under(g.Root()) {
-		n = g.Place()
+		n = g.Replaces()
 	}
 	for ; n != nil; n = n.Parent() {
 		if m.branches[n] {

@@ -14,11 +14,16 @@ type order struct {
 	id          string
 	isMain      bool
 	keepTicking bool
+	queue       bool
+	priority    int
 	given       map[string]any // root keys
 
-	// As of when it came:
-	supplies uint64
-	leftTo   string
+	leftTo string // as of when it came
+
+	admitted    bool // it has been checked, and runs or is in the queue
+	over        bool
+	place       *bt.Place // to go on from; nil unless it has been interrupted
+	interrupted *bt.Graft // then, for as long as that cleans up
 
 	host    *mainTree // which a reload may have replaced since
 	graft   *bt.Graft
@@ -28,26 +33,25 @@ type order struct {
 	result bt.Status // Idle until its tree has ended
 }
 
+// spent is the graft of an order that has ended or been interrupted, and the main tree that it was built for.
+type spent struct {
+	graft *bt.Graft
+	host  *mainTree
+}
+
 func (e *Executor) serveOrders() error {
-	_, err := e.node.ServeAction("~/execute_tree", "bt_executor/action/ExecuteTree", ros.ActionHandler{
+	server, err := e.node.ServeAction("~/execute_tree", "bt_executor/action/ExecuteTree", ros.ActionHandler{
 		Now: e.clock.ROS,
 		Goal: func(goal *ros.ServerGoal) {
 			goal.Accept() // even a bad one, since a rejection can carry no reason
 			e.takeOrder(goal)
 		},
-		Canceling: func(goal *ros.ServerGoal) {
-			if e.order != nil && e.order.goal == goal {
-				e.cancelOrder()
-			}
-		},
+		Canceling: e.cancelled,
 	})
-	return err
-}
-
-func (e *Executor) cancelOrder() {
-	const why = "the ~/execute_tree goal was cancelled"
-	e.endOrder(false, why)
-	e.proceed(why)
+	if err != nil || e.opts.State == nil {
+		return err
+	}
+	return e.readState(e.opts.State, server)
 }
 
 // Tick runs the order's tree. It runs on when that has ended, so that nothing below it starts before the executor has seen to the end.
@@ -95,27 +99,4 @@ func (o *order) hold() rosmsg.Message {
 	}
 	cause := n.Cause()
 	return activity(cause.Name(), cause.Account())
-}
-
-// endOrder halts the order, if any. Its caller gets the result once the tree's clean-ups and goals have ended. Call proceed afterwards.
-func (e *Executor) endOrder(success bool, reason string) {
-	o := e.order
-	if o == nil {
-		return
-	}
-	e.order = nil
-	e.interrupt(o.graft.Root(), reason)
-	e.spent = append(e.spent, o)
-	e.awaitEnd(o.graft, func(err error) {
-		state := ros.GoalAborted
-		switch {
-		case err != nil:
-			reason += "; " + err.Error()
-		case success:
-			state = ros.GoalSucceeded
-		case o.goal.State() == ros.GoalCanceling:
-			state = ros.GoalCanceled
-		}
-		o.goal.Finish(state, rosmsg.Message{"success": state == ros.GoalSucceeded, "reason": reason})
-	})
 }

@@ -23,6 +23,7 @@ type reporter struct {
 	status, diagnostics *ros.TopicWriter
 	last                []byte // the last status, without its stamp
 	pending             bool
+	admitted            []*order // as the callers of those that wait know them
 }
 
 func newReporter(e *Executor) (*reporter, error) {
@@ -34,8 +35,8 @@ func newReporter(e *Executor) (*reporter, error) {
 	r := &reporter{e: e, status: status, diagnostics: diagnostics}
 	r.changed()
 	loop.Roughly(e.node.Loop, reportPeriod, func() {
-		if !r.publish() {
-			r.feedBack() // a caller may have missed the last
+		if !r.publish() || len(e.queue) > 0 {
+			r.feedBack(true) // a caller may have missed the last
 		}
 		if r.diagnostics.Subscribers() > 0 {
 			r.e.warn(r.diagnostics.Write(e.diagnosticArray()))
@@ -63,18 +64,30 @@ func (r *reporter) publish() (changed bool) {
 	r.last = data
 	status["stamp"] = rosmsg.Stamp(r.e.clock.ROS())
 	r.e.warn(r.status.Write(status))
-	r.feedBack()
+	r.feedBack(false)
 	return true
 }
 
-func (r *reporter) feedBack() {
-	o := r.e.order
-	if o == nil {
+// feedBack tells the running order's caller. Those of the others hear if the queue has changed, or if all is set.
+func (r *reporter) feedBack(all bool) {
+	e := r.e
+	admitted, listed := slices.Clone(e.admitted()), e.listOrders()
+	listed = listed[:min(len(listed), maxFedBack)]
+	if o := e.order; o != nil {
+		running := e.running()
+		if hold := o.hold(); hold != nil {
+			running = slices.Insert(running, 0, hold)
+		}
+		e.warn(o.goal.Feedback(rosmsg.Message{"running": running, "orders": listed}))
+	}
+	if changed := !slices.Equal(admitted, r.admitted); !all && !changed || len(e.queue) == 0 {
 		return
 	}
-	running := r.e.running()
-	if hold := o.hold(); hold != nil {
-		running = slices.Insert(running, 0, hold)
-	}
-	r.e.warn(o.goal.Feedback(rosmsg.Message{"running": running}))
+	r.admitted = admitted
+	e.jobs.Add(loop.Each(admitted, func(o *order) {
+		if ahead := slices.Index(e.admitted(), o); ahead > 0 {
+			waits := rosmsg.Message{"name": e.admitted()[0].id, "waiting_for": "the order waits for its turn"}
+			e.warn(o.goal.Feedback(rosmsg.Message{"running": []rosmsg.Message{waits}, "ahead": uint32(ahead), "orders": listed}))
+		}
+	}))
 }

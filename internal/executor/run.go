@@ -48,20 +48,21 @@ func (e *Executor) proceed(why string) {
 	e.inputPoll.Stop()
 	paused := e.pausedFor()
 	if paused != "" && e.ticking {
-		e.halt(paused)
+		e.suspend(paused)
 	}
 	tree, graft, ticked := e.wanted()
 	shown := e.show(tree, graft, why)
 	if !e.active {
 		return
 	}
+	e.callNext()
 	state := Running
 	switch {
 	case paused != "":
 		state, why, ticked = Paused, paused, false
 	case e.fault != "":
 		state, why = Faulted, e.fault
-	case e.order == nil && !e.mainWanted:
+	case e.order == nil && len(e.queue) == 0 && !e.mainWanted:
 		state = Idle
 	}
 	if !ticked && e.ticking {
@@ -106,7 +107,7 @@ func (e *Executor) wanted() (_ *bt.Tree, _ *bt.Graft, ticked bool) {
 		return nil, nil, false
 	case e.order != nil:
 		return e.order.host.Tree, e.order.graft, true
-	case e.mainWanted || !e.active:
+	case e.mainWanted && len(e.queue) == 0 || !e.active:
 		return e.main.Tree, nil, e.active
 	}
 	place, name, reason := e.main.place, ordersSpec.Name, "waiting for an order"
@@ -116,7 +117,7 @@ func (e *Executor) wanted() (_ *bt.Tree, _ *bt.Graft, ticked bool) {
 	if place == e.main.top {
 		return e.main.Tree, nil, false
 	}
-	if e.idle == nil || e.idle.Place() != place || e.idle.Root().Name() != name {
+	if e.idle == nil || e.idle.Replaces() != place || e.idle.Root().Name() != name {
 		e.idle = standIn(place, name, reason)
 	}
 	return e.main.Tree, e.idle, true
@@ -127,17 +128,18 @@ func (e *Executor) wanted() (_ *bt.Tree, _ *bt.Graft, ticked bool) {
 func (e *Executor) show(tree *bt.Tree, graft *bt.Graft, why string) (shown bool) {
 	changed := tree != e.shown
 	if changed {
-		if e.halt(why); e.cleansUp() {
+		if e.suspend(why); e.cleansUp() {
 			e.whenClean(e.shown, func() { e.proceed(why) })
 			return false
 		}
+		e.handOn(tree)
 	}
 	if tree != nil && tree.Graft() != graft {
 		if old := tree.Graft(); old != nil {
 			e.interrupt(old.Root(), why)
 		}
 		if graft != nil {
-			e.interrupt(graft.Place(), why)
+			e.interrupt(graft.Replaces(), why)
 		}
 		tree.Attach(graft)
 		changed = true
@@ -146,9 +148,9 @@ func (e *Executor) show(tree *bt.Tree, graft *bt.Graft, why string) (shown bool)
 		e.shown = tree
 		e.monitor.SetTree(tree)
 	}
-	for _, o := range e.spent {
-		if e.close(o.graft); o.host != e.main {
-			e.close(o.host)
+	for _, s := range e.spent {
+		if e.close(s.graft); s.host != e.main {
+			e.close(s.host)
 		}
 	}
 	e.spent = nil
@@ -156,11 +158,17 @@ func (e *Executor) show(tree *bt.Tree, graft *bt.Graft, why string) (shown bool)
 }
 
 // halt stops the ticking and halts the tree. Its goals and its clean-ups end in their own time.
-func (e *Executor) halt(cause string) {
+func (e *Executor) halt(cause string) { e.stopTicking((*bt.Tree).Halt, cause) }
+
+// suspend is halt for a tree that is to go on from its place.
+func (e *Executor) suspend(cause string) { e.stopTicking((*bt.Tree).Suspend, cause) }
+
+func (e *Executor) stopTicking(halt func(*bt.Tree, string) error, cause string) {
 	e.ticking = false
 	e.inputPoll.Stop()
 	if e.shown != nil {
-		e.halted(e.shown.Halt(cause))
+		e.halted(halt(e.shown, cause))
+		e.saver.save(nil)
 		e.wakeCleanUps()
 	}
 }

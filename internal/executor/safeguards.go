@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bt_executor/internal/executor/holds"
+	"bt_executor/internal/executor/statefile"
 	"bt_executor/internal/goals"
 	"bt_executor/internal/goals/guardian"
 	"bt_executor/internal/goals/journal"
@@ -19,7 +20,7 @@ import (
 	"bt_executor/internal/rosactions/inputs"
 )
 
-// This file wires what outlives the process: the guardian and the journal, which end its goals, the holds and the recording.
+// This file wires what outlives the process: the guardian and the journal, which end its goals, the holds, the state and the recording.
 
 // exitWait is how long an exit waits for the guardian's own, and for the disk.
 const exitWait = 2 * time.Second
@@ -45,6 +46,23 @@ func Safeguard(opts *Options, args *rosargs.Args, log *slog.Logger) (closeFiles 
 			log.Warn(err.Error())
 		}
 	}
+}
+
+// OpenState fills in the Options' state file, if the parameters name one. Defer closeFile.
+func OpenState(opts *Options) (closeFile func(), err error) {
+	path := opts.Params.Text("state_file")
+	if path == "" {
+		return func() {}, nil
+	}
+	var file *statefile.OnDisk
+	if path, err = journal.Resolve(path); err == nil {
+		file, err = statefile.Open(path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("state_file: %w", err)
+	}
+	opts.State = file
+	return func() { _ = file.Close() }, nil // the process's end unlocks it too
 }
 
 func recordingPlace(p *params.Set, node ros.Identity, log *slog.Logger) record.Place {

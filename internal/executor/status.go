@@ -43,6 +43,7 @@ func (e *Executor) status() rosmsg.Message {
 	if stop := e.monitor.LastStop(); stop.Text != "" {
 		status["last_stop"], status["last_stop_time"] = stop.Text, rosmsg.Stamp(stop.Time)
 	}
+	status["orders"] = e.listOrders()
 	status["running"], status["goals"], status["problems"] = e.running(), open, first(problems)
 	return status
 }

@@ -31,6 +31,7 @@ func (e *Executor) tickTree() (next time.Time, asked bool) {
 	e.goals.TickEnded() // the cancels leave before anything is said about them
 	e.monitor.TickEnded()
 	e.tellCleanUps()
+	e.saver.tickEnded()
 
 	o, overruled := e.order, e.operator.Overruled()
 	switch {
@@ -39,7 +40,11 @@ func (e *Executor) tickTree() (next time.Time, asked bool) {
 	case o != nil && o.result != bt.Idle:
 		why := outcome(o.id, o.graft.Root().Child())
 		e.monitor.OrderEnded(o.result == bt.Success, why)
-		if e.endOrder(o.result == bt.Success, why); overruled != "" && e.mainWanted {
+		ending := Failed
+		if o.result == bt.Success {
+			ending = Done
+		}
+		if e.end(o, ending, why); overruled != "" && (e.mainWanted || len(e.queue) > 0) {
 			e.operator.LeaveRobot(overruled)
 		}
 		e.proceed(why)
@@ -78,7 +83,7 @@ func outcome(id string, root *bt.Node) string {
 // finish ends the main tree's run under until=done, and with it the process.
 func (e *Executor) finish(state State, why string, failure error) {
 	e.halt(why)
-	e.mainWanted = false
+	e.mainWanted, e.workDone = false, failure == nil
 	e.setState(state, why)
 	if e.opts.Finished != nil {
 		e.whenClean(e.shown, func() { e.opts.Finished(failure) })
@@ -100,7 +105,9 @@ func (e *Executor) fail(fault error) {
 		e.broken = branch
 	}
 	e.mainWanted = false
-	e.endOrder(false, e.fault)
+	if o != nil {
+		e.end(o, Failed, e.fault)
+	}
 	e.proceed("")
 }
 

@@ -113,6 +113,14 @@ func (s *ActionServer) open() error {
 	return nil
 }
 
+// Restore serves again, as executing, a goal that an earlier process had accepted.
+func (s *ActionServer) Restore(id GoalID, goal rosmsg.Message) *ServerGoal {
+	g := &ServerGoal{ID: id, Goal: goal, server: s, state: GoalExecuting, stamp: s.handler.Now()}
+	s.goals = append(s.goals, g)
+	s.publishStatus()
+	return g
+}
+
 // Active lists the goals that are accepted and not over, oldest first.
 func (s *ActionServer) Active() []*ServerGoal {
 	return slices.DeleteFunc(slices.Clone(s.goals), func(g *ServerGoal) bool { return !g.state.Active() })

@@ -147,6 +147,8 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, types *rosmsg.Registry, veto Veto)
 	g.draft, g.successIf = l.Draft("goal", typ.Goal), l.Expression("success_if", typ.Result)
 	g.results, g.feedbacks = l.Outputs("result", typ.Result), l.Outputs("feedback", typ.Feedback)
 	g.answers, g.waypoints.action = bt.AnswersOf(l.Config), waypointActions[typ.Name]
+	g.ties = g.resend == resendIfMoved && ties(l.Node)
+	l.Remember(g.progress)
 	l.OnRewind(func() { g.waypoints.next = 0 })
 	g.needsResult = len(g.results) > 0 || g.successIf != nil || len(bind.Consent(typ.Result)) > 0
 	if g.resend != resendAlways {

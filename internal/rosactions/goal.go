@@ -41,6 +41,7 @@ type goalLeaf struct {
 	retryDelay, retryRejected time.Duration
 	waitForGoal, replace      bool
 	resend                    resend
+	ties                      bool // later steps to its goal
 
 	goal        *goals.Goal    // nil while none is wanted
 	sent        rosmsg.Message // what that goal says
@@ -82,6 +83,9 @@ func (g *goalLeaf) start(n *bt.Node) bt.Status {
 func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	if g.feedbackErr != nil {
 		n.Abort(g.feedbackErr)
+	}
+	if g.ties {
+		n.Confirms()
 	}
 	if g.refresh(); g.goal != nil && g.outdated && g.replace {
 		g.drop("its goal has changed")
@@ -136,8 +140,12 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		g.withheld = "waiting for a look at the way"
 		return bt.Running
 	}
+	if n.AwaitsSave() {
+		g.withheld = awaitingSave
+		return bt.Running
+	}
 	var onFeedback func(rosmsg.Message)
-	if len(g.feedbacks) > 0 {
+	if len(g.feedbacks) > 0 || g.waypoints.action != nil && n.Tree().Saves() {
 		onFeedback = g.onFeedback
 	}
 	g.request.Node = n.UID()
@@ -179,7 +187,7 @@ func (g *goalLeaf) obeyVeto(n *bt.Node) bt.Status {
 func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 	goal := g.goal
 	if goal.Overruled != nil {
-		g.keepPlace()
+		g.waypoints = g.waypointsNow()
 	} else if goal.Result != nil || goal.Outcome() == ledger.Succeeded {
 		g.waypoints.next = 0
 	}
@@ -232,14 +240,8 @@ func (g *goalLeaf) shortfall(goal *goals.Goal, result rosmsg.Message) string {
 	return refusal(goal.Action, result)
 }
 
-// keepPlace notes how far the goal has come through its waypoints, before it is given up.
-func (g *goalLeaf) keepPlace() {
-	if g.waypoints.action != nil && g.goal != nil && !g.outdated {
-		g.waypoints.interrupted(g.sent, g.dispatcher.LastFeedback(g.goal), g.goal.Outcome() == ledger.Succeeded)
-	}
-}
-
 func (g *goalLeaf) onFeedback(feedback rosmsg.Message) {
+	g.noteWaypoint(feedback)
 	if feedback = g.waypoints.inWholeList(feedback); g.feedbacks.Differ(feedback) {
 		g.feedbackErr = g.feedbacks.Answer(feedback)
 		g.wake()

@@ -18,7 +18,7 @@ func (s *Senders) NavigateToGoal(types *rosmsg.Registry) bt.Spec {
 // Halt is what the engine calls when NavigateToGoal, or any other leaf that sends a goal, is interrupted.
 // It gives the goal up and returns: the dispatcher cancels it, and keeps doing so until the server says that it is over.
 func (g *goalLeaf) Halt(_ *bt.Node, cause string) {
-	g.keepPlace()
+	g.waypoints = g.waypointsNow()
 	g.dispatcher.Abandon(g.goal, cause)
 	g.goal, g.failures, g.inactive, g.feedbackErr = nil, 0, false, nil
 }

@@ -35,7 +35,7 @@ func TestAReachedGoalGoesToItsOwnLeafOnAReload(t *testing.T) {
 		"one name twice":               {steps(named("A", a), b, named("A", a)), steps(named("A", a), b, named("A", a)), []float64{2, 1}},
 		"one of the two renamed":       {steps(a, b, a), steps(named("Out", a), b, a), []float64{1, 2, 1}},
 		"reordered":                    {steps(named("Out", a), b, named("Back", a)), steps(named("Back", a), b, named("Out", a)), []float64{1, 2}},
-		"a twin is put after it":       {steps(a, b), steps(a, b, a), []float64{1, 2, 1}},
+		"a twin is put after it":       {steps(a, b), steps(a, b, a), []float64{2, 1}},
 		"a named twin is put after it": {steps(a, b), steps(a, b, named("Back", a)), []float64{2, 1}},
 		"a twin is put before it":      {steps(`<AlwaysSuccess/>`, a), steps(a, b, `<AlwaysSuccess/>`, a), []float64{1, 2, 1}},
 		"it is gone, its twin left":    {steps(a, b, a), steps(b, a), []float64{2, 1}},

@@ -65,6 +65,7 @@ type serviceLeaf struct {
 	response rosmsg.Message
 	err      error
 	unread   bool // those two are news
+	unsent   bool // it waits for a save
 	recall
 }
 
@@ -100,7 +101,11 @@ func (s *serviceLeaf) start(n *bt.Node) bt.Status {
 }
 
 func (s *serviceLeaf) ask(n *bt.Node) bt.Status {
-	if !s.send(n) {
+	if n.AwaitsSave() {
+		s.forget()
+		s.unsent = true
+		n.Say(awaitingSave)
+	} else if !s.send(n) {
 		return s.refuseRequest(n)
 	}
 	return s.Await(n)
@@ -134,6 +139,9 @@ func (s *serviceLeaf) unanswered(n *bt.Node, err error) bt.Status {
 }
 
 func (s *serviceLeaf) step(n *bt.Node) bt.Status {
+	if s.unsent {
+		return s.ask(n)
+	}
 	if s.call != nil {
 		return s.Await(n)
 	}
@@ -169,7 +177,7 @@ func (s *serviceLeaf) repeat(n *bt.Node) bt.Status {
 
 func (s *serviceLeaf) forget() {
 	s.call.drop()
-	s.call, s.unread = nil, false
+	s.call, s.unread, s.unsent = nil, false, false
 }
 
 func (s *serviceLeaf) explain(n *bt.Node) string {

@@ -34,6 +34,7 @@ type waypoints struct {
 	action *waypointAction
 	next   int // the first place that has not been reached
 	cut    int // how many places the last goal left out
+	noted  int // how many its feedback last said were passed
 }
 
 // rest returns the goal without the places that have been reached, and how many it left out.

@@ -37,6 +37,7 @@ func ForEach(aside Aside, givesWay func() bool) bt.Spec {
 			if _, bound := c.Binding("file"); bound {
 				f.file = newFile(c, aside)
 			}
+			c.Remember(f.progress)
 			c.OnRewind(func() { f.place = place{} })
 			return f, nil
 		},
@@ -71,8 +72,10 @@ type place struct {
 var noItems = script.ListValue()
 
 func (f *forEach) Tick(n *bt.Node) bt.Status {
-	if f.begun && n.Fresh() {
-		f.resume()
+	if f.begun && (n.Fresh() || n.Resumed()) {
+		if f.resume(); !f.begun || f.moved {
+			n.Child().Reset() // it was to go on with another item
+		}
 	}
 	if !f.begun {
 		if status := f.begin(n); !f.begun {
@@ -176,7 +179,7 @@ func (f *forEach) resume() {
 	}
 	list, err := f.readItems()
 	same := 0
-	for same <= f.next && same < list.Len() && bind.Same(list.Item(same).Exact(), f.list.Item(same).Exact()) {
+	for same <= f.next && same < min(list.Len(), f.list.Len()) && bind.Same(list.Item(same).Exact(), f.list.Item(same).Exact()) {
 		same++
 	}
 	f.moved = f.moved || same <= f.next
@@ -228,6 +231,24 @@ func (f *forEach) Halt(*bt.Node, string) {
 	if f.shown, f.holder = false, nil; f.file != nil {
 		f.file.forget()
 	}
+}
+
+func (f *forEach) progress(m *bt.Memory) {
+	if !f.begun && !m.Taking() {
+		return
+	}
+	var lines bt.Value
+	if f.lines != nil {
+		lines = script.ValueOf(f.lines)
+	}
+	m.Flag("begun", &f.begun)
+	m.List("items", &f.list)
+	m.Count("next", &f.next)
+	m.Flag("moved", &f.moved)
+	m.Value("skipped", &f.failed)
+	m.Text("file", &f.path)
+	m.Value("lines", &lines)
+	f.lines, _ = lines.Any().([]int)
 }
 
 func set(n *bt.Node, port *bt.Writer, v bt.Value) {
