@@ -123,4 +123,4 @@ func (n *Node) Visited() bool { return n.ticked > n.tree.tickBegan }
 func (n *Node) Attached() bool { return int(n.uid) <= len(n.tree.nodes) && n.tree.nodes[n.uid-1] == n }
 
 // Fresh reports whether the next tick, or the one under way, is the first since the node was reset.
-func (n *Node) Fresh() bool { return n.status == Idle || n.status == Skipped }
+func (n *Node) Fresh() bool { return n.status == Idle && n.resumes == Idle || n.status == Skipped }

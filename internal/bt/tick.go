@@ -79,6 +79,8 @@ func (n *Node) ResetChildren() {
 
 func (n *Node) reset() {
 	switch {
+	case n.resumes.Done():
+		n.resumes = Idle
 	case n.resumes != Idle:
 		if !n.staysDormant() {
 			n.forget()

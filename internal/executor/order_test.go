@@ -29,6 +29,7 @@ type caller struct {
 	feedback rosmsg.Message
 	state    ros.GoalState
 	reason   string
+	result rosmsg.Message
 }
 
 func (r *rig) client(action, typeName string) *caller {
@@ -49,9 +50,11 @@ func (c *caller) send(goal rosmsg.Message) {
 	c.id, c.state = uuid.New(), ros.GoalUnknown
 	request, err := ros.EncodeGoal(c.client.Type, c.id, goal)
 	require.NoError(c.r.t, err)
-	c.client.SendGoal(request, func(bool) {
-		c.client.GetResult(c.id, func(state ros.GoalState, result rosmsg.Message) { c.state, c.reason = state, result.Text("reason") })
-	})
+	c.client.SendGoal(request, func(bool) { c.askForResult() })
+}
+
+func (c *caller) askForResult() {
+	c.client.GetResult(c.id, func(state ros.GoalState, result rosmsg.Message) { c.state, c.reason, c.result = state, result.Text("reason"), result })
 }
 
 func (c *caller) cancel() {

@@ -15,6 +15,7 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/executor"
 	"bt_executor/internal/executor/holds"
+	"bt_executor/internal/executor/statefile"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/membus"
@@ -41,6 +42,8 @@ type rig struct {
 	process *slowLoop // the executor's
 	node    func(l loop.Loop, name string) *ros.Node
 	holds   holds.Holds // what is on the disk
+	disk *slowDisk // nil without state_file
+	settings settings
 
 	slowOpen    int // the Slow leaves that are
 	startErr    error
@@ -55,7 +58,7 @@ func newRig(t *testing.T, s settings, robot simrobot.Options) *rig {
 }
 
 func joinRig(t *testing.T, l *loop.Virtual, bus *membus.Bus, namespace string, s settings, robot simrobot.Options) *rig {
-	r := &rig{t: t, loop: l, bus: bus, params: executor.Parameters(), diagnostics: map[string]rosmsg.Message{}}
+	r := &rig{t: t, loop: l, bus: bus, settings: s, diagnostics: map[string]rosmsg.Message{}}
 	r.node = func(l loop.Loop, name string) *ros.Node {
 		n, err := ros.NewNode(l, bus.Dial, ros.Options{Identity: ros.Identity{Name: name, Namespace: namespace}, Log: slog.New(slog.NewTextHandler(&r.log, nil))})
 		require.NoError(t, err)
@@ -66,14 +69,11 @@ func joinRig(t *testing.T, l *loop.Virtual, bus *membus.Bus, namespace string, s
 			t.Log(r.log.String())
 		}
 	})
-	var overrides []params.Override
-	for name, value := range s {
-		overrides = append(overrides, params.Override{Name: name, Value: value})
+	if s["state_file"] != nil {
+		r.disk = &slowDisk{}
 	}
-	warnings, err := r.params.Apply(overrides)
-	require.NoError(t, err)
-	require.Empty(t, warnings)
 
+	var err error
 	r.robot, err = simrobot.New(r.node(l, "sim"), robot)
 	require.NoError(t, err)
 	r.operator = r.node(l, "operator")
@@ -90,19 +90,48 @@ func joinRig(t *testing.T, l *loop.Virtual, bus *membus.Bus, namespace string, s
 }
 
 func (r *rig) start() {
-	var err error
+	r.launch()
+	r.run(time.Second)
+}
+
+func (r *rig) launch() {
+	var overrides []params.Override
+	for name, value := range r.settings {
+		overrides = append(overrides, params.Override{Name: name, Value: value})
+	}
+	r.params = executor.Parameters()
+	warnings, err := r.params.Apply(overrides)
+	require.NoError(r.t, err)
+	require.Empty(r.t, warnings)
+	var state statefile.File
+	if r.disk != nil {
+		state = r.disk
+	}
 	r.process = &slowLoop{Process: loop.NewProcess(r.loop), asideTakes: 20 * time.Millisecond, stepTakes: 200 * time.Millisecond}
 	r.Executor, err = executor.New(r.node(r.process, "bt_executor"), executor.Options{
 		Holds: r.holds, KeepHolds: func(h holds.Holds, done func(error)) {
 			r.holds = h
 			done(nil)
 		},
-		Params: r.params, Finished: func(err error) { r.finished = append(r.finished, err) },
+		State: state, Params: r.params, Finished: func(err error) { r.finished = append(r.finished, err) },
 		Leaves: func(registry *bt.Registry) error { return registry.Add(r.slowLeaf()) },
 	})
 	require.NoError(r.t, err)
 	r.Start(func(err error) { r.startErr = err })
-	r.run(time.Second)
+}
+
+// slowDisk is a state file that can fail. Its time is the slowLoop's.
+type slowDisk struct {
+	statefile.InMemory
+	broken error
+	writes int
+}
+
+func (d *slowDisk) Write(data []byte) error {
+	if d.writes++; d.broken != nil {
+		return d.broken
+	}
+	return d.InMemory.Write(data)
 }
 
 // slowLoop gives virtual time to what takes real time: work that is done aside, and a slice that has been used up.
@@ -147,9 +176,13 @@ func (r *rig) slowLeaf() bt.Spec {
 
 // crash kills the executor, and starts another.
 func (r *rig) crash() {
+	r.kill()
+	r.start()
+}
+
+func (r *rig) kill() {
 	r.process.Kill()
 	r.bus.Conn("/bt_executor").Kill()
-	r.start()
 }
 
 // staysStill requires that no goal runs, or is accepted, for a time.
