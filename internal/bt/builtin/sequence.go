@@ -95,7 +95,10 @@ var memorySpecs = []bt.Spec{
 
 func newMemory(c *bt.Config, yields bool) *series {
 	s := &series{goOn: bt.Success, yields: yields, keeps: true}
-	c.OnRewind(func() { s.next = 0 })
+	c.OnRewind(func() {
+		s.next = 0
+		c.Node.ResetChildren() // after a failure, those that had succeeded would only repeat their result
+	})
 	c.Remember(s.progress)
 	return s
 }
