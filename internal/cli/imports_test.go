@@ -16,7 +16,7 @@ var layers = strings.Fields(`
 	executor executor/holds
 	monitor monitor/groot2 monitor/page monitor/record monitor/seats monitor/story
 	simrobot
-	rosactions/nav2 rosactions/leaffile rosactions/lists rosactions rosactions/conditions rosactions/course
+	rosactions/nav2 rosactions/leaffile rosactions/lists rosactions/schedule rosactions rosactions/conditions rosactions/course
 	rosactions/conditions/battery rosactions/conditions/corridor rosactions/conditions/estop rosactions/inputs rosactions/bind
 	goals/guardian goals/journal goals goals/ledger/ledgertest goals/nav2 goals/ledger goals/liveness
 	ros/transporttest ros/fastdds ros/membus ros/lifecycle ros/rosargs ros/params ros/rosout ros/simtime ros/tf ros ros/network ros/rosmsg

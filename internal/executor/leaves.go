@@ -13,6 +13,7 @@ import (
 	"bt_executor/internal/rosactions/leaffile"
 	"bt_executor/internal/rosactions/lists"
 	"bt_executor/internal/rosactions/nav2"
+	"bt_executor/internal/rosactions/schedule"
 	"bt_executor/internal/yamlfile"
 )
 
@@ -28,6 +29,8 @@ type leaves struct {
 	publishers *rosactions.Publishers
 	stops      *rosactions.Stops
 	aside      lists.Aside
+	calendar   schedule.Calendar
+	logWarning func(string)
 }
 
 func (e *Executor) wireLeaves() {
@@ -38,6 +41,7 @@ func (e *Executor) wireLeaves() {
 	e.senders = rosactions.NewSenders(e.node, e.goals, wake, tracker, e.conditions, e.opts.Holds.LeftTo, holdsChanged)
 	e.senders.Stamp = e.clock.ROS
 	e.operator, e.aside = e.senders.Operator, e.node.Loop.Aside
+	e.calendar, e.logWarning = e.clock.ROS, func(text string) { e.node.Log.Warn(text) }
 	e.services = &rosactions.Services{Node: e.node, Wake: wake}
 	e.publishers = &rosactions.Publishers{Node: e.node, Wake: wake, Stamp: e.clock.ROS}
 	e.stops = &rosactions.Stops{Publishers: e.publishers, Services: e.services, Goals: e.goals, Emergency: e.conditions.Emergency}
@@ -55,7 +59,8 @@ func (l leaves) registry(types *rosmsg.Registry, nodeFiles []string) (*bt.Regist
 	errs := []error{
 		registry.Add(l.senders.NavigateToGoal(types), l.senders.ReturnToBase(types), l.senders.RosAction(types, nil),
 			l.services.RosService(types), l.publishers.RosPublish(types), l.stops.ExecuteEmergencyProtocol(),
-			l.operator.CheckOperator(), ordersSpec, lists.ForEach(l.aside, l.operator.GivesWay)),
+			l.operator.CheckOperator(), ordersSpec, lists.ForEach(l.aside, l.operator.GivesWay),
+			schedule.Spec(l.calendar, l.operator.GivesWay, l.logWarning)),
 		registry.Add(l.conditions.Specs(types)...),
 		nav2.Register(registry, types, l.senders, l.conditions.ReverseVeto),
 	}
