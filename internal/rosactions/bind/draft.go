@@ -76,7 +76,7 @@ func (d *Draft) compose() (rosmsg.Message, error) {
 	m, places := d.typ.Zero(), geometry{chosen: d.framed}
 	for _, f := range d.fields {
 		if f.cell.Get().IsNone() {
-			return nil, fmt.Errorf("{%s} has %w", f.Key, bt.ErrNoValue)
+			return nil, fmt.Errorf("{%s} has %w", f.Key, d.board.NoValue(f.Key))
 		}
 		given := valueFor(f.field, f.cell.Get())
 		v, err := convert(f.field, given, ruleFor(d.typ, f.Binding, f.cell.Get()))

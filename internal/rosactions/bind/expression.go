@@ -23,6 +23,7 @@ var (
 // the message's constants, the leaf's var.* ports, and @keys.
 type Expression struct {
 	program   *script.Program
+	board     *bt.Blackboard
 	fields    []string // the paths of single values
 	arrays    []string // the paths of arrays that it goes over
 	constants map[string]script.Value
@@ -53,7 +54,7 @@ func (l *Loader) Expression(port string, typ *rosmsg.Type) *Expression {
 	if program == nil {
 		return nil
 	}
-	x, seen := &Expression{program: program, constants: map[string]script.Value{}}, map[string]bool{}
+	x, seen := &Expression{program: program, board: l.Node.Blackboard(), constants: map[string]script.Value{}}, map[string]bool{}
 	for _, path := range program.Paths() {
 		field, constant, err := lookUp(l.Element, typ, path)
 		name := path.Text
@@ -86,7 +87,7 @@ func (x *Expression) Refresh() (changed bool, err error) {
 		v, cell := &x.values[i], &x.onLoop.values[i]
 		now := v.from.Get()
 		if now.IsNone() {
-			return changed, fmt.Errorf("{%s} has %w", v.key, bt.ErrNoValue)
+			return changed, fmt.Errorf("{%s} has %w", v.key, x.board.NoValue(v.key))
 		}
 		if v.version != v.from.Version() {
 			if !script.Identical(now, cell.Get()) {

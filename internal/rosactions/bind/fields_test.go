@@ -126,6 +126,18 @@ func TestRosActionResults(t *testing.T) {
 	}
 }
 
+func TestAMissingFieldIsExplained(t *testing.T) {
+	for _, leaf := range []string{
+		`<NavigateToGoal goal="{station.pose}"/>`,
+		`<RosCondition topic="n" type="std_msgs/Int32" expression="data > limit" var.limit="{station.pose}"/>`,
+	} {
+		r := leaftest.New(t)
+		r.Set("station", rosmsg.Message{"place": "1;0;0"})
+		r.Load(leaf)
+		assert.Contains(t, r.Logged.String(), `{station.pose} has no value: there is no field \"pose\"; choose from place`, leaf)
+	}
+}
+
 func TestABadKeySendsNothing(t *testing.T) {
 	r := leaftest.New(t)
 	require.NoError(t, leaftest.Types.Define("demo/action/Sort", sortAction))
