@@ -101,6 +101,14 @@ func (f *Follower) Problem() error { return errors.Join(f.problem, f.node.confli
 // Dropped counts the messages that came, but were dropped because too many were waiting.
 func (f *Follower) Dropped() uint64 { return f.lost + f.inbox.lost() }
 
+// ExpectBursts makes room for so many messages to wait for the loop, even if every kind of reader brings each.
+func (f *Follower) ExpectBursts(messages int) {
+	const kindsOfReader = 4
+	f.inbox.mu.Lock()
+	defer f.inbox.mu.Unlock()
+	f.inbox.limit = max(f.inbox.limit, kindsOfReader*messages)
+}
+
 // Aside is Loop.Aside for the message that is being received: later ones wait until done has run.
 func (f *Follower) Aside(work, done func()) { f.inbox.aside(work, done) }
 

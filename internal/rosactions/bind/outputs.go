@@ -34,6 +34,13 @@ func (list Outputs) Differ(m rosmsg.Values) bool {
 	})
 }
 
+// Hold reports whether the keys have just what writing m would give them, stamps included. With a long array they are taken not to.
+func (list Outputs) Hold(m rosmsg.Values) bool {
+	return !list.Differ(m) && !slices.ContainsFunc(list, func(o boundField) bool {
+		return !reflect.DeepEqual(o.cell.Get().Any(), o.value(m).Any())
+	})
+}
+
 func long(v any) bool {
 	const longest = 200
 	if m, ok := v.(rosmsg.Message); ok {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
@@ -20,6 +21,8 @@ func (s *Set) rosSubscribe(types *rosmsg.Registry) bt.Spec {
 			bind.TopicPort, bind.TypePort,
 			{Name: "max_age", Type: bind.Seconds, Default: "0", Doc: "How long a message stays valid after it arrives. 0 is no limit."},
 			{Name: "only_new", Type: bt.Bool, Default: "false", Doc: "Whether to ignore a message that this leaf, or its counterpart in an earlier tree, has already copied."},
+			{Name: "queue", Type: bt.Bool, Default: "false", Doc: fmt.Sprintf("Whether to take every message in turn, rather than the last. "+
+				"It gives the same one again until the rest of its sequence has succeeded or failed. Up to %d messages and %d MiB can wait.", inputs.MaxQueued, inputs.MaxQueuedBytes>>20)},
 			{Name: "wait", Type: bind.Seconds, Default: "0", Doc: `How long to wait for a message before failing; "inf" is no limit.`},
 			bind.ReasonPort,
 		}, bind.PartPorts("message", bt.Out, "on success")...),
@@ -42,6 +45,7 @@ type subscriber struct {
 	timer  bt.Timer
 	copied uint64 // the input's count for the message that is on the blackboard
 	writes uint64 // to the keys, when it was copied
+	stamp  int64  // of the last message that it, or the leaf whose place it has taken, has copied
 	begun  bool
 	lacked bool // the last tick found no message
 }
@@ -57,12 +61,18 @@ func newSubscriber(l *bind.Loader, set *Set, types *rosmsg.Registry) bt.Behavior
 	}
 	topic := bind.Load[string](l, "topic")
 	s.outputs = l.Outputs("message", typ)
+	if bind.Load[bool](l, "queue") {
+		return newQueueReader(l, s, topic, typ.Name)
+	}
 	l.OnOpen(func(o *bt.Opening) {
 		if s.in = set.inputs.Open(o, topic, typ.Name); s.in != nil {
 			s.in.Watchers.Keep(o, s)
 			s.cohort = set.join(o, s.in)
 		}
 	})
+	if s.onlyNew {
+		l.Remember(s.progress)
+	}
 	start := func(n *bt.Node) bt.Status {
 		if !s.begun && s.onlyNew {
 			s.begun, s.copied = true, s.cohort.taken
@@ -75,21 +85,20 @@ func newSubscriber(l *bind.Loader, set *Set, types *rosmsg.Registry) bt.Behavior
 
 func (s *subscriber) step(n *bt.Node) bt.Status {
 	m, err := s.in.Message()
-	s.lacked = s.in.Freshness(n.Now(), s.maxAge) != inputs.Healthy || err != nil || s.onlyNew && s.copied == s.in.Count
+	if s.onlyNew && s.copied == 0 && s.in.Replayed(s.stamp) {
+		s.lacked = true
+	} else {
+		s.lacked = s.in.Freshness(n.Now(), s.maxAge) != inputs.Healthy || err != nil || s.onlyNew && s.copied == s.in.Count
+	}
 	switch {
-	case s.lacked && !s.timer.Expired(n):
-		return bt.Running
-	case s.lacked && s.reason.Bound():
-		return bind.Finish(n, s.reason, s.explain(n))
 	case s.lacked:
-		return bt.Failure
+		return s.lack(n, s.explain)
+	case s.copied == 0 && !s.onlyNew && s.outputs.Hold(m): // the keys have come from an earlier tree, and a write would count as a new goal
+		s.writes = s.outputs.Writes()
+	case s.copied != s.in.Count || s.writes != s.outputs.Writes():
+		s.write(n, m)
 	}
-	if s.copied != s.in.Count || s.writes != s.outputs.Writes() {
-		if err := s.outputs.Write(m); err != nil {
-			n.Abort(err)
-		}
-		s.copied, s.writes = s.in.Count, s.outputs.Writes()
-	}
+	s.copied, s.stamp = s.in.Count, s.in.Stamp
 	if s.onlyNew {
 		s.take()
 	}
@@ -97,6 +106,34 @@ func (s *subscriber) step(n *bt.Node) bt.Status {
 		n.WakeAt(s.in.At.Add(s.maxAge))
 	}
 	return bind.Finish(n, s.reason, "")
+}
+
+// lack is the result of a tick that has found no message.
+func (s *subscriber) lack(n *bt.Node, explain func(*bt.Node) string) bt.Status {
+	switch {
+	case !s.timer.Expired(n):
+		return bt.Running
+	case s.reason.Bound():
+		return bind.Finish(n, s.reason, explain(n))
+	}
+	return bt.Failure
+}
+
+func (s *subscriber) write(n *bt.Node, m *rosmsg.View) {
+	if err := s.outputs.Write(m); err != nil {
+		n.Abort(err)
+	}
+	s.writes = s.outputs.Writes()
+}
+
+// progress is for a restart, after which a latched publisher sends the same message again.
+func (s *subscriber) progress(m *bt.Memory) {
+	var stamp bt.Value
+	if s.stamp != 0 {
+		stamp = script.IntValue(s.stamp)
+	}
+	m.Value("stamp", &stamp)
+	s.stamp, _ = stamp.Any().(int64)
 }
 
 // take has the message count as none for the trees that have yet to begin.

@@ -74,6 +74,7 @@ const (
 	mismatched
 	orphaned
 	flooded
+	overflowed
 	Guessed
 )
 
@@ -118,6 +119,7 @@ func (in *Input) problem(now time.Time) (worst Problem) {
 	if err := in.Problem(); err != nil {
 		return Problem{mismatched, Error, err.Error()}
 	}
+	worst = in.queue.problem()
 	for w := range in.Watchers.All() {
 		if p := w.Problem(now); p.Level > worst.Level {
 			worst = p

@@ -4,6 +4,7 @@
 package inputs
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -50,15 +51,19 @@ type Input struct {
 	Data  []byte // the last, whose bytes are used again once another has come
 	// At is when that would have arrived had nothing held it up. Its age counts from then, since a publisher's clock need not be ours.
 	At    time.Time
+	Stamp int64  // of the last, on its publisher's clock
 	Taken uint64 // the count for the last one that a leaf wanted only once
 
 	decodedCount uint64
 	decoded      *rosmsg.View
 	decodeErr    error
 
+	queue *Queue // nil unless a leaf has wanted every message
+
 	set      *Set
 	lasting  bool
 	openedAt time.Time // on the loop's clock
+	firstAt  time.Time // At, of the first message
 	logged   Trouble
 
 	dropped   uint64    // as of the last review
@@ -105,6 +110,9 @@ func (s *Set) Open(o *bt.Opening, topic, typeName string) *Input {
 			if idle++; idle >= maxIdle || in.Name == name {
 				s.inputs = slices.Delete(s.inputs, i, i+1)
 				_ = in.Close() // nobody reads it
+				if in.queue != nil && in.queue.Len() > 0 {
+					s.Node.Log.Warn(fmt.Sprintf("%d messages on %s have been dropped, as no tree takes them any more", in.queue.Len(), in.Name))
+				}
 			}
 		}
 	}
@@ -131,14 +139,20 @@ func (s *Set) Follow(topic, typeName string, first func(ros.Received)) (_ *Input
 
 // Revise has the watchers judge the input anew.
 func (in *Input) Revise() {
+	in.Count++
+	in.tell()
+}
+
+func (in *Input) tell() {
 	now := in.set.Clock.Now()
-	if in.Count++; in.At.IsZero() {
+	if in.At.IsZero() {
 		in.At = now
 	}
 	for w := range in.Watchers.Every() {
 		w.Arrived(now)
 	}
 	if in.Count == 1 {
+		in.firstAt = in.At
 		in.set.Wake()
 	}
 }

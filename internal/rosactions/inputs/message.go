@@ -27,7 +27,7 @@ func (in *Input) receive(m ros.Received) {
 		readers = in.readers()
 	}
 	if len(readers) == 0 {
-		in.take(m.Data, at)
+		in.take(m.Sample, at)
 		return
 	}
 	var works []func(*rosmsg.View)
@@ -56,7 +56,7 @@ func (in *Input) receive(m ros.Received) {
 			done()
 		}
 		in.decoded, in.decodeErr, in.decodedCount = view, err, in.Count+1
-		in.take(m.Data, at)
+		in.take(m.Sample, at)
 	})
 }
 
@@ -69,14 +69,23 @@ func (in *Input) readers() (readers []Reader) {
 	return readers
 }
 
-func (in *Input) take(data []byte, at time.Time) {
+func (in *Input) take(m ros.Sample, at time.Time) {
 	// Of two publishers, the one that was held up must not make the other's word look old.
 	if at.After(in.At) {
 		in.At = at
 	}
-	if !in.lasting {
+	if !in.lasting && in.queue == nil {
 		ros.Recycle(in.Data)
 	}
-	in.Data = data
-	in.Revise()
+	in.Data, in.Stamp = m.Data, m.Stamp
+	if in.Count++; in.queue != nil {
+		in.queue.add(at)
+	}
+	in.tell()
+}
+
+// Replayed reports whether the last message is one that a latched publisher had kept, and had sent no later than a stamp.
+// Such messages come first. After them stamps are not compared, since a clock may be set back.
+func (in *Input) Replayed(stamp int64) bool {
+	return in.Stamp != 0 && in.Stamp <= stamp && in.At.Sub(in.firstAt) < DiscoveryGrace && in.Latched()
 }
