@@ -80,7 +80,7 @@ func (r *queueReader) sequelDone(sequence *bt.Node, result bt.Status) {
 func (r *queueReader) finish() {
 	r.queue.Remove(r.taken)
 	r.taken = nil
-	r.node.WakeNow()
+	r.node.Progressed()
 }
 
 func (r *queueReader) warn(text string) {
@@ -111,7 +111,7 @@ func (r *queueReader) explain(n *bt.Node) string {
 	return "no message waits on " + r.in.Name
 }
 
-func (r *queueReader) Arrived(time.Time) { r.set.inputs.Wake() }
+func (r *queueReader) Arrived(time.Time) { r.node.Progressed() }
 
 // Problem does not take a topic that has nothing to say for a faulty one.
 func (r *queueReader) Problem(time.Time) inputs.Problem {

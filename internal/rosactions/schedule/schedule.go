@@ -122,6 +122,7 @@ func (s *schedule) begin(n *bt.Node) bool {
 	if !due {
 		return false
 	}
+	n.Progressed()
 	if s.dropped = late; late {
 		s.warn(fmt.Sprintf("%s (%s) has dropped a run, which could not begin within %v of being due", n.Name(), n.Location(), maxDelay))
 		return false
