@@ -89,6 +89,8 @@ type Spec struct {
 	Asks func(e *Element) bool
 	// Waits, if set, reports whether an action only lets time pass, so that its end is not why the robot stopped.
 	Waits func(e *Element) bool
+	// StaysDone, if set, reports whether an action that has succeeded does so again at once, until its work has been undone.
+	StaysDone func(e *Element) bool
 	// CleansUp, if set, reports whether a halt of the node may leave its last child to finish. See [Node.CleanUp].
 	CleansUp func(e *Element) bool
 	// Moves, if set, tells validation whether an action may move the robot. See [Action.Moves].

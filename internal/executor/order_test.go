@@ -29,7 +29,7 @@ type caller struct {
 	feedback rosmsg.Message
 	state    ros.GoalState
 	reason   string
-	result rosmsg.Message
+	result   rosmsg.Message
 }
 
 func (r *rig) client(action, typeName string) *caller {
@@ -38,7 +38,11 @@ func (r *rig) client(action, typeName string) *caller {
 	require.NoError(r.t, err)
 	c.client, err = r.operator.WatchAction(action, ros.ActionEvents{
 		Link: func() {}, Status: func(list []ros.GoalStatus) { c.listed = list },
-		Feedback: func(_ ros.GoalID, s ros.Sample) { c.feedback, _ = ros.DecodeFeedback(c.client.Type, s.Data) },
+		Feedback: func(id ros.GoalID, s ros.Sample) {
+			if id == c.id {
+				c.feedback, _ = ros.DecodeFeedback(c.client.Type, s.Data)
+			}
+		},
 	})
 	require.NoError(r.t, err)
 	require.NoError(r.t, c.client.SetType(typ))
@@ -54,7 +58,9 @@ func (c *caller) send(goal rosmsg.Message) {
 }
 
 func (c *caller) askForResult() {
-	c.client.GetResult(c.id, func(state ros.GoalState, result rosmsg.Message) { c.state, c.reason, c.result = state, result.Text("reason"), result })
+	c.client.GetResult(c.id, func(state ros.GoalState, result rosmsg.Message) {
+		c.state, c.reason, c.result = state, result.Text("reason"), result
+	})
 }
 
 func (c *caller) cancel() {

@@ -97,7 +97,7 @@ const tiedToItsPlace = `<ReactiveSequence><NavigateToGoal goal="3;0;0" resend="i
 
 func TestAStepIsOnlyDoneAtThePlaceThatItIsTiedTo(t *testing.T) {
 	driveAway := func(w *worker) {
-		c := w.client("navigate_to_pose", "nav2_msgs/action/NavigateToPose")
+		c := w.client("/navigate_to_pose", "nav2_msgs/action/NavigateToPose")
 		c.send(rosmsg.Message{"pose": rosmsg.Message{"header": rosmsg.Message{"frame_id": "map"}}})
 		w.await(c)
 	}
@@ -105,14 +105,14 @@ func TestAStepIsOnlyDoneAtThePlaceThatItIsTiedTo(t *testing.T) {
 		leave func(*worker)
 		want  string
 	}{
-		"a recharge":  {func(w *worker) { w.do("battery 0.1"); w.run(time.Minute); w.do("battery 0.95") }, "a b a b"},
+		"a recharge":  {func(w *worker) { w.do("battery 0.1"); w.run(5 * time.Second); w.do("battery 0.95") }, "a b a b"},
 		"an operator": {func(w *worker) { driveAway(w); w.mustTrigger("resume") }, "a b a b"},
 		"a pause":     {func(w *worker) { w.mustTrigger("pause"); driveAway(w); w.mustTrigger("resume") }, "a b b"},
 		"a power cut": {func(w *worker) { w.kill(); driveAway(w); w.start() }, "a b b"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorker(t, `<ReactiveFallback><CheckOperator/><Sequence><CheckBattery/><ReturnToBase base="0;0;0"/></Sequence>`+
-				fmt.Sprintf(tiedToItsPlace, steps("a b"))+`</ReactiveFallback>`, settings{"state_file": "x", "until": "done"})
+				fmt.Sprintf(tiedToItsPlace, steps("a b"))+`</ReactiveFallback>`, settings{"state_file": "x"})
 			w.begins("b")
 			c.leave(w)
 			require.Less(t, w.robot.Pose().X, 1.0)
@@ -140,4 +140,12 @@ func TestTheMissionKnowsItsGoalAfterARestart(t *testing.T) {
 	r.settings["blackboard.goal"] = "2;0;0"
 	r.crash()
 	r.drives(2)
+}
+
+func TestATiedStepMayMoveTheRobotItself(t *testing.T) {
+	w := newWorker(t, fmt.Sprintf(tiedToItsPlace, `<NavigateToGoal goal="4;0;0"/>`+step("a")), nil)
+	w.begins("a")
+	assert.Equal(t, simrobot.Counts{Accepted: 2, Succeeded: 2}, w.robot.Counts())
+	w.drives(3)
+	assert.NotContains(t, w.log.String(), "warning")
 }

@@ -103,7 +103,7 @@ func TestOrdersTakeTurnsByPriority(t *testing.T) {
 		assert.Equal(t, "done", each.outcome())
 		assert.Equal(t, ros.GoalSucceeded, each.state)
 	}
-	w.begins("m2")
+	w.run(500 * time.Millisecond)
 	assert.Equal(t, "m1 m2 a1 a2 u1 u2 v1 v2 a2 b1 b2 c1 c2 m2", w.history(), "the main tree does nothing between two orders")
 	assert.Equal(t, []rosmsg.Message{{"key": "first", "value": "a1"}, {"key": "second", "value": "a2"}}, a.result.List("outputs"))
 	assert.Empty(t, w.queue())
@@ -151,9 +151,10 @@ func TestAFullQueueStillTakesAnUrgentOrder(t *testing.T) {
 	c := w.client("/bt_executor/execute_tree", "bt_executor/action/ExecuteTree")
 	for range 100 {
 		c.send(rosmsg.Message{"tree": "Job", "queue": true, "blackboard": []rosmsg.Message{{"key": "who", "value": "a"}}})
+		w.run(time.Millisecond)
 	}
 	w.run(5 * time.Second)
-	assert.Len(t, w.queue(), 100)
+	assert.Equal(t, 100, len(w.queue()))
 	full := w.order("b", true, 0)
 	assert.Equal(t, "refused", full.outcome())
 	assert.Contains(t, full.reason, "the queue is full")
@@ -176,7 +177,7 @@ func TestAReloadBetweenOrdersKeepsEveryPlace(t *testing.T) {
 	_, answer := w.trigger("reload")
 	assert.Equal(t, "reloaded; the order that is running keeps the old trees until it ends; then nothing starts afresh", answer)
 	assert.Equal(t, "done", a.outcome())
-	w.begins("m2")
+	w.run(500 * time.Millisecond)
 	assert.Equal(t, "m1 m2 a1 a2 u1 u2 a2 m2", w.history())
 }
 

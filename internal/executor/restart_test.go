@@ -18,6 +18,10 @@ import (
 func TestAThousandKillsRepeatOnlyTheStepThatWasRunning(t *testing.T) {
 	const visit = `<SequenceWithMemory><ForEach items="a;b;c" item="{at}"><Repeat num_cycles="2"><Sequence>
 		<Script code="n += 1; name := 's' .. n"/>%s<Sleep msec="30"/></Sequence></Repeat></ForEach></SequenceWithMemory>`
+	if testing.Short() {
+		t.Skip("SKIPPED under -short: it starts the executor a thousand times")
+	}
+	t.Parallel()
 	for seed := range uint64(10) {
 		w := newWorker(t, fmt.Sprintf(takesOrders, fmt.Sprintf(visit, step("{name}"))), settings{"state_file": "x", "blackboard.n": int64(0)})
 		w.takes = 40 * time.Millisecond
@@ -130,7 +134,9 @@ func TestATreeThatCannotBeLoadedLeavesTheStateFileAlone(t *testing.T) {
 
 func TestTheMissionGoesOnWithoutItsDisk(t *testing.T) {
 	for problem, spoil := range map[string]func(w *worker, spoilt bool){
-		"no space left": func(w *worker, spoilt bool) { w.disk.broken = map[bool]error{true: errors.New("no space left")}[spoilt] },
+		"no space left": func(w *worker, spoilt bool) {
+			w.disk.broken = map[bool]error{true: errors.New("no space left")}[spoilt]
+		},
 		"a write has taken over 2s": func(w *worker, spoilt bool) {
 			w.process.asideTakes = map[bool]time.Duration{true: time.Minute}[spoilt]
 		},

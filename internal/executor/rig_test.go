@@ -39,10 +39,10 @@ type rig struct {
 	params   *params.Set
 	log      strings.Builder
 
-	process *slowLoop // the executor's
-	node    func(l loop.Loop, name string) *ros.Node
-	holds   holds.Holds // what is on the disk
-	disk *slowDisk // nil without state_file
+	process  *slowLoop // the executor's
+	node     func(l loop.Loop, name string) *ros.Node
+	holds    holds.Holds // what is on the disk
+	disk     *slowDisk   // nil without state_file
 	settings settings
 
 	slowOpen    int // the Slow leaves that are

@@ -109,6 +109,10 @@ func (s *Senders) RosAction(types *rosmsg.Registry, veto Veto) bt.Spec {
 			name, _ := bt.Literal[string](element, "action")
 			return cmp.Or(resource, name)
 		},
+		StaysDone: func(element *bt.Element) bool {
+			when, _ := bt.Literal[resend](element, "resend")
+			return when == resendIfNew || when == resendIfMoved
+		},
 		Waits: func(element *bt.Element) bool { return onlyWaits(element, types) },
 		Moves: func(element *bt.Element) bool { return movesRobot(element, types) },
 		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newGoalLeaf(l, types, veto) }),
@@ -147,7 +151,9 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, types *rosmsg.Registry, veto Veto)
 	g.draft, g.successIf = l.Draft("goal", typ.Goal), l.Expression("success_if", typ.Result)
 	g.results, g.feedbacks = l.Outputs("result", typ.Result), l.Outputs("feedback", typ.Feedback)
 	g.answers, g.waypoints.action = bt.AnswersOf(l.Config), waypointActions[typ.Name]
-	g.ties = g.resend == resendIfMoved && ties(l.Node)
+	if g.resend == resendIfMoved {
+		g.ties = tiedBy(l.Node)
+	}
 	l.Remember(g.progress)
 	l.OnRewind(func() { g.waypoints.next = 0 })
 	g.needsResult = len(g.results) > 0 || g.successIf != nil || len(bind.Consent(typ.Result)) > 0

@@ -41,7 +41,7 @@ type goalLeaf struct {
 	retryDelay, retryRejected time.Duration
 	waitForGoal, replace      bool
 	resend                    resend
-	ties                      bool // later steps to its goal
+	ties                      *bt.Node // the sequence whose later steps it ties to its goal, or nil
 
 	goal        *goals.Goal    // nil while none is wanted
 	sent        rosmsg.Message // what that goal says
@@ -84,7 +84,7 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	if g.feedbackErr != nil {
 		n.Abort(g.feedbackErr)
 	}
-	if g.ties {
+	if g.ties != nil {
 		n.Confirms()
 	}
 	if g.refresh(); g.goal != nil && g.outdated && g.replace {
@@ -141,7 +141,6 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		return bt.Running
 	}
 	if n.AwaitsSave() {
-		g.withheld = awaitingSave
 		return bt.Running
 	}
 	var onFeedback func(rosmsg.Message)
@@ -262,7 +261,11 @@ func (g *goalLeaf) withMismatch(text string) string {
 
 func (g *goalLeaf) resource() string { return cmp.Or(g.request.Resource, g.request.Action) }
 
-func (g *goalLeaf) usedLast() bool { return g.lastUser[g.resource()] == g }
+// usedLast does not count the steps that it ties, while those run: they may well turn the robot.
+func (g *goalLeaf) usedLast() bool {
+	last := g.lastUser[g.resource()]
+	return last == g || last != nil && g.ties != nil && g.ties.Status() == bt.Running && last.node.Under(g.ties)
+}
 
 // stands reports whether the goal has been reached, and has not been asked for anew.
 func (g *goalLeaf) stands() bool {

@@ -151,7 +151,7 @@ func (o *Operator) TakeBack() bool {
 	}
 	// They may have driven it away from where a guard had sent it, or a step is tied to.
 	for g := range o.senders.leaves.All() {
-		g.reached = g.reached && !g.ties && !inSequenceAfter(g.node, func(n *bt.Node) bool { return n.Element().Spec.Guard })
+		g.reached = g.reached && g.ties == nil && !inSequenceAfter(g.node, func(n *bt.Node) bool { return n.Element().Spec.Guard })
 	}
 	o.leftTo, o.stopped = "", nil
 	o.changed()

@@ -10,8 +10,6 @@ import (
 	"bt_executor/internal/ros/rosmsg"
 )
 
-const awaitingSave = "waiting for the state file to be written"
-
 // progress is what a leaf knows of the goal that its ports spell: that it has been reached, or how many of its waypoints have.
 func (g *goalLeaf) progress(m *bt.Memory) {
 	var goal string
@@ -43,7 +41,7 @@ func (g *goalLeaf) progress(m *bt.Memory) {
 		g.reached, g.reachedAt, g.arrival = true, g.draft.Writes, g.node.Now()
 	}
 	switch {
-	case g.ties: // somebody may have moved the robot meanwhile
+	case g.ties != nil: // somebody may have moved the robot meanwhile
 		g.reached = false
 	case here && g.node.Tree().Owns(g.node): // an order may have made way for another
 		g.lastUser[g.resource()] = g
@@ -73,14 +71,16 @@ func (g *goalLeaf) noteWaypoint(feedback rosmsg.Message) {
 	}
 }
 
-// ties reports whether a leaf at n is ticked again while later steps run, and so keeps the robot at its goal for them.
-func ties(n *bt.Node) bool {
+// tiedBy returns the reactive sequence that ticks a leaf at n again while later steps run, or nil.
+func tiedBy(n *bt.Node) *bt.Node {
 	for !n.IsRoot() && len(n.Parent().Element().Children) <= 1 {
 		n = n.Parent()
 	}
 	if n.IsRoot() {
-		return false
+		return nil
 	}
-	p := n.Parent().Element()
-	return p.Spec.Reactive && p.Spec.Sequence && slices.ContainsFunc(p.Children[n.Index()+1:], acts)
+	if p := n.Parent().Element(); !p.Spec.Reactive || !p.Spec.Sequence || !slices.ContainsFunc(p.Children[n.Index()+1:], acts) {
+		return nil
+	}
+	return n.Parent()
 }

@@ -104,7 +104,6 @@ func (s *serviceLeaf) ask(n *bt.Node) bt.Status {
 	if n.AwaitsSave() {
 		s.forget()
 		s.unsent = true
-		n.Say(awaitingSave)
 	} else if !s.send(n) {
 		return s.refuseRequest(n)
 	}
@@ -182,6 +181,8 @@ func (s *serviceLeaf) forget() {
 
 func (s *serviceLeaf) explain(n *bt.Node) string {
 	switch {
+	case s.unsent:
+		return "about to call " + s.service.Name
 	case s.call == nil || n.Last().Done():
 		return s.service.Name + " answered"
 	case s.service.Mismatch() != nil:

@@ -177,7 +177,7 @@ func (f *flowLint) warnRestarts(e *bt.Element, children []summary) {
 	outcome := map[bt.Status]string{bt.Success: "succeeded", bt.Failure: "failed"}[goOn]
 	var later *bt.Element // the next child that can run
 	for i := reached(children, goOn) - 1; i >= 0; i-- {
-		if action := children[i].restarted(goOn); action != nil && later != nil {
+		if action := children[i].restarted(goOn); action != nil && later != nil && (goOn != bt.Success || !staysDone(e.Children[i])) {
 			f.warnf(placeOf(e.Children[i]),
 				"once it has %s, %s is started again on every tick while %s (line %d) runs, and halts it; put a condition before it, or use %s instead of %s",
 				outcome, action.Name, later.Name, later.Line, plainSeries[goOn], e.Spec.Name)
@@ -186,6 +186,17 @@ func (f *flowLint) warnRestarts(e *bt.Element, children []summary) {
 			later = e.Children[i]
 		}
 	}
+}
+
+// staysDone reports whether e is such an action, or only wraps one.
+func staysDone(e *bt.Element) bool {
+	switch {
+	case e.Call != nil && e.Call.Root != nil:
+		return staysDone(e.Call.Root)
+	case e.Spec.PassesThrough && len(e.Children) == 1:
+		return staysDone(e.Children[0])
+	}
+	return e.Spec.StaysDone != nil && e.Spec.StaysDone(e)
 }
 
 func (f *flowLint) joinResources(e *bt.Element, children []summary) map[string]*bt.Element {

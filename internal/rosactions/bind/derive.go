@@ -64,6 +64,7 @@ func (d *Derived) Spec() bt.Spec {
 		s.Resource = func(e *bt.Element) string { return d.Base.Resource(d.expand(e)) }
 	}
 	s.Asks, s.Waits, s.Moves = d.inherit(d.Base.Asks), d.inherit(d.Base.Waits), d.inherit(d.Base.Moves)
+	s.StaysDone = d.inherit(d.Base.StaysDone)
 	if d.Base.Prepare != nil {
 		s.Prepare = func(e *bt.Element) { d.Base.Prepare(d.expand(e)) }
 	}
