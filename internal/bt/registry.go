@@ -13,10 +13,13 @@ import (
 type Registry struct {
 	specs map[string]*Spec
 
-	// Unknown, if set, is asked for a stand-in when a file uses a leaf that is not registered.
-	// kind is what the file says the leaf is, or KindAction if it does not say.
+	// Unknown, if set, is asked for a stand-in when a file uses a type that is not registered. kind is KindControl
+	// for a node with children, and otherwise what the file says the leaf is, or KindAction if it does not say.
 	// A stand-in that should take any attribute declares the port "*".
 	Unknown func(name string, kind Kind) (standIn Spec, ok bool)
+	// Faked, if set, reports whether the nodes of this name or type will not do their own work. Unknown is then also
+	// asked for one that does not fit the registered type of its name, and for a call of a tree that is not there.
+	Faked func(name string) bool
 }
 
 // Add registers new types. It refuses those whose name is taken or whose declaration is faulty.
@@ -67,7 +70,7 @@ func (r *Registry) Specs() []*Spec {
 
 // Clone returns a registry that can be changed without changing r.
 func (r *Registry) Clone() *Registry {
-	return &Registry{specs: maps.Clone(r.specs), Unknown: r.Unknown}
+	return &Registry{specs: maps.Clone(r.specs), Unknown: r.Unknown, Faked: r.Faked}
 }
 
 func (s *Spec) validate() error {

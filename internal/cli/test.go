@@ -18,8 +18,9 @@ import (
 
 // tester is one run of the test command.
 type tester struct {
-	junit, only string
-	verbose     bool
+	junit, only       string
+	verbose, coverage bool
+	minCoverage       float64
 
 	out     io.Writer
 	results []*scenario.Result
@@ -43,6 +44,8 @@ func (*app) testCommand() *cobra.Command {
 	command.Flags().StringVar(&t.junit, "junit", "", "also write the results as JUnit XML to `FILE`")
 	command.Flags().StringVar(&t.only, "run", "", "run only the scenarios whose names contain `TEXT`")
 	command.Flags().BoolVarP(&t.verbose, "verbose", "v", false, "print every scenario's whole timeline")
+	command.Flags().BoolVar(&t.coverage, "coverage", false, "list each node's success, failure and halt that no scenario saw")
+	command.Flags().Float64Var(&t.minCoverage, "min-coverage", 0, "fail if the scenarios saw under `PERCENT` of the nodes' successes, failures and halts")
 	return command
 }
 
@@ -52,6 +55,9 @@ func (t *tester) run(paths []string) error {
 	}
 	if strings.HasSuffix(t.junit, ".yaml") || strings.HasSuffix(t.junit, ".yml") {
 		return fmt.Errorf("--junit would overwrite %s; give it a file for the report, such as report.xml", t.junit)
+	}
+	if !(t.minCoverage >= 0 && t.minCoverage <= 100) {
+		return fmt.Errorf("--min-coverage is %v, but must be a percentage from 0 to 100", t.minCoverage)
 	}
 	began := time.Now()
 	for _, path := range paths {
@@ -68,7 +74,8 @@ func (t *tester) run(paths []string) error {
 	if len(t.results) == 0 {
 		return fmt.Errorf("no scenario's name contains %q", t.only)
 	}
-	t.summarize(time.Since(began))
+	covered := t.cover()
+	fmt.Fprintf(t.out, "%d passed, %d failed, in %v\n", len(t.results)-t.failed, t.failed, time.Since(began).Round(time.Millisecond))
 	if t.junit != "" {
 		var report bytes.Buffer
 		_ = scenario.WriteJUnit(&report, t.results) // a buffer cannot fail
@@ -76,7 +83,7 @@ func (t *tester) run(paths []string) error {
 			return fmt.Errorf("--junit: %w", err)
 		}
 	}
-	if t.failed > 0 {
+	if t.failed > 0 || !covered {
 		return errReported
 	}
 	return nil
@@ -104,17 +111,4 @@ func (t *tester) report(r *scenario.Result) {
 	for _, line := range problems {
 		fmt.Fprintln(t.out, " ", line)
 	}
-}
-
-func (t *tester) summarize(took time.Duration) {
-	switch unreached, total := scenario.Unreached(t.results); {
-	case len(unreached) > 0:
-		fmt.Fprintf(t.out, "\nNo scenario reached %d of the %d nodes:\n", len(unreached), total)
-		for _, n := range unreached {
-			fmt.Fprintln(t.out, " ", printable.Line(fmt.Sprintf("%s:%d: %s", n.File, n.Line, n.Name)))
-		}
-	case total > 0:
-		fmt.Fprintln(t.out, "\nEvery node was reached.")
-	}
-	fmt.Fprintf(t.out, "%d passed, %d failed, in %v\n", len(t.results)-t.failed, t.failed, took.Round(time.Millisecond))
 }

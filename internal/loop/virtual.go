@@ -11,8 +11,11 @@ type Virtual struct {
 
 // NewVirtual returns a loop at a fixed date, the same in every run.
 func NewVirtual() *Virtual {
-	return &Virtual{now: time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)}
+	return NewVirtualAt(time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC))
 }
+
+// NewVirtualAt returns a loop that starts at a time. Now keeps its location.
+func NewVirtualAt(start time.Time) *Virtual { return &Virtual{now: start} }
 
 // Now implements Loop.
 func (v *Virtual) Now() time.Time { return v.now }

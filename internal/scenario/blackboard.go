@@ -2,24 +2,23 @@ package scenario
 
 import (
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 
 	"bt_executor/internal/bt"
 	btscript "bt_executor/internal/bt/script"
 	"bt_executor/internal/literal"
 	"bt_executor/internal/ros/params"
-	"bt_executor/internal/spelling"
 	"bt_executor/internal/yamlfile"
 )
 
-func boardParameter(key string) string { return "blackboard." + key }
+const boardFamily = "blackboard"
+
+func boardParameter(key string) string { return boardFamily + "." + key }
 
 // checkKey refuses a root key that no node uses.
 func (r *run) checkKey(e entry) {
-	if _, used := r.keys[e.Name]; !used {
-		r.Errorf(e.Line, "the tree uses no blackboard key %.80q%s", e.Name, spelling.Hint(e.Name, slices.Collect(maps.Keys(r.keys))))
+	if !r.cast.keys[e.Name] && !r.understudies().keys[e.Name] {
+		r.Errorf(e.Line, "the tree uses no blackboard key %.80q%s", e.Name, hintAmong(e.Name, r.cast.keys))
 	}
 }
 
@@ -50,8 +49,8 @@ func (r *reader) keyValue(e entry) any {
 	return r.value(e)
 }
 
-// holds reports whether a key's value is the wanted number, bool or text, whichever of those it is stored as.
-func holds(got bt.Value, want any, tolerance float64) bool {
+// isValue reports whether a key's value is the wanted number, bool or text, whichever of those it is stored as.
+func isValue(got bt.Value, want any, tolerance float64) bool {
 	switch want := want.(type) {
 	case string:
 		return !got.IsNone() && got.String() == want

@@ -89,14 +89,20 @@ func (r *run) actionHandler(s *server) ros.ActionHandler {
 	return ros.ActionHandler{
 		Goal: func(held *ros.ServerGoal) {
 			g := r.goal(held.ID)
-			g.action, g.conduct = s.name, s.conducts.next()
-			r.happen(happening{kind: kindGoal, name: s.name, message: held.Goal})
+			g.action, g.conduct, g.held, g.arrived = s.name, s.conducts.next(), held, r.now()
+			if !g.foreign {
+				r.happen(happening{kind: kindGoal, name: s.name, message: held.Goal})
+			}
 			r.notef("%s received goal %s: %s", s.name, ledger.ShortID(g.id), brief(held.Goal, s.action.Goal))
 			after(s.process, g.conduct.answerAfter, func() { r.answer(s, g, held) })
 		},
 		Cancel: func(held *ros.ServerGoal) bool {
 			g := r.goal(held.ID)
-			if g.cancelled == never {
+			if g.foreignCancel {
+				if g.foreignCancel = false; g.cancelled == never && g.conduct.cancels != cancelsRefuse {
+					g.cancelled = r.now()
+				}
+			} else if g.cancelled == never {
 				g.cancelled = r.now()
 				r.happen(happening{kind: kindCancel, name: s.name, message: held.Goal})
 				r.notef("%s received a cancel for goal %s", s.name, ledger.ShortID(g.id))
@@ -122,6 +128,7 @@ func (r *run) answer(s *server, g *goal, held *ros.ServerGoal) {
 	}
 	g.accepted = r.now()
 	held.Accept()
+	r.preempt(g)
 	after(s.process, c.endAfter, func() { r.finish(g, held, c.end, c.result) })
 	var report func()
 	report = func() {

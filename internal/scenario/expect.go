@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/executor"
 	"bt_executor/internal/spelling"
 )
 
@@ -18,8 +19,11 @@ const defaultTolerance = 1e-4
 const (
 	subjectStatus     = "status"
 	subjectBlackboard = "blackboard"
-	subjectOrder      = "in_order"
+	subjectSequence   = "in_order"
 	subjectExclusive  = "one_at_a_time"
+	subjectNoGoal     = "no_goal"
+	subjectState      = "state"
+	subjectQueue      = "queue"
 )
 
 // qualifiers holds, for each subject, the keys that may stand beside it, other than within.
@@ -27,7 +31,8 @@ var qualifiers = map[string][]string{
 	string(kindGoal): messageKeys, string(kindCancel): messageKeys, string(kindRequest): messageKeys, string(kindMessage): messageKeys,
 	string(kindTicked): {"count"}, string(kindStarted): {"count"},
 	string(kindSucceeded): resultKeys, string(kindFailed): resultKeys, string(kindHalted): resultKeys,
-	subjectStatus: nil, subjectBlackboard: {"tolerance"}, subjectOrder: nil, subjectExclusive: nil,
+	subjectStatus: nil, subjectBlackboard: {"tolerance"}, subjectSequence: nil, subjectExclusive: nil,
+	string(kindOrder): {"count", "because", "outcome", "outputs", "tolerance"}, subjectNoGoal: {"grace"}, subjectState: nil, subjectQueue: nil,
 }
 
 var (
@@ -40,6 +45,7 @@ var (
 type expectation struct {
 	span
 	line        int
+	subject     string
 	first, last int // the happenings in the window are [first:last]
 
 	// These say what is wrong, or "": looks as the window closes, and review after the run.
@@ -50,7 +56,8 @@ type expectation struct {
 
 func (x *expectation) close(r *run) {
 	x.last = len(r.happenings)
-	if r.firstTick == never {
+	ofExecutor := x.subject == subjectState || x.subject == subjectQueue || x.subject == string(kindOrder)
+	if r.firstTick == never && !ofExecutor && r.state != executor.Idle && r.state != executor.Paused {
 		// "Nothing happened" would hold of any tree.
 		x.verdict = fmt.Sprintf("the tree had not been ticked by %v, so this says nothing about it: "+
 			"the executor first waits for a message on each topic that the tree reads, for up to input_timeout", x.to)
@@ -66,6 +73,7 @@ func (r *run) judge(expectations []*expectation) (failures []Failure) {
 	if r.fault != nil {
 		failures = append(failures, *r.fault)
 	}
+	failures = append(failures, r.disobeyed()...)
 	for _, x := range expectations {
 		if x.verdict == "" && x.review != nil {
 			x.verdict = x.review()
@@ -94,8 +102,8 @@ func (r *run) readExpectations() (all []*expectation) {
 }
 
 func (r *run) expectation(e entry, window span) *expectation {
-	x := &expectation{span: window, line: e.Line}
 	subject, keys := r.subject(e)
+	x := &expectation{span: window, line: e.Line, subject: subject}
 	if keys.Has("within") {
 		before := len(r.Errors)
 		x.to = x.from + r.duration(keys["within"])
@@ -111,10 +119,16 @@ func (r *run) expectation(e entry, window span) *expectation {
 		r.expectStatus(x, keys[subject])
 	case subjectBlackboard:
 		r.expectKeys(x, keys[subject], r.tolerance(keys))
-	case subjectOrder:
-		x.review = r.expectOrder(x, keys[subject])
+	case subjectSequence:
+		x.review = r.expectSequence(x, keys[subject])
 	case subjectExclusive:
 		x.review = r.expectExclusive(x, keys[subject])
+	case subjectNoGoal:
+		x.review = r.expectNoGoal(x, keys)
+	case subjectState:
+		r.expectState(x, keys[subject])
+	case subjectQueue:
+		r.expectQueue(x, keys[subject])
 	default:
 		x.review = r.expectCount(x, r.pattern(kind(subject), keys, x.span), keys["count"])
 	}
@@ -124,7 +138,7 @@ func (r *run) expectation(e entry, window span) *expectation {
 // subject reads an expectation's keys. It returns "" after an error.
 func (r *run) subject(e entry) (string, record) {
 	before := len(r.Errors)
-	keys := r.Record(e, slices.Concat(subjects, []string{"within", "count", "fields", "tolerance", "because"})...)
+	keys := r.Record(e, slices.Concat(subjects, []string{"within", "count", "fields", "tolerance", "because", "outcome", "outputs", "grace"})...)
 	subject := r.only(keys, subjects...)
 	if subject == "" && len(r.Errors) == before {
 		r.Errorf(e.Line, "the expectation does not say what it is about%s", spelling.Hint("", subjects))
@@ -163,14 +177,15 @@ func (r *run) pairs(e entry) []entry {
 
 func (r *run) expectStatus(x *expectation, e entry) {
 	for _, pair := range r.pairs(e) {
-		n := r.oneNode(pair.Line, pair.Name)
+		roles := r.oneNode(pair.Line, pair.Name)
 		want, _ := bt.ParseStatus(r.choice(pair, "SUCCESS", "FAILURE", "RUNNING", "IDLE", "SKIPPED"))
 		x.looks = append(x.looks, func() string {
-			if n.Last() == want {
+			got, reason := lastResult(roles)
+			if got == want {
 				return ""
 			}
-			verdict := fmt.Sprintf("expected %s to be %v at %v, but it was %v", pair.Name, want, x.to, n.Last())
-			if reason := n.Reason(); reason != "" {
+			verdict := fmt.Sprintf("expected %s to be %v at %v, but it was %v", pair.Name, want, x.to, got)
+			if reason != "" {
 				verdict += ": " + reason
 			}
 			return verdict
@@ -178,17 +193,28 @@ func (r *run) expectStatus(x *expectation, e entry) {
 	}
 }
 
+func (r *run) expectState(x *expectation, e entry) {
+	want := executor.State(r.choice(e, string(executor.Starting), string(executor.Running), string(executor.Paused),
+		string(executor.Idle), string(executor.Stopping), string(gone)))
+	x.looks = append(x.looks, func() string {
+		if r.state == want {
+			return ""
+		}
+		return fmt.Sprintf("expected the executor to be %s at %v, but it was %s", want, x.to, r.state)
+	})
+}
+
 func (r *run) expectKeys(x *expectation, e entry, tolerance float64) {
 	for _, pair := range r.pairs(e) {
-		r.checkKey(pair)
-		if use, used := r.keys[pair.Name]; used && !use.Written {
-			r.Errorf(pair.Line, "no node writes {%s}, so its value says nothing about the tree", pair.Name)
+		before := len(r.Errors)
+		if r.checkKey(pair); len(r.Errors) == before && !r.cast.writes("", pair.Name) {
+			r.Errorf(pair.Line, "no node writes {%s} in the main tree, so its value says nothing about the tree", pair.Name)
 		}
 		want := r.keyValue(pair)
 		x.looks = append(x.looks, func() string {
-			got := r.tree.Blackboard().Get(pair.Name)
+			got := r.process.tree.Blackboard().Get(pair.Name)
 			switch expected := fmt.Sprintf("expected {%s} to be %s at %v", pair.Name, shown(want), x.to); {
-			case holds(got, want, tolerance):
+			case isValue(got, want, tolerance):
 				return ""
 			case got.IsNone():
 				return expected + ", but it had no value"

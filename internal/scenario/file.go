@@ -27,9 +27,9 @@ const (
 
 var (
 	worldKeys = []string{partPublish, partRepeat, partServers, partLeaves, partBlackboard}
-	setupKeys = slices.Concat([]string{"tree", "nodes", "parameters", "duration"}, worldKeys)
-	// parameterKeys are those that shape a tree's run. The others would open ports or write files.
-	parameterKeys = []string{"main_tree", "tick_rate", "until", "input_timeout"}
+	setupKeys = slices.Concat([]string{"tree", "nodes", "parameters", "duration", "clock"}, worldKeys)
+	// parameterKeys are those that shape a tree's run. The others would open ports or write files; state_file stays in memory.
+	parameterKeys = []string{"main_tree", "run_main_tree", "tick_rate", "until", "input_timeout", "state_file"}
 )
 
 // Scenario is one test of a tree.
@@ -39,7 +39,8 @@ type Scenario struct {
 	Line     int
 	Duration time.Duration // on virtual time
 
-	treeFile   string // "" for the shipped mission
+	clock      time.Time // at the start; zero for the virtual loop's own
+	treeFile   string    // "" for the shipped mission
 	nodeFiles  []string
 	parameters []entry
 	steps      []step // the first is at 0, and holds what the file and the scenario set
@@ -48,9 +49,10 @@ type Scenario struct {
 
 // step is a moment at which the world changes, and what is expected from then until the next.
 type step struct {
-	at     time.Duration
-	world  map[string][]entry // by part
-	expect []entry
+	at       time.Duration
+	world    map[string][]entry // by part
+	commands []command
+	expect   []entry
 }
 
 // Load reads a scenario file. The error has a line for every problem.
@@ -113,6 +115,7 @@ func (r *reader) scenario(item entry, top record) *Scenario {
 		Name: r.text(own["name"]), File: r.Path, Line: item.Line,
 		Duration: r.duration(cmp.Or(own["duration"], top["duration"])),
 		treeFile: r.beside(cmp.Or(own["tree"], top["tree"])),
+		clock:    r.clock(cmp.Or(own["clock"], top["clock"])),
 		expect:   yamlfile.List(own["expect"], "an expectation"),
 	}
 	for _, file := range yamlfile.List(cmp.Or(own["nodes"], top["nodes"]), "nodes") {
@@ -137,6 +140,7 @@ func (r *reader) scenario(item entry, top record) *Scenario {
 		r.Errorf(s.Line, "the scenario needs a duration, such as 10s")
 	default:
 		r.readSteps(s, yamlfile.List(own["steps"], "a step"))
+		r.checkCommands(s)
 	}
 	if len(r.Errors) == before && len(s.expect) == 0 && !slices.ContainsFunc(s.steps, func(st step) bool { return len(st.expect) > 0 }) {
 		r.Errorf(s.Line, "the scenario expects nothing, so it could never fail; add expect:")
@@ -147,7 +151,7 @@ func (r *reader) scenario(item entry, top record) *Scenario {
 func (r *reader) readSteps(s *Scenario, items []entry) {
 	for i, item := range items {
 		before := len(r.Errors)
-		keys := r.Record(item, append([]string{"at", "expect"}, worldKeys...)...)
+		keys := r.Record(item, slices.Concat([]string{"at", "expect"}, worldKeys, verbs)...)
 		at, last := r.duration(keys["at"]), s.steps[len(s.steps)-1].at
 		switch {
 		case len(r.Errors) > before:
@@ -163,6 +167,7 @@ func (r *reader) readSteps(s *Scenario, items []entry) {
 		}
 		current := &s.steps[len(s.steps)-1]
 		current.expect = yamlfile.List(keys["expect"], "an expectation")
+		current.commands = r.commands(item)
 		r.change(current, keys)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/executor"
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
@@ -31,15 +32,16 @@ const (
 	kindSucceeded kind = "succeeded"
 	kindFailed    kind = "failed"
 	kindHalted    kind = "halted"
+	kindOrder     kind = "order" // its end
 )
 
 // happening is something that an expectation can ask for.
 type happening struct {
 	at      time.Duration
 	kind    kind
-	name    string         // of the server or topic, or
-	node    *bt.Node       // the node
-	message rosmsg.Message // for a cancel, its goal
+	name    string         // of the server, topic or order, or
+	node    *role          // the node
+	message rosmsg.Message // for a cancel, its goal; for an order, its result
 	reason  string
 }
 
@@ -49,11 +51,14 @@ type span struct{ from, to time.Duration }
 // goal is the life of one goal. A time is never until it comes.
 type goal struct {
 	id      ros.GoalID
-	leaf    *bt.Node
+	leaf    *player
 	action  string
 	conduct conduct
+	// These are for what another client does, which is not held against the tree.
+	foreign, foreignCancel bool
+	held                   *ros.ServerGoal
 
-	sent, accepted, cancelled, ended time.Duration
+	sent, arrived, accepted, cancelled, ended time.Duration
 }
 
 // Line is one line of a run's timeline.
@@ -69,20 +74,13 @@ type history struct {
 	timeline   []Line
 	goals      []*goal // oldest first
 	goalsByID  map[ros.GoalID]*goal
-	nodes      []nodeHistory // by UID-1
+	state      executor.State
 	firstTick  time.Duration
 	fault      *Failure
+	complaints []Failure // about commands
 
 	work, noted int
 	returned    *bt.Node // whose result has been noted, and is about to become its status
-}
-
-type nodeHistory struct {
-	reached bool
-	runs    []span
-	// asked holds the kinds that some expectation asks of the node, and whether with a reason.
-	// No others are noted, since a long run has millions.
-	asked map[kind]bool
 }
 
 func (r *run) happen(h happening) {
@@ -108,105 +106,33 @@ func (r *run) note(text string) {
 
 func (r *run) goal(id ros.GoalID) *goal {
 	if r.goalsByID[id] == nil {
-		r.goalsByID[id] = &goal{id: id, sent: r.now(), accepted: never, cancelled: never, ended: never}
+		r.goalsByID[id] = &goal{id: id, sent: r.now(), arrived: never, accepted: never, cancelled: never, ended: never}
 		r.goals = append(r.goals, r.goalsByID[id])
 	}
 	return r.goalsByID[id]
 }
 
-// hear takes the executor's story.
-func (r *run) hear(e story.Entry) {
+// hear takes the story of an executor.
+func (r *run) hear(p *process, e story.Entry) {
 	r.work += entryWork
+	if e.Tree != nil {
+		p.told = p.executor.Tree().Nodes()
+	}
 	var node *bt.Node
-	if e.UID > 0 {
-		node = r.tree.Nodes()[e.UID-1]
+	if 0 < e.UID && e.UID <= len(p.told) {
+		node = p.told[e.UID-1]
 	}
 	if e.Goal != nil && e.Goal.Step == ledger.Sent {
-		r.goal(uuid.MustParse(e.Goal.ID)).leaf = node
+		r.goal(uuid.MustParse(e.Goal.ID)).leaf = p.players[node]
+	}
+	if e.Kind == story.KindState {
+		r.state = executor.State(e.State)
 	}
 	if e.State == faulted && r.fault == nil {
 		r.fault = &Failure{Line: r.Line, Text: e.Text, From: r.now(), To: r.now()}
 	}
-	if e.Level != story.Detail || e.Goal != nil || e.Change != nil && node.Kind().IsLeaf() {
+	if e.Level != story.Detail || e.Goal != nil || e.Change != nil && node != nil && node.Kind().IsLeaf() {
 		r.note(e.Text)
-	}
-}
-
-// watched is a node's behavior with its ticks noted. An observer would not hear a running node's.
-type watched struct {
-	bt.Behavior
-	run *run
-}
-
-func (w *watched) Tick(n *bt.Node) bt.Status {
-	r := w.run
-	r.work++
-	r.returned = nil
-	r.ticked(n, n.Status())
-	result := w.Behavior.Tick(n)
-	r.returned = n
-	r.ended(n, result)
-	return result
-}
-
-func (w *watched) Explain(n *bt.Node) string {
-	if explainer, ok := w.Behavior.(bt.Explainer); ok {
-		return explainer.Explain(n)
-	}
-	return ""
-}
-
-func (r *run) ticked(n *bt.Node, before bt.Status) {
-	if r.firstTick == never {
-		r.firstTick = r.now()
-	}
-	r.nodes[n.UID()-1].reached = true
-	r.nodeDid(n, kindTicked)
-	if before != bt.Running {
-		r.nodeDid(n, kindStarted)
-	}
-}
-
-func (r *run) ended(n *bt.Node, result bt.Status) {
-	switch result {
-	case bt.Success:
-		r.nodeDid(n, kindSucceeded)
-	case bt.Failure:
-		r.nodeDid(n, kindFailed)
-	}
-}
-
-func (r *run) nodeDid(n *bt.Node, k kind) {
-	if _, asked := r.nodes[n.UID()-1].asked[k]; asked {
-		r.happen(happening{kind: k, node: n})
-	}
-}
-
-// observe hears every change of a node's status.
-func (r *run) observe(t bt.Transition) {
-	n, h := t.Node, &r.nodes[t.Node.UID()-1]
-	if t.To == bt.Skipped && r.firstTick == never {
-		r.firstTick = r.now()
-	}
-	if t.To.Done() && r.returned != n { // a pre-condition has answered for it
-		r.ticked(n, t.From)
-		r.ended(n, t.To)
-	}
-	r.returned = nil
-	if t.Halted {
-		r.nodeDid(n, kindHalted)
-	}
-	// Only now, with its status set, can a node give the reason for what was just noted of it.
-	if last := len(r.happenings) - 1; last >= 0 && (t.Halted || t.To.Done()) {
-		if noted := &r.happenings[last]; noted.node == n && noted.reason == "" && h.asked[noted.kind] {
-			noted.reason = t.Reason()
-		}
-	}
-	if t.To == bt.Running {
-		r.noted++
-		h.runs = append(h.runs, span{r.now(), never})
-	} else if t.From == bt.Running {
-		h.runs[len(h.runs)-1].to = r.now()
 	}
 }
 

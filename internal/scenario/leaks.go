@@ -18,8 +18,11 @@ const (
 
 // windDown stops the executor, and gives it the time to cancel what is left.
 func (r *run) windDown() {
-	r.executor.Stop("the scenario is over", func(error) {}) // the servers know best what has ended
-	open := func(g *goal) bool { return g.ended == never && g.cancelled == never }
+	p := r.process
+	if p.successor, p.errands = nil, nil; !p.ending {
+		p.executor.Stop("the scenario is over", func(error) {}) // the servers know best what has ended
+	}
+	open := func(g *goal) bool { return !g.foreign && g.ended == never && g.cancelled == never }
 	for end := r.now() + maxWindDown; r.now() < end && r.broken == nil && slices.ContainsFunc(r.goals, open); {
 		r.advance(leakGrace)
 	}
@@ -29,7 +32,7 @@ func (r *run) windDown() {
 // What a server does with a cancel is the scenario's doing, and no leak.
 func (r *run) leaks() (failures []Failure) {
 	for _, g := range r.goals {
-		if g.accepted == never {
+		if g.accepted == never || g.foreign {
 			continue
 		}
 		from, to, owner := max(g.accepted, r.abandoned(g)), r.now(), "no leaf"
@@ -39,7 +42,7 @@ func (r *run) leaks() (failures []Failure) {
 			}
 		}
 		if g.leaf != nil {
-			owner = g.leaf.Name()
+			owner = g.leaf.node.Name()
 		}
 		if to-from > leakGrace {
 			text := fmt.Sprintf("goal %s of %s leaked: it was not wanted from %v, but %s had no cancel for it by %v", ledger.ShortID(g.id), owner, from, g.action, to)
@@ -54,7 +57,7 @@ func (r *run) abandoned(g *goal) time.Duration {
 	if g.leaf == nil {
 		return g.sent
 	}
-	runs := r.nodes[g.leaf.UID()-1].runs
+	runs := g.leaf.runs
 	later := sort.Search(len(runs), func(i int) bool { return runs[i].from > g.sent })
 	if later == 0 || runs[later-1].to == never {
 		return r.Duration

@@ -1,9 +1,9 @@
 package scenario
 
 import (
-	"cmp"
-	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -13,150 +13,105 @@ import (
 	"bt_executor/internal/yamlfile"
 )
 
-// script is what the scenario has said, so far, of the leaves of one name or type.
+// This file reads what stands under leaves:, which despite its name can script any node.
+
+// wordChild is the script of a node that only runs what is under it.
+const wordChild = "CHILD"
+
+// script is what the scenario has said, so far, of the nodes of one name or type.
 type script struct {
-	acts   turns[act]
-	leaves []*scripted
+	acts         turns[act]
+	latest       act
+	runsChildren bool        // at any time in the scenario
+	nodes        []*scripted // that are open
 }
 
-// act is one run of a scripted leaf.
+// act is one run of a scripted node.
 type act struct {
-	result  bt.Status // Running if it never ends
-	after   time.Duration
-	outputs []output
+	children bool      // it runs those, or else
+	result   bt.Status // Running if it never ends
+	after    time.Duration
+	outputs  []output
 }
 
+// output is a value for a port or a key.
 type output struct {
-	port  string
+	name  string
 	value any
 }
 
-// scripted is a leaf that does as its script says.
-type scripted struct {
-	script   *script
-	node     *bt.Node
-	writers  map[string]*bt.Writer // by port
-	act      act
-	since    time.Time
-	asks     bool // as the real leaf does, it then takes no time while it guards a running branch
-	question bt.Question
+func (s *script) next() act {
+	s.latest = s.acts.next()
+	return s.latest
 }
 
-func (s *scripted) Tick(n *bt.Node) bt.Status {
-	if n.Status().Done() && s.act.after > 0 {
-		return n.Status() // as any action does until its parent resets it
+// newScripts returns the scripts with no acts yet, but with what must be known before a tree is built.
+func (s *Scenario) newScripts() map[string]*script {
+	scripts := map[string]*script{}
+	for _, e := range s.steps[0].world[partLeaves] {
+		scripts[e.Name] = &script{}
 	}
-	if n.Status() != bt.Running {
-		s.act, s.since = s.script.acts.next(), n.Now()
-	}
-	n.Say("scripted")
-	_, stands := s.question.Stands(n)
-	if end := s.since.Add(s.act.after); n.Now().Before(end) && !stands {
-		n.WakeAt(end)
-		return s.question.Await(n)
-	}
-	if s.asks {
-		s.question.Give(n)
-	}
-	for _, o := range s.act.outputs {
-		if w := s.writers[o.port]; w != nil {
-			if err := w.Set(o.value); err != nil {
-				n.Abort(err)
+	isChild := func(item entry) bool { return strings.EqualFold(item.Value.Value, wordChild) }
+	for _, st := range s.steps {
+		for _, e := range st.world[partLeaves] {
+			if scripts[e.Name] != nil && slices.ContainsFunc(yamlfile.List(e, e.Name), isChild) {
+				scripts[e.Name].runsChildren = true
 			}
 		}
 	}
-	return s.act.result
-}
-
-func (*scripted) Halt(*bt.Node, string) {}
-
-// equip makes every node type report its ticks, and lets any leaf, known or not, be scripted.
-func (r *run) equip(registry *bt.Registry) error {
-	var known []string
-	for _, spec := range registry.Specs() {
-		known = append(known, spec.Name)
-		registry.Replace(r.equipped(*spec))
-	}
-	registry.Unknown = func(name string, kind bt.Kind) (bt.Spec, bool) {
-		return r.equipped(bt.Spec{
-			Name: name, Kind: kind, Ports: []bt.Port{{Name: "*", Dir: bt.InOut}},
-			New: func(c *bt.Config) (bt.Behavior, error) {
-				err := fmt.Errorf("no such leaf is known, and leaves: does not script it%s", spelling.DidYouMean(name, known))
-				c.OnOpen(func(*bt.Opening) { r.unscripted = append(r.unscripted, &bt.Error{Element: c.Element, Err: err}) })
-				return bt.Func(nil), nil // never ticked
-			},
-		}), kind.IsLeaf()
-	}
-	return nil
-}
-
-func (r *run) equipped(spec bt.Spec) bt.Spec {
-	construct := spec.New
-	spec.Steady = false // a script goes by ticks, and so may an expectation
-	spec.New = func(c *bt.Config) (bt.Behavior, error) {
-		script := cmp.Or(r.scripts[c.Name], r.scripts[c.Spec.Name])
-		if script == nil || !c.Spec.Kind.IsLeaf() {
-			behavior, err := construct(c)
-			return &watched{behavior, r}, err
-		}
-		leaf := &scripted{script: script, node: c.Node, asks: c.Asks(), writers: map[string]*bt.Writer{}}
-		for _, b := range c.Bindings {
-			if b.Key != "" && b.Port.Dir != bt.In {
-				leaf.writers[b.Name] = bt.Output(c, b.Name)
-			}
-		}
-		c.OnOpen(func(*bt.Opening) { script.leaves = append(script.leaves, leaf) })
-		return &watched{leaf, r}, nil
-	}
-	return spec
+	return scripts
 }
 
 func (r *run) readLeaf(e entry) (apply func()) {
 	s := r.scripts[e.Name]
-	if s == nil || len(s.leaves) == 0 {
-		r.refuseLeaf(e)
-		return nil
+	roles := slices.DeleteFunc(slices.Clone(r.roles), func(n *role) bool { return s == nil || n.script != s })
+	if len(roles) == 0 {
+		r.checkUnusedScript(e)
+		return func() {}
 	}
 	var acts turns[act]
 	for _, item := range yamlfile.List(e, e.Name) {
-		acts = append(acts, r.act(s, item))
+		acts = append(acts, r.act(roles, item))
 	}
 	if len(acts) == 0 {
 		r.Errorf(e.Line, "%s has no value; write SUCCESS, FAILURE, RUNNING or such as {succeed_after: 3s}", e.Name)
 	}
 	return func() {
 		r.notef("%s is scripted as %s", e.Name, yamlfile.Flow(e.Value))
-		s.acts = acts
-		for _, leaf := range s.leaves {
-			if leaf.node.Status() == bt.Running {
-				leaf.act = s.acts.next()
+		s.acts, s.latest = acts, acts[0]
+		for _, n := range s.nodes {
+			if n.node.Status() == bt.Running {
+				n.act = s.next()
 			}
-			leaf.node.WakeNow()
+			n.node.WakeNow()
 		}
 	}
 }
 
-func (r *run) refuseLeaf(e entry) {
+// checkUnusedScript refuses one that no node obeys, unless it is for a tree that this scenario does not run.
+func (r *run) checkUnusedScript(e entry) {
 	var names []string
-	for _, n := range r.tree.Nodes() {
-		if n.Kind().IsLeaf() {
-			names = append(names, n.Name(), n.Type())
-		}
+	for _, n := range r.roles {
+		names = append(names, namesOf(n.Element())...)
 	}
-	switch {
-	case !slices.Contains(names, e.Name):
-		r.Errorf(e.Line, "the tree has no leaf %.80q%s", e.Name, spelling.Hint(e.Name, names))
+	has := func(d *document) bool { return d.leaves[e.Name] || d.others[e.Name] }
+	switch inCast := slices.Contains(names, e.Name); {
+	case !inCast && slices.ContainsFunc(slices.Collect(maps.Values(r.documents)), has):
+	case !inCast:
+		r.Errorf(e.Line, "the tree has no node %.80q%s", e.Name, spelling.Hint(e.Name, names))
 	case r.scripts[e.Name] == nil:
 		r.Errorf(e.Line, "%s is not scripted from the start; put it under the scenario's own leaves: too", e.Name)
 	default:
-		r.Errorf(e.Line, "every %s is scripted by its name, so this would do nothing", e.Name)
+		r.Errorf(e.Line, "every %s is scripted by its name, or shares this one with a leaf, so this would do nothing", e.Name)
 	}
 }
 
-func (r *run) act(s *script, e entry) act {
+func (r *run) act(roles []*role, e entry) act {
 	a := act{result: bt.Success}
 	if e.Value.Kind != yaml.MappingNode {
-		a.result, _ = bt.ParseStatus(r.choice(e, "SUCCESS", "FAILURE", "RUNNING"))
+		word := r.choice(e, "SUCCESS", "FAILURE", "RUNNING", wordChild)
+		a.result, _ = bt.ParseStatus(word)
+		a.children = word == wordChild
 	} else {
 		keys := r.Record(e, "succeed_after", "fail_after", "outputs")
 		a.after = r.duration(keys[r.only(keys, "succeed_after", "fail_after")])
@@ -164,25 +119,53 @@ func (r *run) act(s *script, e entry) act {
 			a.result = bt.Failure
 		}
 		for _, o := range r.Mapping(keys["outputs"]) {
-			a.outputs = append(a.outputs, r.output(s, o))
+			a.outputs = append(a.outputs, r.output(roles, o))
 		}
 	}
-	isCondition := func(leaf *scripted) bool { return leaf.node.Kind() == bt.KindCondition }
-	if (a.result == bt.Running || a.after > 0) && slices.ContainsFunc(s.leaves, isCondition) {
+	isCondition := func(n *role) bool { return n.Kind() == bt.KindCondition }
+	if (a.result == bt.Running || a.after > 0) && slices.ContainsFunc(roles, isCondition) {
 		r.Errorf(e.Line, "%s is a condition, so it cannot take time", e.Name)
+	}
+	if a.children && slices.ContainsFunc(roles, func(n *role) bool { return n.Kind().IsLeaf() }) {
+		r.Errorf(e.Line, "%s is a leaf, so it has no child to run", e.Name)
 	}
 	return a
 }
 
-func (r *run) output(s *script, e entry) output {
+func (r *run) output(roles []*role, e entry) output {
 	var ports []string
-	for _, leaf := range s.leaves {
-		for port := range leaf.writers {
-			ports = append(ports, port)
-		}
+	for _, n := range roles {
+		ports = append(ports, outputsOf(n.Element())...)
 	}
 	if !slices.Contains(ports, e.Name) {
-		r.Errorf(e.Line, "the tree gives %s no output port %.80q with a {key}%s", s.leaves[0].node.Name(), e.Name, spelling.Hint(e.Name, ports))
+		r.Errorf(e.Line, "the tree gives %s no output port %.80q with a {key}%s", roles[0].Name(), e.Name, spelling.Hint(e.Name, ports))
 	}
 	return output{e.Name, r.keyValue(e)}
+}
+
+// outputsOf returns the ports that a node can write. Those of a subtree are the keys that it shares with its caller.
+func outputsOf(e *bt.Element) (ports []string) {
+	for _, b := range e.Bindings {
+		if isOutput(b) {
+			ports = append(ports, b.Name)
+		}
+	}
+	if e.Call == nil {
+		return ports
+	}
+	ports = slices.AppendSeq(ports, maps.Keys(e.Call.Remaps))
+	if e.Call.Autoremap || e.Call.Shared {
+		walk(e.Call.Root, func(inner *bt.Element) {
+			ports = append(ports, inner.Writes...)
+			for _, b := range inner.Bindings {
+				if isOutput(b) {
+					ports = append(ports, b.Key)
+				}
+			}
+			if inner.Call != nil {
+				ports = slices.AppendSeq(ports, maps.Values(inner.Call.Remaps))
+			}
+		})
+	}
+	return ports
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"bt_executor/internal/bt"
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/yamlfile"
 )
@@ -18,19 +17,19 @@ type stint struct {
 
 func (r *run) expectExclusive(x *expectation, e entry) func() string {
 	var actions, known []string
-	var nodes []*bt.Node
+	var nodes []*role
 	for name := range r.wiring.actions {
 		known = append(known, short(name))
 	}
 	before := len(r.Errors)
 	for _, item := range yamlfile.List(e, subjectExclusive) {
 		name := r.text(item)
-		if full, _ := r.node.Resolve(name); r.wiring.actions[full] != "" {
+		if full := r.resolve(name); r.wiring.actions[full] != "" {
 			actions = append(actions, full)
 			continue
 		}
 		found := r.someNodes(item.Line, name, known...)
-		if found != nil && !slices.ContainsFunc(found, r.mayRun) {
+		if found != nil && !slices.ContainsFunc(found, (*role).mayRun) {
 			r.Errorf(item.Line, "%s never runs, so this says nothing about it", name)
 		}
 		for _, n := range found {
@@ -45,15 +44,17 @@ func (r *run) expectExclusive(x *expectation, e entry) func() string {
 	return func() string { return overlap(r.stints(actions, nodes), x) }
 }
 
-func (r *run) stints(actions []string, nodes []*bt.Node) (all []stint) {
+func (r *run) stints(actions []string, nodes []*role) (all []stint) {
 	for _, g := range r.goals {
 		if g.accepted != never && slices.Contains(actions, g.action) {
 			all = append(all, stint{span{g.accepted, g.ended}, "goal " + ledger.ShortID(g.id) + " on " + g.action})
 		}
 	}
 	for _, n := range nodes {
-		for _, run := range r.nodes[n.UID()-1].runs {
-			all = append(all, stint{run, n.Name()})
+		for _, player := range n.players {
+			for _, run := range player.runs {
+				all = append(all, stint{run, n.Name()})
+			}
 		}
 	}
 	return all

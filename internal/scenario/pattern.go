@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"bt_executor/internal/bt"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/yamlfile"
 )
@@ -15,12 +14,14 @@ import (
 type pattern struct {
 	kind  kind
 	text  string   // for people, as it was written
-	names []string // of servers or topics, or
-	nodes map[*bt.Node]bool
+	names []string // of servers, topics or orders, or
+	nodes map[*role]bool
 
 	fields    fields
 	tolerance float64
 	because   string
+	outcome   string // of an order; "" for any
+	outputs   []output
 }
 
 // about reports whether h is of the pattern's kind and subject, whatever its details.
@@ -30,6 +31,12 @@ func (p *pattern) about(h happening) bool {
 
 // differ says how the details of h differ from the pattern's, or returns "".
 func (p *pattern) differ(h happening) string {
+	if p.outcome != "" && p.outcome != h.message.Text("outcome") {
+		return fmt.Sprintf("the outcome %s: %s", h.message.Text("outcome"), h.reason)
+	}
+	if differs := p.differInOutputs(h.message); differs != "" {
+		return differs
+	}
 	if !strings.Contains(h.reason, p.because) {
 		return fmt.Sprintf("the reason %q", h.reason)
 	}
@@ -43,7 +50,7 @@ func (r *run) pattern(k kind, keys record, window span) *pattern {
 	e := keys[string(k)]
 	name := r.text(e)
 	p := &pattern{kind: k, text: string(k) + ": " + name, tolerance: r.tolerance(keys), because: r.text(keys["because"])}
-	for _, key := range []string{"fields", "because"} {
+	for _, key := range []string{"outcome", "outputs", "fields", "because"} {
 		if keys.Has(key) {
 			p.text += ", " + key + ": " + yamlfile.Flow(keys[key].Value)
 		}
@@ -56,6 +63,8 @@ func (r *run) pattern(k kind, keys record, window span) *pattern {
 		r.aimAtEndpoint(p, keys, window, "calls no service", r.wiring.services)
 	case kindMessage:
 		r.aimAtEndpoint(p, keys, window, "publishes no topic", r.wiring.outputs)
+	case kindOrder:
+		r.aimAtOrders(p, keys, window)
 	default:
 		r.aimAtNodes(p, e.Line, name)
 	}
@@ -95,7 +104,7 @@ func (r *run) aimAtEndpoint(p *pattern, keys record, window span, lacks string, 
 func (r *run) typeOf(k kind, name string) *rosmsg.Type {
 	switch k {
 	case kindMessage:
-		typ, _ := r.world.Types.Message(r.wiring.outputs[name]) // the tree has loaded it
+		typ, _ := r.types.Message(r.wiring.outputs[name]) // the tree has loaded it
 		return typ
 	case kindRequest:
 		return r.servers[name].service.Request
@@ -104,26 +113,17 @@ func (r *run) typeOf(k kind, name string) *rosmsg.Type {
 }
 
 func (r *run) aimAtNodes(p *pattern, line int, name string) {
-	nodes := r.tree.Nodes()
+	nodes := r.cast.roles
 	if name != nameAny || r.lookUp(name) != nil {
 		nodes = r.someNodes(line, name, nameAny)
 	}
-	if p.kind == kindHalted && nodes != nil && !slices.ContainsFunc(nodes, r.mayRun) {
+	if p.kind == kindHalted && nodes != nil && !slices.ContainsFunc(nodes, (*role).mayRun) {
 		r.Errorf(line, "%s never runs, so it cannot be halted and this says nothing about the tree", name)
 	}
-	p.nodes = map[*bt.Node]bool{}
+	p.nodes = map[*role]bool{}
 	for _, n := range nodes {
-		h := &r.nodes[n.UID()-1]
-		if h.asked == nil {
-			h.asked = map[kind]bool{}
-		}
-		p.nodes[n], h.asked[p.kind] = true, h.asked[p.kind] || p.because != ""
+		p.nodes[n], n.asked[p.kind] = true, n.asked[p.kind] || p.because != ""
 	}
-}
-
-func (r *run) mayRun(n *bt.Node) bool {
-	scripted := r.scripts[n.Name()] != nil || r.scripts[n.Type()] != nil
-	return n.Kind() != bt.KindCondition && (scripted || !n.Element().Spec.Instant)
 }
 
 func (r *run) expectCount(x *expectation, p *pattern, count entry) func() string {
@@ -161,7 +161,7 @@ func (r *run) expectCount(x *expectation, p *pattern, count entry) func() string
 func (h happening) when(p *pattern) string {
 	switch {
 	case len(p.nodes) > 1:
-		return fmt.Sprintf("%v (%s)", h.at, h.node.Path())
+		return fmt.Sprintf("%v (%s)", h.at, h.node.path)
 	case len(p.names) > 1:
 		return fmt.Sprintf("%v (%s)", h.at, h.name)
 	}
@@ -192,19 +192,19 @@ func (r *run) miss(p *pattern, first, last int) string {
 	return "it never happened"
 }
 
-func (r *run) expectOrder(x *expectation, e entry) func() string {
+func (r *run) expectSequence(x *expectation, e entry) func() string {
 	var patterns []*pattern
-	items := yamlfile.List(e, "an item of "+subjectOrder)
+	items := yamlfile.List(e, "an item of "+subjectSequence)
 	if len(items) < 2 {
-		r.Errorf(e.Line, "%s needs a list of at least two things that happen", subjectOrder)
+		r.Errorf(e.Line, "%s needs a list of at least two things that happen", subjectSequence)
 	}
 	for _, item := range items {
 		switch subject, keys := r.subject(item); {
 		case subject == "":
 		case !slices.Contains(qualifiers[subject], "count"):
-			r.Errorf(item.Line, "%s is not something that happens, so it cannot be in %s", subject, subjectOrder)
+			r.Errorf(item.Line, "%s is not something that happens, so it cannot be in %s", subject, subjectSequence)
 		case keys.Has("count") || keys.Has("within"):
-			r.Errorf(item.Line, "an item of %s takes neither count nor within", subjectOrder)
+			r.Errorf(item.Line, "an item of %s takes neither count nor within", subjectSequence)
 		default:
 			patterns = append(patterns, r.pattern(kind(subject), keys, x.span))
 		}

@@ -1,17 +1,14 @@
 package scenario
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
 
-	"bt_executor/internal/bt"
 	"bt_executor/internal/executor"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
@@ -46,7 +43,7 @@ type Result struct {
 	Err      error
 	Failures []Failure
 	Timeline []Line
-	Nodes    []Reach       // every node of the tree
+	Nodes    []Reach       // every node of the trees that were loaded
 	Took     time.Duration // of real time
 }
 
@@ -73,22 +70,22 @@ type run struct {
 	broken  error
 	maxWork int
 
-	node     *ros.Node
-	wiring   *wiring
-	params   *params.Set
-	executor *executor.Executor
-	tree     *bt.Tree
-	keys     map[string]bt.KeyUse
+	types *rosmsg.Registry
+	*cast
+	// unused is what the scenario leaves out; nil until it is needed.
+	unused *cast
+
+	process *process    // the latest executor
+	params  *params.Set // of that one, or of the next once it is ending
+	treeNow string      // what the parameter tree is at the next start
+	disk
+	goalIDs, clientIDs *rand.ChaCha8
+	dispatcher
 
 	world   *ros.Node
 	topics  map[string]*topic
 	servers map[string]*server
 	started int // how many servers have been
-	scripts map[string]*script
-	// unscripted holds an error for each unknown leaf with no script.
-	unscripted []error
-	// unreplaced is the wiring that the tree has when no leaf is scripted; nil until it is needed.
-	unreplaced *wiring
 }
 
 // Run plays the scenario. It always goes the same way.
@@ -103,7 +100,11 @@ func newRun(s *Scenario) *run {
 	r := &run{
 		Scenario: s, reader: reader{Reader: yamlfile.Reader{Path: s.File}}, loop: loop.NewVirtual(), maxWork: maxWork,
 		history: history{goalsByID: map[ros.GoalID]*goal{}, firstTick: never},
-		topics:  map[string]*topic{}, servers: map[string]*server{}, scripts: map[string]*script{}, params: executor.Parameters(),
+		topics:  map[string]*topic{}, servers: map[string]*server{}, types: installedTypes(), treeNow: s.treeFile,
+		goalIDs: rand.NewChaCha8([32]byte{}), clientIDs: rand.NewChaCha8([32]byte{1}),
+	}
+	if !s.clock.IsZero() {
+		r.loop = loop.NewVirtualAt(s.clock)
 	}
 	r.began, r.bus = r.loop.Now(), membus.New(r.loop)
 	r.bus.Fault = func(p membus.Packet) (time.Duration, bool) {
@@ -117,20 +118,16 @@ func newRun(s *Scenario) *run {
 
 func (r *run) result() *Result {
 	result := &Result{Scenario: r.Scenario}
-	for _, e := range r.steps[0].world[partLeaves] {
-		r.scripts[e.Name] = &script{}
+	if len(r.nodeFiles) > 0 {
+		r.types = rosmsg.FromEnv() // those that node files define are this scenario's alone
 	}
-	if result.Err = r.boot(); result.Err != nil {
+	if result.Err = r.survey(); result.Err != nil {
 		return result
 	}
-	if r.unscripted != nil {
-		// A mistyped name under leaves: is the better thing to report, if that is why.
-		for _, e := range r.steps[0].world[partLeaves] {
-			r.readLeaf(e)
-		}
-		if result.Err = r.Err(); result.Err == nil {
-			result.Err = errors.Join(r.unscripted...)
-		}
+	if r.world, result.Err = r.newNode(r.loop, worldName); result.Err != nil {
+		return result
+	}
+	if result.Err = r.boot(); result.Err != nil {
 		return result
 	}
 	r.makeServers()
@@ -140,6 +137,7 @@ func (r *run) result() *Result {
 		return result
 	}
 	r.play(changes, expectations)
+	result.Nodes = r.reach() // the halts of the wind-down are none of the scenario's
 	if r.broken != nil {
 		result.Failures = []Failure{{r.Line, r.broken.Error(), r.now(), r.now()}}
 	} else {
@@ -147,7 +145,7 @@ func (r *run) result() *Result {
 		r.windDown()
 		result.Failures = append(result.Failures, r.leaks()...)
 	}
-	result.Timeline, result.Nodes = r.timeline, r.reach()
+	result.Timeline = r.timeline
 	return result
 }
 
@@ -160,57 +158,8 @@ func (r *run) must(err error) {
 	}
 }
 
-// boot starts the executor and runs it until the tree is built, which is before its first tick.
-func (r *run) boot() error {
-	if err := r.setParameters(); err != nil {
-		return err
-	}
-	types := installedTypes()
-	if len(r.nodeFiles) > 0 {
-		types = rosmsg.FromEnv() // those that node files define are this scenario's alone
-	}
-	dial := func(id ros.Identity) (ros.Transport, error) {
-		transport, err := r.bus.Dial(id)
-		r.wiring = newWiring(transport)
-		return r.wiring, err
-	}
-	var err, worldErr error
-	r.node, err = ros.NewNode(r.loop, dial, ros.Options{Identity: ros.Identity{Name: executorName}, Types: types, Log: slog.New(warnings{r})})
-	r.world, worldErr = ros.NewNode(r.loop, r.bus.Dial, ros.Options{Identity: ros.Identity{Name: worldName}, Types: types})
-	if err := errors.Join(err, worldErr); err != nil {
-		return err
-	}
-	r.executor, err = executor.New(r.node, executor.Options{
-		Params: r.params, Leaves: r.equip, OnEntry: r.hear, Random: rand.NewChaCha8([32]byte{}),
-		TreeBuilt: func(tree *bt.Tree) {
-			r.tree, r.keys, r.nodes = tree, tree.RootKeys(), make([]nodeHistory, len(tree.Nodes()))
-			tree.Observe(bt.Everything, r.observe)
-		},
-	})
-	if err != nil {
-		return err
-	}
-	clear(r.wiring.outputs)                                                       // those so far are the executor's own, not the tree's
-	r.executor.Start(func(err error) { r.must(cmp.Or(errors.Unwrap(err), err)) }) // without the transition's name
-	if !r.loop.RunUntil(0, func() bool { return r.tree != nil || r.broken != nil }) {
-		return errors.New("the executor loaded no tree")
-	}
-	return r.broken
-}
-
-func (r *run) setParameters() error {
-	overrides := []params.Override{{Name: "tree", Value: r.treeFile}, {Name: "nodes", Value: append([]string{}, r.nodeFiles...)}}
-	add := func(name string, e entry) {
-		overrides = append(overrides, params.Override{Name: name, Value: r.value(e), Origin: fmt.Sprintf("%s:%d", r.File, e.Line)})
-	}
-	for _, e := range r.parameters {
-		add(e.Name, e)
-	}
-	for _, e := range r.steps[0].world[partBlackboard] {
-		overrides = append(overrides, r.keyOverride(e))
-	}
-	_, err := r.params.Apply(overrides)
-	return errors.Join(r.Err(), err)
+func (r *run) newNode(l loop.Loop, name string) (*ros.Node, error) {
+	return ros.NewNode(l, r.bus.Dial, ros.Options{Identity: ros.Identity{Name: name}, Types: r.types})
 }
 
 // readChanges returns, for each step, the function that makes its changes to the world.
@@ -226,15 +175,18 @@ func (r *run) readChanges() (changes []func()) {
 		}
 		outside := slices.Concat(read(partServers, r.readServer), read(partRepeat, r.readRepeat), read(partPublish, r.readPublish))
 		inside := slices.Concat(read(partLeaves, r.readLeaf), read(partBlackboard, r.readKey))
+		ends, commands := r.readCommands(st)
 		changes = append(changes, func() {
+			applyAll(ends)
 			applyAll(outside)
 			if i == 0 {
 				r.startOtherServers()
 				applyAll(inside)
+				applyAll(commands)
 				return
 			}
 			// A message takes two turns of the loop to reach the tree, and no tick should see half of a step.
-			r.loop.Post(func() { r.loop.Post(func() { applyAll(inside) }) })
+			r.loop.Post(func() { r.loop.Post(func() { applyAll(slices.Concat(inside, commands)) }) })
 		})
 	}
 	r.checkRepeats()

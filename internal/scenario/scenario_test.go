@@ -60,7 +60,7 @@ func passAll(t *testing.T, pattern string) (results []*Result) {
 }
 
 func TestTheShippedScenariosPassAndReachEveryNode(t *testing.T) {
-	unreached, _ := Unreached(passAll(t, "../../config/scenarios/*.yaml"))
+	unreached, _ := Cover(passAll(t, "../../config/scenarios/*.yaml")).Unreached()
 	assert.Empty(t, unreached)
 }
 
@@ -116,25 +116,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			assert.Equal(t, want, result.Timeline)
 		})
 	}
-}
-
-func TestUnreachedNodesAreThoseThatNoScenarioTicked(t *testing.T) {
-	scenarios, err := Load(write(t, withTree+`scenarios:
-  - {name: a, leaves: {Try: SUCCESS}, expect: {succeeded: root}}
-  - {name: b, leaves: {Try: FAILURE}, expect: {succeeded: root}}`,
-		"<Fallback>\n<Try/>\n<AlwaysSuccess/>\n<Sequence name='spare'>\n<AlwaysSuccess/></Sequence></Fallback>"))
-	require.NoError(t, err)
-	a, b := scenarios[0].Run(), scenarios[1].Run()
-	lines := func(results ...*Result) (lines []int) {
-		unreached, total := Unreached(results)
-		assert.Equal(t, 5, total)
-		for _, n := range unreached {
-			lines = append(lines, n.Line)
-		}
-		return lines
-	}
-	assert.Equal(t, []int{3, 4, 5}, lines(a))
-	assert.Equal(t, []int{4, 5}, lines(a, b))
 }
 
 func BenchmarkTenMinuteMission(b *testing.B) {

@@ -28,6 +28,7 @@ type server struct {
 	conducts turns[conduct]
 	node     *ros.Node // nil while it is not there
 	process  *loop.Process
+	client   *ros.ActionClient // that of the other client; nil unless a step needs it
 }
 
 // turns hands out its items one by one, and then the last for ever.
@@ -44,12 +45,12 @@ func (t *turns[T]) next() T {
 // makeServers gives every action and service of the tree a server, with the default conduct.
 func (r *run) makeServers() {
 	for name, typeName := range r.wiring.actions {
-		action, err := r.world.Types.Action(typeName)
+		action, err := r.types.Action(typeName)
 		r.must(err)
 		r.servers[name] = &server{name: name, action: action}
 	}
 	for name, typeName := range r.wiring.services {
-		service, err := r.world.Types.Service(typeName)
+		service, err := r.types.Service(typeName)
 		r.must(err)
 		r.servers[name] = &server{name: name, service: service}
 	}
@@ -91,7 +92,7 @@ func (r *run) startServer(s *server, conducts turns[conduct]) {
 	}
 	r.started++
 	s.process = loop.NewProcess(r.loop)
-	node, err := ros.NewNode(s.process, r.bus.Dial, ros.Options{Identity: ros.Identity{Name: fmt.Sprint("server_", r.started)}, Types: r.world.Types})
+	node, err := r.newNode(s.process, fmt.Sprint("server_", r.started))
 	switch s.node = node; {
 	case err != nil:
 	case s.action != nil:
@@ -133,7 +134,7 @@ func (r *run) startOtherServers() {
 // said returns what a step says of a server.
 func (r *run) said(st step, server string) (entry, bool) {
 	for _, e := range st.world[partServers] {
-		if name, _ := r.node.Resolve(e.Name); name == server {
+		if r.resolve(e.Name) == server {
 			return e, true
 		}
 	}

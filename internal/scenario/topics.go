@@ -96,7 +96,7 @@ func (r *run) repeat(t *topic) {
 // listen subscribes to every topic that the tree publishes.
 func (r *run) listen() {
 	for _, name := range r.wiring.outputs.names() {
-		typ, err := r.world.Types.Message(r.wiring.outputs[name])
+		typ, err := r.types.Message(r.wiring.outputs[name])
 		if err == nil {
 			_, err = r.world.Subscribe(name, typ.Name, ros.QoS{BestEffort: true, Depth: maxHappenings}, func(m rosmsg.Message) {
 				r.happen(happening{kind: kindMessage, name: name, message: m})

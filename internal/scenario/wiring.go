@@ -9,35 +9,44 @@ import (
 	"bt_executor/internal/spelling"
 )
 
-// wiring is the executor's transport. It notes the names and types that the tree uses,
-// so that a scenario need give no type and cannot give a name that nothing uses.
-type wiring struct {
+// wiring is the names and types that trees use, so that a scenario need give no type and cannot give a name that nothing uses.
+type wiring struct{ inputs, outputs, actions, services endpoints }
+
+// tap is an executor's transport, which notes its wiring.
+type tap struct {
 	ros.Transport
-	inputs, outputs, actions, services endpoints
+	wiring
 }
 
 // endpoints holds type names by resolved name.
 type endpoints map[string]string
 
-func newWiring(transport ros.Transport) *wiring {
-	return &wiring{transport, endpoints{}, endpoints{}, endpoints{}, endpoints{}}
+func newWiring() wiring { return wiring{endpoints{}, endpoints{}, endpoints{}, endpoints{}} }
+
+func (w wiring) add(more wiring) {
+	maps.Copy(w.inputs, more.inputs)
+	maps.Copy(w.outputs, more.outputs)
+	maps.Copy(w.actions, more.actions)
+	maps.Copy(w.services, more.services)
 }
+
+func (w wiring) needs(name string) bool { return w.inputs[name]+w.actions[name]+w.services[name] != "" }
 
 const actionInfix = "/_action/"
 
-func (w *wiring) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.Endpoint, error) {
+func (w *tap) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.Endpoint, error) {
 	if !strings.Contains(topic.Name, actionInfix) {
 		w.inputs[topic.Name] = topic.Type
 	}
 	return w.Transport.Subscribe(topic, receive)
 }
 
-func (w *wiring) Advertise(topic ros.Topic) (ros.Publisher, error) {
+func (w *tap) Advertise(topic ros.Topic) (ros.Publisher, error) {
 	w.outputs[topic.Name] = topic.Type
 	return w.Transport.Advertise(topic)
 }
 
-func (w *wiring) Connect(service ros.Service, ready func(bool)) (ros.Client, error) {
+func (w *tap) Connect(service ros.Service, ready func(bool)) (ros.Client, error) {
 	switch action, part, isAction := strings.Cut(service.Name, actionInfix); {
 	case !isAction:
 		w.services[service.Name] = service.Type
@@ -60,7 +69,7 @@ func short(name string) string {
 // endpoint resolves a name that must be among some endpoints, and returns "" if it is not.
 // what completes "the tree ...", as in "reads no topic".
 func (r *run) endpoint(line int, name, what string, among ...endpoints) string {
-	full, _ := r.node.Resolve(name) // what is no ROS name is none of these either
+	full := r.resolve(name)
 	var names []string
 	for _, set := range among {
 		if set[full] != "" {
@@ -76,18 +85,15 @@ func (r *run) endpoint(line int, name, what string, among ...endpoints) string {
 	return ""
 }
 
-// replaced reports whether only leaves that are scripted would have used a topic or server.
-// It is then no mistake, since a file sets one world for scenarios that script different leaves.
+// resolve returns a name as the executor reads it, or "" if it is no ROS name.
+func (r *run) resolve(name string) string {
+	full, _ := r.process.node.Resolve(name)
+	return full
+}
+
+// replaced reports whether only nodes that are scripted, or trees that are not ordered, would have used a topic or server.
+// It is then no mistake, since a file sets one world for scenarios that script and order different things.
 func (r *run) replaced(name string) bool {
-	full, _ := r.node.Resolve(name)
-	uses := func(w *wiring) bool { return w != nil && w.inputs[full]+w.actions[full]+w.services[full] != "" }
-	if uses(r.wiring) || len(r.scripts) == 0 {
-		return false
-	}
-	if r.unreplaced == nil {
-		plain := newRun(r.Scenario)
-		_ = plain.boot() // the leaves that could be built have left their names
-		r.unreplaced = plain.wiring
-	}
-	return uses(r.unreplaced)
+	full := r.resolve(name)
+	return !r.wiring.needs(full) && r.understudies().wiring.needs(full)
 }

@@ -74,7 +74,7 @@ func (l *loader) standIn(name string, kind bt.Kind) (spec *bt.Spec, wanted bool)
 }
 
 func (l *loader) newStandIn(name string, kind bt.Kind) *bt.Spec {
-	if hook := l.Registry.Unknown; hook != nil && kind.IsLeaf() {
+	if hook := l.Registry.Unknown; hook != nil {
 		if spec, ok := hook(name, kind); ok {
 			return &spec
 		}

@@ -9,7 +9,6 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
 	"bt_executor/internal/bt/xmlread"
-	"bt_executor/internal/spelling"
 )
 
 // typeOf returns the node type of an element. The long form, <Action ID="Type">, also states a kind.
@@ -93,7 +92,9 @@ func (r nodeReader) attrProblemf(a bt.Attr, g bt.Gravity, format string, args ..
 func (r nodeReader) findSpec(children int) (callee string) {
 	e := r.e
 	name, kind, long := typeOf(r.xml)
-	if e.Spec = r.Registry.Lookup(name); e.Spec != nil && r.AllowUnknown && r.isNamesake() {
+	if e.Spec = r.Registry.Lookup(name); e.Spec != nil && r.fake(children) {
+		return ""
+	} else if e.Spec != nil && r.AllowUnknown && r.isNamesake() {
 		r.problemf(bt.Doubt, "unknown node %q: its ports are not those of the built-in node of that name; describe it in a YAML file of leaves", name)
 		e.Spec, _ = r.standIn(name, e.Spec.Kind)
 		return ""
@@ -132,28 +133,6 @@ func (r nodeReader) findSpec(children int) (callee string) {
 		r.problemf(r.unknownGravity(), "unknown node %q%s", name, r.suggest(name, r.typeNames))
 	}
 	return ""
-}
-
-// isNamesake reports whether the element is somebody's own node that shares its name with one of ours: it has
-// a port that is nothing like ours, and is a leaf that lacks one that ours needs, or has several such, which are most of its ports.
-func (r nodeReader) isNamesake() bool {
-	spec := r.e.Spec
-	var names []string
-	lacks := false
-	for _, p := range spec.Ports {
-		_, given := r.e.Attr(p.Name)
-		names, lacks = append(names, p.Name), lacks || p.Required && p.Default == "" && !given
-	}
-	ports, foreign := 0, 0
-	for _, a := range r.e.Attrs {
-		if !isPort(a.Name) {
-			continue
-		}
-		if ports++; spec.Port(a.Name) == nil && spelling.DidYouMean(a.Name, names) == "" {
-			foreign++
-		}
-	}
-	return !spec.Standard && (lacks && spec.Kind.IsLeaf() && foreign > 0 || foreign > 1 && 2*foreign > ports)
 }
 
 func (r nodeReader) unknownGravity() bt.Gravity {

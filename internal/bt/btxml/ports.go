@@ -19,7 +19,8 @@ func isPort(attribute string) bool {
 
 // readGuards reads the attributes that start with an underscore.
 func (r nodeReader) readGuards() {
-	e := r.e
+	e, written := r.e, r.Registry.Lookup(r.xml.Tag)
+	isCall := e.Spec.Kind == bt.KindSubTree || written != nil && written.Kind == bt.KindSubTree // which may have a stand-in
 	for _, a := range e.Attrs {
 		if !strings.HasPrefix(a.Name, "_") || a.Name == descriptionAttr {
 			continue
@@ -30,8 +31,8 @@ func (r nodeReader) readGuards() {
 			r.wrongFormat(r.source, place{e.File, a.Line}, a.Name, "", bt.Format4)
 		case which >= 0:
 			r.readGuard(a, bt.Guard(which))
-		case e.Spec.Kind == bt.KindSubTree && slices.Contains(callAttrs, a.Name):
-		case e.Format == bt.Format3 && e.Spec.Kind != bt.KindSubTree:
+		case isCall && slices.Contains(callAttrs, a.Name):
+		case e.Format == bt.Format3 && !isCall:
 			r.attrProblemf(a, bt.Fault, "%s has no port %q, and format 3 allows no other attributes", e.Spec.Name, a.Name)
 		default:
 			if meant := spelling.DidYouMean(a.Name, slices.Concat(bt.GuardNames[:], callAttrs)); meant != "" {

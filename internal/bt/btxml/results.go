@@ -2,6 +2,28 @@ package btxml
 
 import "bt_executor/internal/bt"
 
+// Outcomes remembers what the elements that it was asked about can return.
+type Outcomes map[*bt.Element]bt.Results
+
+// Of returns what an element of a tree without errors can return. Where that is not known, it errs towards more.
+func (known Outcomes) Of(e *bt.Element) bt.Results {
+	if results, ok := known[e]; ok {
+		return results
+	}
+	results := e.Guards.Results()
+	if e.Call != nil {
+		results |= known.Of(e.Call.Root)
+	} else {
+		children := make([]summary, len(e.Children))
+		for i, child := range e.Children {
+			children[i].results = known.Of(child)
+		}
+		results |= resultsOf(e, children)
+	}
+	known[e] = results
+	return results
+}
+
 // goesOn returns the result that moves a sequence or a fallback on to its next child.
 func goesOn(s *bt.Spec) (goOn bt.Status, isSeries bool) {
 	return bt.SuccessIf(s.Sequence), s.Sequence || s.Fallback
