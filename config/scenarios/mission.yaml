@@ -38,7 +38,7 @@ scenarios:
         expect:
           - {cancel: navigate_to_pose, within: 50ms}
           - {message: cmd_vel, fields: {linear.x: 0}, within: 50ms}
-          - {goal: any, count: 0}
+          - no_goal: any
       - at: 15s
         publish: {emergency_stop: false}
         expect:
@@ -51,12 +51,12 @@ scenarios:
         repeat: {emergency_stop: never}
         expect:
           - {halted: NavigateToGoal, because: has died or fallen silent, within: 1050ms}
-          - {goal: any, count: 0}
+          - {no_goal: any, grace: 1100ms}
 
   - name: an obstacle at the limit does not make the robot stutter
     steps:
       - {at: 1s, publish: {scan: 0.49}}
-      - {at: 2s, publish: {scan: 0.52}, expect: {goal: any, count: 0}}
+      - {at: 2s, publish: {scan: 0.52}, expect: {no_goal: any}}
       - {at: 3s, publish: {scan: 0.6}, expect: {goal: navigate_to_pose, count: 1}}
 
   - name: a lidar that falls silent stops the robot
@@ -66,7 +66,7 @@ scenarios:
         expect:
           - {halted: NavigateToGoal, because: /scan is stale}
           - {cancel: navigate_to_pose, within: 1050ms}
-          - {goal: any, count: 0}
+          - {no_goal: any, grace: 1100ms}
 
   - name: after 30 s behind an obstacle it backs away, and tries again
     duration: 1m

@@ -3,7 +3,6 @@ package scenario
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"bt_executor/internal/bt"
@@ -18,6 +17,7 @@ import (
 type cast struct {
 	scripts   map[string]*script
 	documents map[string]*document // by the value of the parameter tree
+	files     []string             // those of them that are meant to load, the first one first
 	trees     []*castTree
 	roles     []*role
 	keys      map[string]bool // of any root blackboard
@@ -74,21 +74,21 @@ func (r *run) survey() error {
 	if err := r.audition(r.cast, r.treeFile, ""); err != nil {
 		return err
 	}
-	files := []string{r.treeFile}
+	r.files = []string{r.treeFile}
 	for c := range r.allCommands {
-		if c.treeFile == "" || slices.Contains(files, c.treeFile) {
+		if c.treeFile == "" || slices.Contains(r.files, c.treeFile) {
 			continue
 		}
 		unscripted := r.unscripted
 		if err := r.audition(r.cast, c.treeFile, ""); c.refused {
 			r.unscripted = unscripted
-		} else if files = append(files, c.treeFile); err != nil {
+		} else if r.files = append(r.files, c.treeFile); err != nil {
 			return err
 		}
 	}
 	for c := range r.allCommands {
 		if c.order != nil {
-			if err := r.surveyOrder(c.order, files); err != nil {
+			if err := r.surveyOrder(c.order); err != nil {
 				return err
 			}
 		}
@@ -102,10 +102,10 @@ func (r *run) survey() error {
 	return cmp.Or(r.Err(), errors.Join(r.unscripted...))
 }
 
-func (r *run) surveyOrder(o *order, files []string) error {
+func (r *run) surveyOrder(o *order) error {
 	var ids []string
 	found := false
-	for _, file := range files {
+	for _, file := range r.files {
 		d := r.documents[file]
 		id := cmp.Or(o.tree, d.MainTree())
 		if ids = append(ids, d.TreeIDs()...); !slices.Contains(d.TreeIDs(), id) {
@@ -145,7 +145,7 @@ func (r *run) audition(c *cast, file, id string) error {
 	for _, n := range tree.OwnNodes() {
 		added := &role{Node: n, tree: t, path: n.Path(), script: c.scriptOf(d, n.Element()), cutOffBy: c.cutOffBy(d, n), asked: map[kind]bool{}}
 		if !t.isMain {
-			added.path = fmt.Sprintf("%s/%s", id, added.path)
+			added.path = id + "/" + added.path
 		}
 		t.roles = append(t.roles, added)
 	}
@@ -190,9 +190,9 @@ func (r *run) understudies() *cast {
 	if r.unused == nil {
 		r.unused = r.newCast()
 		r.unused.ignoresScripts = true
-		for file, d := range r.documents {
+		for _, file := range r.files {
 			_ = r.audition(r.unused, file, "") // a tree with an error has no names to excuse
-			for _, id := range d.TreeIDs() {
+			for _, id := range r.documents[file].TreeIDs() {
 				_ = r.audition(r.unused, file, id)
 			}
 		}

@@ -16,6 +16,7 @@ import (
 type clients struct {
 	errands     []errand // that wait for it to be ready, oldest first
 	orderClient *ros.ActionClient
+	status      *ros.Subscription
 	endpoints   []io.Closer
 }
 

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,10 +57,7 @@ type reachID struct {
 func (r *run) reach() (all []Reach) {
 	played := r.played()
 	counted := map[string]bool{}
-	files := slices.DeleteFunc(slices.Sorted(maps.Keys(r.documents)), func(file string) bool {
-		return file == r.treeFile || r.find(file, "") == nil && r.documents[file].MainTree() != ""
-	})
-	for _, file := range append([]string{r.treeFile}, files...) {
+	for _, file := range r.files {
 		d, outcomes := r.documents[file], btxml.Outcomes{}
 		for _, id := range d.TreeIDs() {
 			if counted[id] {

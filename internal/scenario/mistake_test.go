@@ -19,6 +19,11 @@ func assertRefused(t *testing.T, text, tree, where, want string) {
 		assert.False(t, result.Passed())
 		err = result.Err
 	}
+	assertOneError(t, err, where, want)
+}
+
+func assertOneError(t *testing.T, err error, where, want string) {
+	t.Helper()
 	require.Error(t, err)
 	assert.True(t, strings.HasPrefix(err.Error(), where+": "), err.Error())
 	assert.Contains(t, err.Error(), want)

@@ -84,6 +84,12 @@ func (r *run) followOrders(p *process) {
 	if p.orderClient == nil && r.gives(verbOrder) {
 		r.must(r.connectOrders(p))
 	}
+	if r.watchesQueue && p.status == nil {
+		status, err := r.world.Subscribe(r.resolve("~/status"), "bt_executor/msg/Status", ros.Latched, r.hearQueue)
+		if r.must(err); err == nil {
+			p.status, p.endpoints = status, append(p.endpoints, status)
+		}
+	}
 	for _, o := range r.orders {
 		if o.askedOf != nil && p.orderClient != nil && p.orderClient.CanSend() {
 			r.askResult(p, o)
@@ -103,13 +109,6 @@ func (r *run) connectOrders(p *process) error {
 		return err
 	}
 	p.endpoints = append(p.endpoints, p.orderClient)
-	if r.watchesQueue {
-		status, err := r.world.Subscribe(r.resolve("~/status"), "bt_executor/msg/Status", ros.Latched, r.hearQueue)
-		if err != nil {
-			return err
-		}
-		p.endpoints = append(p.endpoints, status)
-	}
 	return p.orderClient.SetType(typ)
 }
 

@@ -3,6 +3,7 @@ package scenario
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -66,19 +67,22 @@ func TestTheShippedScenariosPassAndReachEveryNode(t *testing.T) {
 
 func TestLidarsAndBatteriesAsRobotsHaveThem(t *testing.T) { passAll(t, "testdata/robots/*.yaml") }
 
-func TestVersion1StillPasses(t *testing.T) { passAll(t, "testdata/version1/every_key.yaml") }
+func TestVersion1StillPasses(t *testing.T) {
+	for _, file := range []string{"every_key", "operating", "scripting"} {
+		passAll(t, "testdata/version1/"+file+".yaml")
+	}
+}
 
-func TestTheManualsExamplePasses(t *testing.T) {
+func TestTheManualsExamplesPass(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/testing.md")
 	require.NoError(t, err)
-	block := func(language string) string {
-		_, rest, _ := strings.Cut(string(manual), "```"+language+"\n")
-		text, _, _ := strings.Cut(rest, "```")
-		return text
+	t.Chdir(t.TempDir())
+	files := regexp.MustCompile("(?s)\n`(\\w+\\.\\w+)`[^\n]*:\n\n```\\w+\n(.*?)```").FindAllSubmatch(manual, -1)
+	require.Len(t, files, 4)
+	for _, file := range files {
+		require.NoError(t, os.WriteFile(string(file[1]), file[2], 0o600))
 	}
-	path := write(t, block("yaml"), block("xml"))
-	require.NoError(t, os.Rename("tree.xml", "patrol.xml"))
-	passAll(t, path)
+	passAll(t, "*.yaml")
 }
 
 func TestARunRepeatsExactly(t *testing.T) {

@@ -1,0 +1,1 @@
+<Sequence><Sleep msc="1"/></Sequence>
