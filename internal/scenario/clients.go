@@ -16,7 +16,7 @@ import (
 type clients struct {
 	errands     []errand // that wait for it to be ready, oldest first
 	orderClient *ros.ActionClient
-	status      *ros.Subscription
+	status      ros.Endpoint
 	endpoints   []io.Closer
 }
 

@@ -165,3 +165,13 @@ func TestANameThatALeafHasScriptsOnlyLeaves(t *testing.T) {
 	result := load(t, one(withTree, "leaves: {Dock: SUCCESS}\nexpect: {ticked: AlwaysFailure}"), `<Sequence name="Dock"><Dock/><AlwaysFailure/></Sequence>`).Run()
 	assert.Empty(t, result.Problems())
 }
+
+func TestAScheduleReadsTheScenariosClock(t *testing.T) {
+	result := load(t, one(withTree, `clock: 2026-10-25 01:30 Europe/Berlin
+duration: 3h
+parameters: {tick_rate: 0.1}
+steps:
+  - {at: 0s, expect: {ticked: AlwaysSuccess, count: 0}}
+  - {at: 2h29m, expect: {ticked: AlwaysSuccess, count: 1, within: 2m}}`), `<Schedule cron="0 3 * * *"><AlwaysSuccess/></Schedule>`).Run()
+	assert.Empty(t, result.Problems(), "the hour from two to three comes twice")
+}
