@@ -3,6 +3,7 @@ package scenario
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -60,25 +61,28 @@ func passAll(t *testing.T, pattern string) (results []*Result) {
 }
 
 func TestTheShippedScenariosPassAndReachEveryNode(t *testing.T) {
-	unreached, _ := Unreached(passAll(t, "../../config/scenarios/*.yaml"))
+	unreached, _ := Cover(passAll(t, "../../config/scenarios/*.yaml")).Unreached()
 	assert.Empty(t, unreached)
 }
 
 func TestLidarsAndBatteriesAsRobotsHaveThem(t *testing.T) { passAll(t, "testdata/robots/*.yaml") }
 
-func TestVersion1StillPasses(t *testing.T) { passAll(t, "testdata/version1/every_key.yaml") }
+func TestVersion1StillPasses(t *testing.T) {
+	for _, file := range []string{"every_key", "operating", "scripting"} {
+		passAll(t, "testdata/version1/"+file+".yaml")
+	}
+}
 
-func TestTheManualsExamplePasses(t *testing.T) {
+func TestTheManualsExamplesPass(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/testing.md")
 	require.NoError(t, err)
-	block := func(language string) string {
-		_, rest, _ := strings.Cut(string(manual), "```"+language+"\n")
-		text, _, _ := strings.Cut(rest, "```")
-		return text
+	t.Chdir(t.TempDir())
+	files := regexp.MustCompile("(?s)\n`(\\w+\\.\\w+)`[^\n]*:\n\n```\\w+\n(.*?)```").FindAllSubmatch(manual, -1)
+	require.Len(t, files, 4)
+	for _, file := range files {
+		require.NoError(t, os.WriteFile(string(file[1]), file[2], 0o600))
 	}
-	path := write(t, block("yaml"), block("xml"))
-	require.NoError(t, os.Rename("tree.xml", "patrol.xml"))
-	passAll(t, path)
+	passAll(t, "*.yaml")
 }
 
 func TestARunRepeatsExactly(t *testing.T) {
@@ -116,25 +120,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			assert.Equal(t, want, result.Timeline)
 		})
 	}
-}
-
-func TestUnreachedNodesAreThoseThatNoScenarioTicked(t *testing.T) {
-	scenarios, err := Load(write(t, withTree+`scenarios:
-  - {name: a, leaves: {Try: SUCCESS}, expect: {succeeded: root}}
-  - {name: b, leaves: {Try: FAILURE}, expect: {succeeded: root}}`,
-		"<Fallback>\n<Try/>\n<AlwaysSuccess/>\n<Sequence name='spare'>\n<AlwaysSuccess/></Sequence></Fallback>"))
-	require.NoError(t, err)
-	a, b := scenarios[0].Run(), scenarios[1].Run()
-	lines := func(results ...*Result) (lines []int) {
-		unreached, total := Unreached(results)
-		assert.Equal(t, 5, total)
-		for _, n := range unreached {
-			lines = append(lines, n.Line)
-		}
-		return lines
-	}
-	assert.Equal(t, []int{3, 4, 5}, lines(a))
-	assert.Equal(t, []int{4, 5}, lines(a, b))
 }
 
 func BenchmarkTenMinuteMission(b *testing.B) {
