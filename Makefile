@@ -58,9 +58,9 @@ integration: sourced build ## Test both builds against the sourced ROS 2 and Nav
 docker-test: ## Run test-rclgo and integration in Docker, on the release in ROS_DISTRO (default: humble)
 	docker compose -f docker/compose.yaml run --build --rm test
 
-stress: ## On real DDS: 10,000 preemptions, partitions, packet loss and dying servers (20 minutes)
+stress: ## On real DDS: 10,000 preemptions, 1,000 kills, partitions, packet loss and dying servers (30 minutes)
 	@.ci/need iproute2 nftables
-	BT_STRESS=1 $(DDS) go test -count=1 -timeout 2h -v -run 'Preemptions|Partition|PacketLoss|Server' -skip TestROS ./internal/e2e
+	BT_STRESS=1 $(DDS) go test -count=1 -timeout 2h -v -run 'Kills|Preemptions|Partition|PacketLoss|Server' -skip TestROS ./internal/e2e
 
 bench: ## Measure ticks, loading, reaction time, CPU and memory; needs no ROS, and an idle machine (8 minutes)
 	$(DDS) go test -run - -bench 'Tick|Load' ./internal/bt

@@ -26,7 +26,7 @@
             <RetryUntilSuccessful num_attempts="3">
               <!-- The photo is tied to its station: if the robot has been taken away, it drives back first. -->
               <ReactiveSequence name="Visit">
-                <NavigateToGoal goal="{station.pose}" resend="if_moved"/>
+                <NavigateToGoal name="ToStation" goal="{station.pose}" resend="if_moved"/>
                 <Sequence name="Inspect">
                   <RosService name="TakePhoto" service="take_photo" type="std_srvs/srv/Trigger"/>
                   <RosCondition name="IsCool" topic="temperature" type="sensor_msgs/msg/Temperature" max_age="2"
@@ -47,11 +47,11 @@
   <BehaviorTree ID="Deliver">
     <SequenceWithMemory>
       <ReactiveSequence name="Collect">
-        <NavigateToGoal goal="{from}" resend="if_moved"/>
+        <NavigateToGoal name="ToSender" goal="{from}" resend="if_moved"/>
         <RosService name="Load" service="load" type="std_srvs/srv/Trigger" timeout="300" response.message="{parcel}"/>
       </ReactiveSequence>
       <ReactiveSequence name="HandOver">
-        <NavigateToGoal goal="{to}" resend="if_moved"/>
+        <NavigateToGoal name="ToReceiver" goal="{to}" resend="if_moved"/>
         <RosService name="Unload" service="unload" type="std_srvs/srv/Trigger" timeout="300"/>
       </ReactiveSequence>
     </SequenceWithMemory>

@@ -78,11 +78,11 @@ func (s *saver) ask(at time.Time) {
 
 // tickEnded saves what a tick has finished, and lets the leaves go on that wait for it.
 func (s *saver) tickEnded() {
-	if s == nil {
+	if s == nil || s.e.shown == nil {
 		return
 	}
 	switch tree := s.e.shown; {
-	case tree.SaveAwaited():
+	case s.e.ticking && tree.SaveAwaited():
 		saving := tree.BeginSave()
 		s.save(func() {
 			tree.Saved(saving)

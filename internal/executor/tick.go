@@ -19,6 +19,7 @@ func (e *Executor) tick() (next time.Time, asked bool) {
 	} else if e.cleansUp() {
 		e.halted(e.shown.TickCleanUps())
 	}
+	e.saver.tickEnded()
 	if e.afterCleanUps(); !e.ticking && e.cleansUp() {
 		return e.shown.NextWake()
 	}
@@ -31,7 +32,6 @@ func (e *Executor) tickTree() (next time.Time, asked bool) {
 	e.goals.TickEnded() // the cancels leave before anything is said about them
 	e.monitor.TickEnded()
 	e.tellCleanUps()
-	e.saver.tickEnded()
 
 	o, overruled := e.order, e.operator.Overruled()
 	switch {

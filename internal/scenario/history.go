@@ -116,7 +116,9 @@ func (r *run) goal(id ros.GoalID) *goal {
 func (r *run) hear(p *process, e story.Entry) {
 	r.work += entryWork
 	if e.Tree != nil {
-		p.told = p.executor.Tree().Nodes()
+		p.told, p.retoldAt = p.executor.Tree().Nodes(), e.Time
+	} else if e.Level != story.Detail {
+		p.retoldAt = time.Time{}
 	}
 	var node *bt.Node
 	if 0 < e.UID && e.UID <= len(p.told) {
@@ -131,7 +133,7 @@ func (r *run) hear(p *process, e story.Entry) {
 	if e.State == faulted && r.fault == nil {
 		r.fault = &Failure{Line: r.Line, Text: e.Text, From: r.now(), To: r.now()}
 	}
-	if e.Level != story.Detail || e.Goal != nil || e.Change != nil && node != nil && node.Kind().IsLeaf() {
+	if e.Level != story.Detail || e.Goal != nil || e.Change != nil && node != nil && node.Kind().IsLeaf() && !e.Time.Equal(p.retoldAt) {
 		r.note(e.Text)
 	}
 }

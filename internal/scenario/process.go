@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/executor"
@@ -36,9 +37,10 @@ type process struct {
 	guardian *guardianProcess // the latest; nil if it has none
 	clients
 
-	tree    *bt.Tree   // the latest main tree
-	told    []*bt.Node // as its story numbers them
-	players map[*bt.Node]*player
+	tree     *bt.Tree   // the latest main tree
+	told     []*bt.Node // as its story numbers them
+	retoldAt time.Time  // when that changed, while the story repeats the results that stand
+	players  map[*bt.Node]*player
 
 	ready, ending, exited bool
 	successor             func() // starts once it has exited

@@ -53,14 +53,10 @@ func beside(e *bt.Element, path string) string {
 	return filepath.Join(filepath.Dir(e.File), path)
 }
 
-func (f *file) path() (string, error) {
-	path, err := f.port.Get()
-	return beside(f.element, path), err
-}
-
 // read is called at each tick until it no longer returns Running.
 func (f *file) read(n *bt.Node) (place, bt.Status) {
-	path, err := f.path()
+	name, err := f.port.Get()
+	path := beside(f.element, name)
 	if err != nil {
 		return place{}, n.Fail(n.Name() + ": " + err.Error())
 	}
@@ -77,7 +73,7 @@ func (f *file) read(n *bt.Node) (place, bt.Status) {
 	default:
 		f.previous, f.good = nil, r
 		list, _ := bt.ListOf(script.ValueOf(r.list.Items)) // it is one
-		return place{list: list, path: path, lines: r.list.Lines}, bt.Success
+		return place{list: list, source: name, lines: r.list.Lines}, bt.Success
 	}
 	if !f.busy && f.pause.Expired(n) {
 		f.start(n, path)

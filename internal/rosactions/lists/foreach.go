@@ -65,7 +65,7 @@ type place struct {
 	list   bt.List
 	next   int      // the item that is running, or is to run
 	failed bt.Value // a list of the items before that one
-	path   string   // of the file that the list is from, and
+	source string   // the file that the list is from, as the port names it, and
 	lines  []int    // the line of each item
 }
 
@@ -169,7 +169,7 @@ func (f *forEach) readItems() (bt.List, error) {
 // resume keeps the place after a halt, unless it is one in another list.
 func (f *forEach) resume() {
 	if f.file != nil {
-		if path, _ := f.file.path(); path != f.path {
+		if name, _ := f.file.port.Get(); name != f.source {
 			f.place = place{}
 		}
 		return
@@ -216,8 +216,8 @@ func (f *forEach) skip(n *bt.Node) bool {
 }
 
 func (f *forEach) where() string {
-	if f.path != "" {
-		return fmt.Sprintf("%s:%d", f.path, f.lines[f.next])
+	if f.source != "" {
+		return fmt.Sprintf("%s:%d", beside(f.file.element, f.source), f.lines[f.next])
 	}
 	return fmt.Sprintf("item %d of %d", f.next+1, f.list.Len())
 }
@@ -246,7 +246,7 @@ func (f *forEach) progress(m *bt.Memory) {
 	m.Count("next", &f.next)
 	m.Flag("moved", &f.moved)
 	m.Value("skipped", &f.failed)
-	m.Text("file", &f.path)
+	m.Text("file", &f.source)
 	m.Value("lines", &lines)
 	f.lines, _ = lines.Any().([]int)
 }
