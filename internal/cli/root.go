@@ -32,12 +32,14 @@ type app struct {
 // errReported fails a command that has already said why.
 var errReported = errors.New("failed")
 
-// The exit statuses, which docs/ros.md lists. Only the node has more than the first.
+// The exit statuses, which docs/ros.md lists for the node, and docs/service.md for the commands that call it. The others have only the first.
 const (
 	exitFailed      = 1
 	exitCannotStart = 2
 	exitInterrupted = 3
 	exitGoalLeft    = 4
+	exitUnknown     = exitGoalLeft // here too the robot may be moving
+	exitDisplaced   = 5
 )
 
 // exitError is an error with its exit status.
@@ -81,10 +83,11 @@ func Run(transport Transport, args []string, stdin io.Reader, stdout, stderr io.
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	root := a.runCommand()
+	root := a.executeCommand()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.HiddenDefaultCmd = true
-	root.AddCommand(a.guardianCommand(), a.simCommand(), a.statusCommand(), a.versionCommand())
+	root.AddCommand(a.guardianCommand(), a.runCommand(), a.simCommand(), a.statusCommand(), a.versionCommand())
+	root.AddCommand(a.controlCommands()...)
 	for _, cmd := range []*cobra.Command{a.demoCommand(), a.nodesCommand(), a.replayCommand(), a.testCommand(), a.validateCommand()} {
 		cmd.PreRunE = a.refuseROSArgs
 		root.AddCommand(cmd)
@@ -100,9 +103,13 @@ func (a *app) rootCommand() *cobra.Command {
 		if cmd == root {
 			return exitError{fmt.Errorf("%w; the node's settings go after --ros-args, as in: bt_executor --ros-args -p tree:=patrol.xml", err), exitCannotStart}
 		}
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+		return withHelp(cmd, err)
 	})
 	return root
+}
+
+func withHelp(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }
 
 func (a *app) refuseROSArgs(cmd *cobra.Command, _ []string) error {

@@ -5,133 +5,121 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"bt_executor/internal/executor"
-	"bt_executor/internal/heap"
-	"bt_executor/internal/loop"
-	"bt_executor/internal/ros/rosargs"
-	"bt_executor/internal/ros/rosout"
+	"bt_executor/internal/monitor/story"
+	"bt_executor/internal/printable"
+	"bt_executor/internal/ros/rosmsg"
 )
 
+// The outcomes of bt_executor/action/ExecuteTree, and one for when no result has come.
+const (
+	orderDone      = "done"
+	orderFailed    = "failed"
+	orderRefused   = "refused"
+	orderCancelled = "cancelled"
+	orderDisplaced = "displaced"
+	orderUnknown   = "unknown"
+)
+
+var outcomeStatuses = map[string]int{
+	orderDone: 0, orderFailed: exitFailed, orderRefused: exitCannotStart,
+	orderCancelled: exitInterrupted, orderUnknown: exitUnknown, orderDisplaced: exitDisplaced,
+}
+
+// verdict is how an order ended, with the keys that docs/service.md promises.
+type verdict struct {
+	ID      string            `json:"id"` // empty if it was never sent
+	Outcome string            `json:"outcome"`
+	Reason  string            `json:"reason"`
+	Outputs map[string]string `json:"outputs"`
+}
+
 func (a *app) runCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "bt_executor [--ros-args ...]",
-		Short: "Tick behavior trees beside Nav2, and leave no goal behind",
-		Long:  "Tick behavior trees beside Nav2, and leave no goal behind.\n\nWith no command it runs the ROS 2 node. Parameters, set with --ros-args -p NAME:=VALUE:\n\n" + parameterHelp(),
-		Example: `  bt_executor demo
-  bt_executor --ros-args -p 'blackboard.goal:=3;1;0' -p 'blackboard.base:=0;0;0'
-  bt_executor --ros-args -p tree:=patrol.xml -p monitor_port:=8080 -r __ns:=/robot1`,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.refuseBareParameters(); err != nil {
+	var (
+		name                       string
+		priority                   int32
+		queue, keepTicking, asJSON bool
+		limits                     waits
+	)
+	cmd := &cobra.Command{
+		Use:   "run TREE [KEY=VALUE...]",
+		Short: "Have a running executor run one of its trees, and wait for the outcome",
+		Long: "Have a running executor run one of its trees, and wait for the outcome.\n" +
+			"Progress goes to stderr, and the keys that the tree wrote to stdout. Ctrl-C cancels the order, and waits for its end.\n\n" +
+			"The exit status is 0 for done, 1 failed, 2 refused, 3 cancelled, 4 no executor or no known outcome, and 5 displaced.",
+		Example: "  bt_executor run Visit 'place=1;1;0'\n  bt_executor run Deliver to=lab --queue --priority 5 --node /robot1/bt_executor",
+		RunE: func(cmd *cobra.Command, words []string) error {
+			if len(a.bare) > 0 {
+				return exitError{fmt.Errorf("a key is given as %s=VALUE, not with :=", a.bare[0]), exitCannotStart}
+			}
+			goal, err := orderOf(words)
+			if err = errors.Join(err, limits.check()); err != nil {
 				return exitError{err, exitCannotStart}
 			}
-			args, err := a.parse("bt_executor")
+			goal["queue"], goal["priority"], goal["keep_ticking"] = queue, priority, keepTicking
+			ctx, release := interruptible(cmd.Context())
+			defer release()
+			h, name, err := a.approach(cmd, name)
 			if err != nil {
 				return exitError{err, exitCannotStart}
 			}
-			ctx, release := interruptible(cmd.Context())
-			defer release()
-			return a.execute(ctx, args, cmd.ErrOrStderr(), executor.Options{Params: executor.Parameters()}, func(*host, *executor.Executor) {})
+			o, err := placeOrder(h.node, name, goal, limits, h.loop.Stop)
+			if err != nil {
+				h.leave()
+				return exitError{err, exitCannotStart}
+			}
+			defer context.AfterFunc(ctx, func() { h.loop.Post(o.cancel) })()
+			h.loop.Run()
+			h.leave() // first, so that the progress has been printed
+			return o.verdict.print(cmd.OutOrStdout(), asJSON)
 		},
 	}
+	cmd.Flags().StringVar(&name, "node", defaultExecutor, "the executor's `name`")
+	cmd.Flags().BoolVar(&queue, "queue", false, "wait for its turn, rather than take over from an order that is as urgent")
+	cmd.Flags().Int32Var(&priority, "priority", 0, "a higher one interrupts a lower, which goes on afterwards")
+	cmd.Flags().BoolVar(&keepTicking, "keep-ticking", false, "run the tree again and again, until cancelled")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print {id, outcome, reason, outputs} in place of the keys")
+	limits.addFlags(cmd, "an executor that has gone to come back")
+	// The usual status would read as a tree that failed.
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return exitError{withHelp(cmd, err), exitCannotStart} })
+	return cmd
 }
 
-// refuseBareParameters keeps a slip such as tree:=patrol from running the shipped mission, as a remapping would.
-func (a *app) refuseBareParameters() error {
-	for _, decl := range executor.Parameters().Decls() {
-		for _, name := range a.bare {
-			if family, _, _ := strings.Cut(name, "."); family == decl.Name {
-				return fmt.Errorf("%s is a parameter, and a bare NAME:=VALUE remaps a topic: write --ros-args -p %s:=VALUE", name, name)
-			}
-		}
+// orderOf reads TREE KEY=VALUE... as a goal.
+func orderOf(words []string) (rosmsg.Message, error) {
+	if len(words) == 0 || words[0] == "" { // which the executor would take for its main tree
+		return nil, errors.New("name the tree to run, as in: bt_executor run Visit 'place=1;1;0'")
 	}
-	return nil
+	entries, given := []rosmsg.Message{}, map[string]bool{}
+	for _, word := range words[1:] {
+		key, value, found := strings.Cut(word, "=")
+		switch {
+		case !found || key == "":
+			return nil, fmt.Errorf("%.100q is not KEY=VALUE", word)
+		case given[key]:
+			return nil, fmt.Errorf("the key %.100q is given twice", key)
+		}
+		given[key], entries = true, append(entries, rosmsg.Message{"key": key, "value": value})
+	}
+	return rosmsg.Message{"tree": words[0], "blackboard": entries}, nil
 }
 
-func parameterHelp() string {
-	var lines []string
-	for _, decl := range executor.Parameters().Decls() {
-		name := decl.Name
-		if decl.Family {
-			name += ".KEY"
+// print returns the error that carries the outcome's exit status, or nil for done.
+func (v *verdict) print(out io.Writer, asJSON bool) error {
+	if asJSON {
+		_ = printJSON(out, v) // the status must tell of the order, whatever became of stdout
+	} else {
+		for _, key := range slices.Sorted(maps.Keys(v.Outputs)) {
+			fmt.Fprintln(out, printable.Line(key+"="+v.Outputs[key]))
 		}
-		first, _, _ := strings.Cut(decl.Description, ". ")
-		lines = append(lines, fmt.Sprintf("  %-17s%s", name, strings.TrimSuffix(first, ".")))
 	}
-	return strings.Join(lines, "\n")
-}
-
-// execute runs the executor node until ctx is done or its tree ends it. Its error is an exitError.
-// started is called on the loop once the node is up.
-func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer, opts executor.Options, started func(*host, *executor.Executor)) error {
-	warnings, err := opts.Params.Apply(args.Overrides)
-	if err != nil {
-		return exitError{err, exitCannotStart}
+	if v.Outcome == orderDone {
+		return nil
 	}
-	args.Warnings = append(args.Warnings, warnings...)
-	releaseName, err := reserveName(args.Identity)
-	if err != nil {
-		return exitError{err, exitCannotStart}
-	}
-	defer releaseName()
-	h, err := a.join(args, console)
-	if err != nil {
-		return exitError{err, exitCannotStart}
-	}
-	defer h.leave()
-	heap.Trim(h.loop)
-	loop.KeepAProcessor()
-	defer executor.Safeguard(&opts, args, h.node.Log)()
-
-	var e *executor.Executor
-	var failure exitError
-	stopping := false
-	stop := func(why string, cause error, status int) {
-		if stopping {
-			return
-		}
-		stopping = true
-		e.Stop(why, func(unsettled error) {
-			if unsettled != nil {
-				status = exitGoalLeft
-			}
-			failure = exitError{errors.Join(cause, unsettled), status}
-			h.loop.Stop()
-		})
-	}
-	opts.AroundBuild = heap.Postpone
-	opts.Finished = func(err error) {
-		status := exitFailed
-		if errors.Is(err, executor.ErrNamesake) {
-			status = exitCannotStart
-		}
-		h.loop.Post(func() { stop("the run is over", err, status) })
-	}
-	if e, err = executor.New(h.node, opts); err != nil {
-		return exitError{err, exitCannotStart}
-	}
-	defer e.ReleaseGuardian()
-	e.Start(func(err error) {
-		if err != nil {
-			stop("it could not start", err, exitCannotStart)
-			return
-		}
-		started(h, e)
-	})
-	defer context.AfterFunc(ctx, func() {
-		h.loop.Post(func() { stop(context.Cause(ctx).Error(), e.Unfinished(), exitInterrupted) })
-	})()
-	h.loop.Run()
-
-	if err := e.Close(); err != nil {
-		h.node.Log.Warn(err.Error())
-	}
-	if failure.error != nil {
-		h.node.Log.Log(ctx, rosout.LevelFatal, failure.Error())
-		return exitError{errReported, failure.status}
-	}
-	return nil
+	return exitError{errors.New(story.Because(v.Outcome, v.Reason)), outcomeStatuses[v.Outcome]}
 }

@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"bt_executor/internal/executor"
-	"bt_executor/internal/printable"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 )
@@ -24,6 +21,7 @@ const searchTime = 1500 * time.Millisecond
 
 func (a *app) statusCommand() *cobra.Command {
 	var wait time.Duration
+	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "status [NODE]",
 		Short: "Say what a running executor is doing, and why it last stopped",
@@ -32,27 +30,31 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: "  bt_executor status\n  bt_executor status /robot1/bt_executor",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			args, err := a.parse(fmt.Sprintf("_bt_executor_status_%d", os.Getpid())) // the underscore hides it
+			args, err := a.parse(visitorName(cmd))
 			if err != nil {
 				return err
 			}
-			args.NoRosout = true
-			h, err := a.join(args, cmd.ErrOrStderr())
+			h, err := a.visit(args, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
 			defer h.leave()
 			s := &search{host: h, orOthers: len(names) == 0, found: map[string]rosmsg.Message{}}
-			if err := s.start(append(names, "bt_executor")[0]); err != nil {
+			if err := s.start(append(names, defaultExecutor)[0]); err != nil {
 				return err
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), wait)
 			defer cancel()
 			h.runUntil(ctx)
-			return s.report(cmd.OutOrStdout(), wait)
+			found, err := s.answers(wait)
+			if err != nil {
+				return err
+			}
+			return printStatuses(cmd.OutOrStdout(), found, asJSON)
 		},
 	}
 	cmd.Flags().DurationVar(&wait, "timeout", 5*time.Second, "how long to look for the executor")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array, with an object for each executor")
 	return cmd
 }
 
@@ -94,26 +96,20 @@ func (s *search) ask(name, topic string) error {
 	return err
 }
 
-func (s *search) report(out io.Writer, waited time.Duration) (err error) {
+// answers returns the wanted executor's or, if that is allowed, the others'.
+func (s *search) answers(waited time.Duration) (found []nodeStatus, _ error) {
 	maps.DeleteFunc(s.found, func(_ string, m rosmsg.Message) bool { return m == nil })
 	names := slices.Sorted(maps.Keys(s.found))
-	switch missing := fmt.Sprintf("%s did not answer in ROS domain %d within %v", s.wanted, s.node.Identity().Domain, waited); {
+	switch missing := noAnswer(s.node, s.wanted, waited); {
 	case s.found[s.wanted] != nil:
 		names = []string{s.wanted}
 	case len(names) == 0:
-		return fmt.Errorf("%s, nor did any other executor; check that it runs, and ROS_DOMAIN_ID, ROS_LOCALHOST_ONLY and the discovery settings", missing)
+		return nil, fmt.Errorf("%s, nor did any other executor; %s", missing, checkDiscovery)
 	case !s.orOthers:
-		return fmt.Errorf("%s; these did: %s", missing, strings.Join(names, ", "))
+		return nil, fmt.Errorf("%s; these did: %s", missing, strings.Join(names, ", "))
 	}
-	for i, name := range names {
-		if i > 0 {
-			fmt.Fprintln(out)
-		}
-		status := executor.ReadStatus(s.found[name])
-		fmt.Fprintf(out, "%-11s%s\n", "Node", printable.Line(name))
-		if status.Print(out, time.Since(status.Stop.Time)); status.State == string(executor.Faulted) {
-			err = errReported
-		}
+	for _, name := range names {
+		found = append(found, nodeStatus{name, executor.ReadStatus(s.found[name])})
 	}
-	return err
+	return found, nil
 }

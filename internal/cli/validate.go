@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -105,13 +104,7 @@ func diagnosticsOf(err error) (all btxml.Diagnostics) {
 
 func printProblems(w io.Writer, problems btxml.Diagnostics, files int, asJSON bool) error {
 	if asJSON {
-		var document strings.Builder
-		encoder := json.NewEncoder(&document)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(problems) // strings and numbers, to memory
-		_, err := io.WriteString(w, printable.JSON(document.String()))
-		return err
+		return printJSON(w, problems)
 	}
 	for _, d := range problems {
 		fmt.Fprintln(w, printable.Line(d.String()))

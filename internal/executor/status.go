@@ -64,11 +64,15 @@ func ReadStatus(m rosmsg.Message) *story.Status {
 		}
 		return list
 	}
+	var orders []story.Order
+	for _, o := range m.List("orders") {
+		orders = append(orders, story.Order{ID: o.Text("id"), Tree: o.Text("tree"), Priority: int(o.Int("priority")), State: o.Text("state")})
+	}
 	problems, _ := m["problems"].([]string)
 	return &story.Status{
 		State: m.Text("state"), StateReason: m.Text("state_reason"),
 		Tree: m.Text("tree"), Result: m.Text("tree_status"), Reason: m.Text("tree_reason"),
-		Running: activities("running"), Goals: activities("goals"), Problems: problems,
+		Running: activities("running"), Goals: activities("goals"), Orders: orders, Problems: problems,
 		Stop: story.Stop{Time: m.Time("last_stop_time"), Text: m.Text("last_stop")},
 	}
 }

@@ -29,7 +29,8 @@ const (
 // It logs its own failures, and reports whether it left no goal that may be running.
 func Run(dial ros.Dialer, console io.Writer, observe func(json.RawMessage) Observer) (clean bool, err error) {
 	// What stops the executor often reaches its children too. This process ends when it has.
-	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE, syscall.SIGTSTP)
+	// SIGABRT is what systemd's watchdog sends to a whole service; C's abort still ends the process.
+	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGABRT, syscall.SIGPIPE, syscall.SIGTSTP)
 	// A name of its own, so that killing the executor by name spares it.
 	_ = os.WriteFile("/proc/self/comm", []byte("bt_guardian"), 0)
 

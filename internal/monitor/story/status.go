@@ -17,12 +17,28 @@ type Status struct {
 	State, StateReason   string
 	Tree, Result, Reason string // of the root
 	Running, Goals       []Activity
+	Orders               []Order // in the order in which they will run
 	Problems             []string
 	Stop                 Stop
 }
 
 // Activity is a running leaf or an open goal.
-type Activity struct{ Name, WaitingFor string }
+type Activity struct {
+	Name       string `json:"name"`
+	WaitingFor string `json:"waiting_for"`
+}
+
+// Order is a goal of ~/execute_tree that has not ended.
+type Order struct {
+	ID       string `json:"id"`
+	Tree     string `json:"tree"`
+	Priority int    `json:"priority"`
+	State    string `json:"state"`
+}
+
+func (o Order) String() string {
+	return fmt.Sprintf("%s is %s (priority %d, id %.8s)", o.Tree, o.State, o.Priority, o.ID)
+}
 
 // Stop is why the robot stopped. The zero Stop means that it has not.
 type Stop struct {
@@ -155,6 +171,9 @@ func (s *Status) Print(w io.Writer, sinceStop time.Duration) {
 	}
 	for _, g := range s.Goals {
 		row("Goal", Because(g.Name, g.WaitingFor))
+	}
+	for _, order := range s.Orders {
+		row("Order", order.String())
 	}
 	if s.Stop.Text != "" {
 		row("Last stop", fmt.Sprintf("%v ago: %s", max(0, sinceStop).Round(time.Second), s.Stop.Text))

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bt_executor/internal/executor"
+	"bt_executor/internal/heap"
+	"bt_executor/internal/loop"
+	"bt_executor/internal/ros/rosargs"
+	"bt_executor/internal/ros/rosout"
+)
+
+func (a *app) executeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "bt_executor [--ros-args ...]",
+		Short: "Tick behavior trees beside Nav2, and leave no goal behind",
+		Long:  "Tick behavior trees beside Nav2, and leave no goal behind.\n\nWith no command it runs the ROS 2 node. Parameters, set with --ros-args -p NAME:=VALUE:\n\n" + parameterHelp(),
+		Example: `  bt_executor demo
+  bt_executor --ros-args -p 'blackboard.goal:=3;1;0' -p 'blackboard.base:=0;0;0'
+  bt_executor --ros-args -p tree:=patrol.xml -p monitor_port:=8080 -r __ns:=/robot1`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.refuseBareParameters(); err != nil {
+				return exitError{err, exitCannotStart}
+			}
+			args, err := a.parse("bt_executor")
+			if err != nil {
+				return exitError{err, exitCannotStart}
+			}
+			ctx, release := interruptible(cmd.Context())
+			defer release()
+			return a.execute(ctx, args, cmd.ErrOrStderr(), executor.Options{Params: executor.Parameters()}, func(*host, *executor.Executor) {})
+		},
+	}
+}
+
+// refuseBareParameters keeps a slip such as tree:=patrol from running the shipped mission, as a remapping would.
+func (a *app) refuseBareParameters() error {
+	for _, decl := range executor.Parameters().Decls() {
+		for _, name := range a.bare {
+			if family, _, _ := strings.Cut(name, "."); family == decl.Name {
+				return fmt.Errorf("%s is a parameter, and a bare NAME:=VALUE remaps a topic: write --ros-args -p %s:=VALUE", name, name)
+			}
+		}
+	}
+	return nil
+}
+
+func parameterHelp() string {
+	var lines []string
+	for _, decl := range executor.Parameters().Decls() {
+		name := decl.Name
+		if decl.Family {
+			name += ".KEY"
+		}
+		first, _, _ := strings.Cut(decl.Description, ". ")
+		lines = append(lines, fmt.Sprintf("  %-17s%s", name, strings.TrimSuffix(first, ".")))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// execute runs the executor node until ctx is done or its tree ends it. Its error is an exitError.
+// started is called on the loop once the node is up.
+func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer, opts executor.Options, started func(*host, *executor.Executor)) error {
+	warnings, err := opts.Params.Apply(args.Overrides)
+	if err != nil {
+		return exitError{err, exitCannotStart}
+	}
+	args.Warnings = append(args.Warnings, warnings...)
+	releaseName, err := reserveName(args.Identity)
+	if err != nil {
+		return exitError{err, exitCannotStart}
+	}
+	defer releaseName()
+	h, err := a.join(args, console)
+	if err != nil {
+		return exitError{err, exitCannotStart}
+	}
+	defer h.leave()
+	heap.Trim(h.loop)
+	loop.KeepAProcessor()
+	service := notifySystemd(h, &opts)
+	defer service.close()
+	defer executor.Safeguard(&opts, args, h.node.Log)()
+
+	var e *executor.Executor
+	var failure exitError
+	stopping := false
+	stop := func(why string, cause error, status int) {
+		if stopping {
+			return
+		}
+		stopping = true
+		service.stopping()
+		e.Stop(why, func(unsettled error) {
+			if unsettled != nil {
+				status = exitGoalLeft
+			}
+			failure = exitError{errors.Join(cause, unsettled), status}
+			h.loop.Stop()
+		})
+	}
+	opts.AroundBuild = heap.Postpone
+	opts.Finished = func(err error) {
+		status := exitFailed
+		if errors.Is(err, executor.ErrNamesake) {
+			status = exitCannotStart
+		}
+		h.loop.Post(func() { stop("the run is over", err, status) })
+	}
+	if e, err = executor.New(h.node, opts); err != nil {
+		return exitError{err, exitCannotStart}
+	}
+	defer e.ReleaseGuardian()
+	e.Start(func(err error) {
+		if err != nil {
+			stop("it could not start", err, exitCannotStart)
+			return
+		}
+		service.ready()
+		started(h, e)
+	})
+	defer context.AfterFunc(ctx, func() {
+		h.loop.Post(func() { stop(context.Cause(ctx).Error(), e.Unfinished(), exitInterrupted) })
+	})()
+	h.loop.Run()
+
+	if err := e.Close(); err != nil {
+		h.node.Log.Warn(err.Error())
+	}
+	if failure.error != nil {
+		h.node.Log.Log(ctx, rosout.LevelFatal, failure.Error())
+		return exitError{errReported, failure.status}
+	}
+	return nil
+}
