@@ -84,7 +84,7 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 	defer h.leave()
 	heap.Trim(h.loop)
 	loop.KeepAProcessor()
-	service := notifySystemd(h, &opts)
+	service := notifySystemd(h.node, &opts)
 	defer service.close()
 	defer executor.Safeguard(&opts, args, h.node.Log)()
 

@@ -13,7 +13,7 @@ import (
 // The order of docs/architecture.md, from the top. A package imports only those after it.
 var layers = strings.Fields(`
 	e2e soak leaftest cli scenario
-	executor executor/holds
+	executor executor/holds executor/statefile
 	monitor monitor/groot2 monitor/page monitor/record monitor/seats monitor/story
 	simrobot
 	rosactions/nav2 rosactions/leaffile rosactions/lists rosactions rosactions/conditions rosactions/course

@@ -11,6 +11,7 @@ import (
 	"bt_executor/internal/executor"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor/story"
+	"bt_executor/internal/ros"
 )
 
 const (
@@ -27,18 +28,18 @@ type systemd struct {
 	done, sent          chan struct{}
 }
 
-// notifySystemd starts feeding the watchdog from the host's loop, and adds to opts what follows the executor's state.
-func notifySystemd(h *host, opts *executor.Options) *systemd {
+// notifySystemd starts feeding the watchdog from the node's loop, and adds to opts what follows the executor's state.
+func notifySystemd(node *ros.Node, opts *executor.Options) *systemd {
 	if os.Getenv("NOTIFY_SOCKET") == "" {
 		return nil
 	}
 	s := &systemd{phase: make(chan string, 2), status: make(chan string, 1), feed: make(chan string, 1), done: make(chan struct{}), sent: make(chan struct{})}
-	go s.send(h.node.Log)
+	go s.send(node.Log)
 	switch limit, err := daemon.SdWatchdogEnabled(false); {
 	case err != nil:
-		h.node.Log.Warn("cannot feed systemd's watchdog: " + err.Error())
+		node.Log.Warn("cannot feed systemd's watchdog: " + err.Error())
 	case limit > 0:
-		loop.Roughly(h.loop, max(limit/feedsPerLimit, time.Millisecond), func() { replace(s.feed, daemon.SdNotifyWatchdog) })
+		loop.Roughly(node.Loop, max(limit/feedsPerLimit, time.Millisecond), func() { replace(s.feed, daemon.SdNotifyWatchdog) })
 	}
 	next := opts.OnEntry
 	opts.OnEntry = func(entry story.Entry) {

@@ -27,6 +27,8 @@ var notRun = map[string]string{
 	"docker ": "it needs a Docker engine", "docker/smoke ": "it needs a Docker engine",
 	"go test ": "it is a test itself", "BT_CONFORMANCE_DIR=": "it needs the reader's own traces",
 	"export ": "the test has its own environment", "cd ": "the test has its own folder", "mkdir ": "the test has its own folder",
+	"sudo useradd ": "it changes the machine", "sudo install ": "it changes the machine", "sudoedit ": "it changes the machine",
+	"sudo systemctl ": "it needs a running systemd", "journalctl ": "it needs a running systemd",
 	"ros2 bag ": "the project does not depend on rosbag2", "ssh ": "it needs a second machine", "jq ": "the project does not depend on jq",
 }
 
