@@ -21,6 +21,7 @@ type Node struct {
 	index    int32 // among its parent's children
 	cleansUp bool  // it is the top of a clean-up that a halt has left to finish
 	bypassed bool  // it is Skipped by its own guard, so its behavior has nothing to forget
+	twin     bool  // another of its tree or graft has the same whole digest
 	instance *Instance
 	note     note
 	// The values of ticked when its last run of several ticks began, and ended.
@@ -122,4 +123,4 @@ func (n *Node) Visited() bool { return n.ticked > n.tree.tickBegan }
 func (n *Node) Attached() bool { return int(n.uid) <= len(n.tree.nodes) && n.tree.nodes[n.uid-1] == n }
 
 // Fresh reports whether the next tick, or the one under way, is the first since the node was reset.
-func (n *Node) Fresh() bool { return n.status == Idle || n.status == Skipped }
+func (n *Node) Fresh() bool { return n.status == Idle && n.resumes == Idle || n.status == Skipped }

@@ -118,7 +118,7 @@ func (o *order) onBeat() {
 	case o.silence > o.limits.patience+goneAfter:
 		o.giveUp(fmt.Sprintf("%s has not come back within %v; if it keeps a state_file, the order goes on when it does", o.executor, o.limits.patience))
 		return
-	case o.denial > o.limits.timeout: // a new executor serves before it has read its state file
+	case o.denial > o.limits.timeout: // not at the first denial, since the question can overtake its goal
 		o.giveUp(o.executor + " does not know the order; without state_file, a restart loses it")
 		return
 	case o.silence == goneAfter:

@@ -107,7 +107,8 @@ func TestRunFollowsItsOrderThroughAKill(t *testing.T) {
 	robot := w.robot("/", "--speed", "2")
 	args := []string{"-p", "tree:=errands.xml", "-p", "run_main_tree:=false", "-p", "state_file:=state.json"}
 	executor := w.executor(args...)
-	run := w.run("run", "Visit", "place=4;0;0", "--timeout", "30s")
+	executor.awaitOutput("the executor is idle")
+	run := w.run("run", "Visit", "place=4;0;0")
 	robot.await(driving(1))
 	run.awaitOutput("NavigateToGoal")
 	executor.signal(syscall.SIGKILL)
