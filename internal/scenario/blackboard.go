@@ -17,8 +17,8 @@ func boardParameter(key string) string { return boardFamily + "." + key }
 
 // checkKey refuses a root key that no node uses.
 func (r *run) checkKey(e entry) {
-	if !r.cast.keys[e.Name] && !r.understudies().keys[e.Name] {
-		r.Errorf(e.Line, "the tree uses no blackboard key %.80q%s", e.Name, hintAmong(e.Name, r.cast.keys))
+	if !r.keys[e.Name] && !r.understudies().keys[e.Name] {
+		r.Errorf(e.Line, "the tree uses no blackboard key %.80q%s", e.Name, hintAmong(e.Name, r.keys))
 	}
 }
 

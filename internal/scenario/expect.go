@@ -207,7 +207,7 @@ func (r *run) expectState(x *expectation, e entry) {
 func (r *run) expectKeys(x *expectation, e entry, tolerance float64) {
 	for _, pair := range r.pairs(e) {
 		before := len(r.Errors)
-		if r.checkKey(pair); len(r.Errors) == before && !r.cast.writes("", pair.Name) {
+		if r.checkKey(pair); len(r.Errors) == before && !r.writes("", pair.Name) {
 			r.Errorf(pair.Line, "no node writes {%s} in the main tree, so its value says nothing about the tree", pair.Name)
 		}
 		want := r.keyValue(pair)

@@ -26,7 +26,7 @@ var nodeNames = []func(n *role, name string) bool{
 // lookUp returns the nodes of a name, or else those of a type, or else the one at a path. The ID of an ordered tree is a name of its top node.
 func (r *run) lookUp(name string) (found []*role) {
 	for _, answersTo := range nodeNames {
-		for _, n := range r.cast.roles {
+		for _, n := range r.roles {
 			if answersTo(n, name) {
 				found = append(found, n)
 			}
@@ -43,7 +43,7 @@ func (r *run) someNodes(line int, name string, others ...string) []*role {
 	found := r.lookUp(name)
 	if found == nil && name != "" {
 		names := append([]string{nameRoot}, others...)
-		for _, n := range r.cast.roles {
+		for _, n := range r.roles {
 			names = append(names, n.Name(), n.Type())
 		}
 		r.Errorf(line, "the tree has no node %.80q%s", name, spelling.Hint(name, names))
@@ -59,7 +59,7 @@ func (r *run) someNodes(line int, name string, others ...string) []*role {
 // oneNode is someNodes for a name that no tree may have twice.
 func (r *run) oneNode(line int, name string) []*role {
 	found := r.someNodes(line, name)
-	for _, t := range r.cast.trees {
+	for _, t := range r.trees {
 		twins := slices.DeleteFunc(slices.Clone(found), func(n *role) bool { return n.tree != t })
 		if len(twins) < 2 {
 			continue

@@ -40,7 +40,7 @@ func (r *run) newClientID() ros.GoalID { return uuid.Must(uuid.NewRandomFromRead
 
 func (r *run) readOrder(c command) (apply func()) {
 	o, used := c.order, map[string]bt.KeyUse{}
-	for _, t := range r.cast.trees {
+	for _, t := range r.trees {
 		if t.is(o.tree) {
 			maps.Copy(used, t.RootKeys())
 		}

@@ -69,7 +69,7 @@ func (r *run) aimAtOrders(p *pattern, keys record, window span) {
 	}
 	for _, pair := range r.pairs(keys["outputs"]) {
 		writes := func(name string) bool {
-			return slices.ContainsFunc(orders[name], func(o *order) bool { return r.cast.writes(o.tree, pair.Name) })
+			return slices.ContainsFunc(orders[name], func(o *order) bool { return r.writes(o.tree, pair.Name) })
 		}
 		if !slices.ContainsFunc(p.names, writes) {
 			r.Errorf(pair.Line, "no node of the order's tree writes {%s}, so it is no output", pair.Name)

@@ -113,7 +113,7 @@ func (r *run) typeOf(k kind, name string) *rosmsg.Type {
 }
 
 func (r *run) aimAtNodes(p *pattern, line int, name string) {
-	nodes := r.cast.roles
+	nodes := r.roles
 	if name != nameAny || r.lookUp(name) != nil {
 		nodes = r.someNodes(line, name, nameAny)
 	}
