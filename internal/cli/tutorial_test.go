@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"os"
 	"regexp"
 	"strings"
@@ -30,4 +31,11 @@ func TestTheTutorialGoesAsItSays(t *testing.T) {
 	run(1, "45.000s  Door started", "test", "patrol.yaml")
 	save("patrol.xml", strings.ReplaceAll(block("xml"), "Sequence", "SequenceWithMemory"))
 	run(0, "1 passed", "test", "patrol.yaml")
+
+	_, ending, _ := bytes.Cut(tutorial, []byte("## Survive a restart"))
+	tutorial = ending
+	save("restart.yaml", block("yaml"))
+	run(0, "1 passed", "test", "restart.yaml")
+	save("restart.yaml", strings.Replace(block("yaml"), "parameters: {state_file: true}", "", 1))
+	run(1, "Door started", "test", "restart.yaml")
 }
