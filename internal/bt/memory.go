@@ -13,11 +13,15 @@ import (
 // A node takes back only what one with the same attributes gave. If that was running, and cannot go on, Halt is called afterwards.
 func (c *Config) Remember(progress func(*Memory)) { c.Node.progress = progress }
 
+// TimerGrain is what [scope.PlaceToSave] rounds a timer up to, or else a hundredth of its length.
+const TimerGrain = 5 * time.Second
+
 // Memory carries the progress of one node. A part that has its zero value takes no room.
 type Memory struct {
 	node   *Node
 	place  *NodePlace
 	taking bool
+	saving bool
 }
 
 // Taking reports whether the parts are being written.
@@ -27,14 +31,17 @@ func (m *Memory) Taking() bool { return m.taking }
 func (m *Memory) Running() bool { return m.place.Status == Running }
 
 // Finished comes last, and says that the progress rests on what the first so many children have done. It is lost if one of those is edited.
-// If they are all guards, and no node below has progress, it is not kept at all: what a guard said then may no longer be so.
+// If they have only checked a guard, a running node keeps none of its own, and so asks again: what a guard said then may no longer be so.
 func (m *Memory) Finished(children int) {
 	if m.taking {
 		return
 	}
 	m.place.Finished, m.place.Past = children, m.node.pastDigest(children)
-	isStep := func(child *Node) bool { return !child.element.Spec.Guard }
-	if m.place.Children == nil && children > 0 && !slices.ContainsFunc(m.node.children[:min(children, len(m.node.children))], isStep) {
+	past := m.node.children[:min(children, len(m.node.children))]
+	have := func(trait func(*Spec) bool) bool {
+		return slices.ContainsFunc(past, func(child *Node) bool { return child.Has(trait) })
+	}
+	if m.Running() && !have(func(s *Spec) bool { return s.Kind == KindAction }) && have(func(s *Spec) bool { return s.Guard }) {
 		m.place.Memory = nil
 	}
 }
@@ -98,14 +105,19 @@ func (m *Memory) Child(name string, child **Node) {
 	}
 }
 
-// Timer names the time that a running node has left. That stands still until the timer is next asked.
-func (m *Memory) Timer(name string, t *Timer) {
+// Timer comes last, and names the time that a running node has left, of a length. That stands still until the timer is next asked.
+func (m *Memory) Timer(name string, t *Timer, length time.Duration) {
 	var left int64
 	if !m.taking && m.Running() {
 		left = int64(t.leftAt(m.node.Now()))
 	}
+	if grain := int64(max(TimerGrain, length/100)); m.saving && left%grain != 0 {
+		left = min(left-left%grain+grain, int64(length))
+	}
 	if remember(m, name, &left); m.taking {
 		*t = Timer{left: time.Duration(max(left, 0)), stopped: true}
+	} else if left == int64(length) && m.place.Children == nil && m.node.element.Guards == nil {
+		m.place.Memory = nil // it may as well start again
 	}
 }
 

@@ -41,27 +41,37 @@ type Key struct {
 }
 
 // Place gives out the progress of its own nodes, whatever is grafted on, and the keys that they have written. Call it between ticks.
-func (s *scope) Place() *Place {
-	return &Place{Keys: s.board.Written(), Root: s.members[0].place(true)}
-}
+func (s *scope) Place() *Place { return &Place{s.board.Written(), s.members[0].place(toHandOn)} }
 
-func (n *Node) place(withKeys bool) *NodePlace {
+// PlaceToSave is Place with its timers rounded up, so that it changes less often.
+func (s *scope) PlaceToSave() *Place { return &Place{s.board.Written(), s.members[0].place(toSave)} }
+
+// purpose is what a place is taken for.
+type purpose uint8
+
+const (
+	toSuspend purpose = iota // the keys stay where they are
+	toHandOn
+	toSave
+)
+
+func (n *Node) place(why purpose) *NodePlace {
 	if n.cleansUp {
 		return nil
 	}
 	p := &n.scope.scratch // most nodes have nothing to tell, and cost no allocation
 	var children []*NodePlace
 	for i := range n.children {
-		if child := n.ownChild(i).place(withKeys); child != nil {
+		if child := n.ownChild(i).place(why); child != nil {
 			children = append(children, child)
 		}
 	}
 	*p = NodePlace{Status: n.lastingStatus(), Children: children}
 	if n.progress != nil && n.resumes != anew {
-		n.scope.memory = Memory{node: n, place: p}
+		n.scope.memory = Memory{node: n, place: p, saving: why == toSave}
 		n.progress(&n.scope.memory)
 	}
-	if board := n.privateBoard(); board != nil && withKeys {
+	if board := n.privateBoard(); board != nil && why != toSuspend {
 		p.Keys = board.Written()
 	}
 	// To go on with a run that has got nowhere is to start one, but for the pre-conditions.

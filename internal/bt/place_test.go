@@ -33,6 +33,7 @@ func TestAnEditedTreeKeepsItsPlaceWhereItIsUnchanged(t *testing.T) {
 	steps := func(names string) string { return `<Sequence name="Round">` + acts(names) + `</Sequence>` }
 	guarded := func(xml string) string { return `<ReactiveFallback><Danger name="g"/>` + xml + `</ReactiveFallback>` }
 	round := steps("a b c")
+	memory := `<SequenceWithMemory>` + acts("a b") + `</SequenceWithMemory>`
 	const edited = "Round (tree.xml:1), since a step that it had finished has been edited"
 	for name, c := range map[string]struct{ before, after, events, afresh string }{
 		"nothing":                      {round, round, "start:b", ""},
@@ -53,15 +54,19 @@ func TestAnEditedTreeKeepsItsPlaceWhereItIsUnchanged(t *testing.T) {
 		"it is put after another step": {round, `<Fallback>` + acts("f") + round + `</Fallback>`, "start:f start:a start:b", "Round (tree.xml:1), which has been moved"},
 		"it is gone":                   {guarded(round), guarded(acts("d")), "check:g start:d", "Round, which is no longer there"},
 		"a subtree's caller":           {`<SubTree ID="Sub1" to="1"/>|` + round, `<SubTree ID="Sub1" to="2"/>|` + round, "start:a start:b", "Sub1 (tree.xml:1), which has been edited"},
+		"another call, with memory":    {`<SubTree ID="Sub1" to="1"/>|` + memory, `<SubTree ID="Sub1" to="2"/>|` + memory, "start:a", "Sub1 (tree.xml:1), which has been edited"},
+		"a step before a sequence":     {`<Sequence>` + round + `</Sequence>`, `<Sequence>` + acts("d") + round + `</Sequence>`, "start:d", "Round (tree.xml:1), which has been moved"},
 		"a subtree's later step":       {`<SubTree ID="Sub1"/>|` + round, `<SubTree ID="Sub1"/>|` + steps("a b"), "start:b", ""},
 		"a step that runs once":        {`<Sequence><RunOnce>` + acts("a") + `</RunOnce>` + acts("b") + `</Sequence>`, `<Sequence>` + acts("f") + `</Sequence>`, "start:f", "Sequence (tree.xml:1), since a step that it had finished has been edited"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := load4(t, c.before, map[string]string{"a": "S", "f": "F"})
-			_, err := r.tree.Tick()
-			require.NoError(t, err)
+			for range 2 {
+				_, err := r.tree.Tick()
+				require.NoError(t, err)
+			}
 			assert.Equal(t, c.afresh, r.reload(c.after))
-			_, err = r.tree.Tick()
+			_, err := r.tree.Tick()
 			require.NoError(t, err)
 			assert.Equal(t, c.events, strings.Join(r.takeEvents(), " "))
 		})
@@ -84,7 +89,7 @@ func TestAGuardThatHoldsOnResumingHaltsAsItWouldHave(t *testing.T) {
 }
 
 func TestAGuardThatLedToAStepIsAskedAgain(t *testing.T) {
-	r := load4(t, `<Sequence><Danger name="low"/>`+acts("dock charge")+`</Sequence>`, map[string]string{"low": "SSF", "dock": "RS"})
+	r := load4(t, `<Sequence><Danger name="low"/>`+acts("dock charge")+`</Sequence>`, map[string]string{"low": "SS", "dock": "RS"})
 	r.tick(bt.Running, "check:low start:dock")
 	require.NoError(t, r.tree.Suspend("paused"))
 	r.tick(bt.Running, "halt:dock check:low start:dock start:charge")
@@ -136,4 +141,17 @@ func TestAHaltOnResumingLeavesAFinishedChildItsMemory(t *testing.T) {
 	require.NoError(t, r.tree.Suspend("paused"))
 	r.tick(bt.Success, "halt:c check:g")
 	r.tick(bt.Running, "check:g start:b start:c")
+}
+
+func TestNothingSetsOffOnWhatAGuardSaidBeforeAPause(t *testing.T) {
+	drive := `<Timeout msec="9000">` + acts("drive") + `</Timeout>`
+	for xml, result := range map[string]bt.Status{
+		`<Sequence><Inverter><Danger name="stop"/></Inverter>` + drive + `</Sequence>`: bt.Failure,
+		`<Fallback><Danger name="stop"/>` + drive + `</Fallback>`:                      bt.Success,
+	} {
+		r := load4(t, xml, map[string]string{"stop": "FS"})
+		r.tick(bt.Running, "check:stop start:drive")
+		require.NoError(t, r.tree.Suspend("paused"))
+		r.tick(result, "halt:drive check:stop")
+	}
 }

@@ -30,7 +30,7 @@ func (t *Tree) suspend(roots []*Node, halt func() error) error {
 	}
 	places := make([]*NodePlace, len(roots))
 	for i, root := range roots {
-		places[i] = root.place(false)
+		places[i] = root.place(toSuspend)
 	}
 	err := halt()
 	for i, root := range roots {

@@ -47,8 +47,11 @@ func (r *resumption) node(n *Node, p *NodePlace, live, told bool) {
 	live = live && p.Status != Idle
 	goesOn := live && why == "" && !p.StartsOver
 	passesOn := live && (goesOn || (why != "" || p.StartsOver) && n.isTransparent())
-	if lost := p.Memory != nil || live && !passesOn; why != "" && lost && !told {
-		r.afresh, told = append(r.afresh, fmt.Sprintf("%s (%s), %s", n.Name(), n.Location(), why)), !passesOn
+	// Under another call, or another list, the same nodes do other work.
+	otherWork := n.own != p.Own && (n.element.Call != nil || slices.ContainsFunc(n.element.Bindings, func(b Binding) bool { return b.Port.Dir == Out }))
+	if lost := p.Memory != nil || live && !passesOn || otherWork; why != "" && lost && !told {
+		r.note(n, why)
+		told = !passesOn
 	}
 	if board := n.privateBoard(); board != nil && n.own == p.Own {
 		r.keys(board, p.Keys)
@@ -59,6 +62,9 @@ func (r *resumption) node(n *Node, p *NodePlace, live, told bool) {
 			n.resumes = anew
 		}
 	}
+	if otherWork {
+		return
+	}
 	kin := kin{parent: n}
 	for _, q := range p.Children {
 		child := kin.find(q, r.taken)
@@ -66,8 +72,16 @@ func (r *resumption) node(n *Node, p *NodePlace, live, told bool) {
 			r.moved(q, n, passesOn, told)
 			continue
 		}
-		r.node(child, q, passesOn && (child.Index() == q.Index || n.element.Spec.Reactive), told)
+		shifted := passesOn && q.Status == Running && child.Index() != q.Index && !n.element.Spec.Reactive
+		if shifted && !told {
+			r.note(child, "which has been moved")
+		}
+		r.node(child, q, passesOn && !shifted, told || shifted)
 	}
+}
+
+func (r *resumption) note(n *Node, why string) {
+	r.afresh = append(r.afresh, fmt.Sprintf("%s (%s), %s", n.Name(), n.Location(), why))
 }
 
 func (n *Node) take(p *NodePlace, same, goesOn bool) {
@@ -119,7 +133,7 @@ func (r *resumption) moved(p *NodePlace, parent *Node, live, told bool) {
 			}
 		}
 		if !live && p.Status == Running && !told {
-			r.afresh = append(r.afresh, fmt.Sprintf("%s (%s), which has been moved", n.Name(), n.Location()))
+			r.note(n, "which has been moved")
 		}
 		r.node(n, p, live, told || !live)
 		return

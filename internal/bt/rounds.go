@@ -32,6 +32,15 @@ func (c *Config) Rewinder() func() {
 	}
 }
 
+// rewind calls the [Config.OnRewind] functions of n and the nodes under it.
+func (n *Node) rewind() {
+	for _, r := range n.scope.rewinds {
+		if r.node.Under(n) {
+			r.f()
+		}
+	}
+}
+
 // waitsWhenHeld reports whether n is run to get something done; see [scope.WaitWhenHeld].
 func (n *Node) waitsWhenHeld() bool {
 	for above := n.parent; above != nil; above = above.parent {

@@ -28,7 +28,9 @@ type sequel struct {
 func (s *sequel) Tick(n *Node) Status {
 	result := s.Behavior.Tick(n)
 	if result.Done() && s.cameThrough(n) && !n.keptFromWork(result) {
-		s.done(n, result)
+		if s.done(n, result); result == Failure {
+			n.rewind() // a sequence with memory would try the same work again
+		}
 	}
 	return result
 }

@@ -178,11 +178,11 @@ func (e *Executor) reload(afresh bool) func(answer func(string, error)) {
 			switch {
 			case err != nil:
 				answer("", fmt.Errorf("nothing was changed: %w", err))
+				return
 			case e.order != nil:
-				answer("reloaded; the order that is running keeps the old trees until it ends; then "+kept, nil)
-			default:
-				e.saver.save(func() { answer("reloaded; "+kept, nil) })
+				kept = "the order that is running keeps the old trees until it ends; then " + kept
 			}
+			e.saver.save(func() { answer("reloaded; "+kept, nil) })
 		})
 	}
 }

@@ -86,6 +86,7 @@ type Executor struct {
 	order      *order            // the ~/execute_tree goal being run
 	queue      []*order          // that wait for their turn, the next first
 	coming     []*order          // that are to be built, oldest first. Only that one is being built
+	early      []*ros.ServerGoal // that came while the node was starting up by itself
 	spent      []spent           // that are still grafted on
 	unanswered int               // orders that have ended, and whose callers have yet to hear it
 	idle       *bt.Graft         // what stands in for the work while there is none
@@ -104,7 +105,8 @@ type Executor struct {
 	stateReason string
 	endReason   string // why the process is told to end
 	active      bool   // as the lifecycle has it
-	activated   bool   // ever
+	startingUp  bool
+	activated   bool // ever
 	ticking     bool
 	paused      string // why, or ""
 	mainWanted  bool
@@ -179,7 +181,12 @@ func (e *Executor) Start(done func(error)) {
 		done(nil)
 		return
 	}
+	e.startingUp = true
 	e.lifecycle.Start(func(err error) {
+		for _, goal := range e.early {
+			e.takeOrder(goal)
+		}
+		e.startingUp, e.early = false, nil
 		if err != nil && e.endReason == "" {
 			e.monitor.Faulted("the executor could not start: " + err.Error())
 		}

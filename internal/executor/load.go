@@ -88,7 +88,7 @@ func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
 		if err = l.read(e.leaves, e.node.Types, e.opts.Leaves); err == nil {
 			err = l.build(e.clock)
 		}
-		if err == nil && e.opts.State != nil {
+		if err == nil {
 			l.main.digests = digestsOf(l.document)
 		}
 	}, func() {

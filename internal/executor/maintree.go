@@ -31,7 +31,7 @@ type mainTree struct {
 	above    map[*bt.Node]bool           // the branches that come before orders
 	place    *bt.Node                    // that an order takes: top, if there is no other
 	guarded  bool                        // it has a guard
-	digests  map[string]statefile.Digest // of the trees that were loaded with it, if there is a state file
+	digests  map[string]statefile.Digest // of the trees that were loaded with it
 }
 
 func newMainTree(tree *bt.Tree) (*mainTree, error) {

@@ -44,7 +44,11 @@ func (e *Executor) serveOrders() error {
 		Now: e.clock.ROS,
 		Goal: func(goal *ros.ServerGoal) {
 			goal.Accept() // even a bad one, since a rejection can carry no reason
-			e.takeOrder(goal)
+			if e.startingUp && len(e.early) < maxOrders {
+				e.early = append(e.early, goal)
+			} else {
+				e.takeOrder(goal)
+			}
 		},
 		Canceling: e.cancelled,
 	})

@@ -20,13 +20,13 @@ type left struct {
 }
 
 // placeFor returns the place that a main tree has or is to take, or nil.
-func (e *Executor) placeFor(main *mainTree) *bt.Place {
+func (e *Executor) placeFor(main *mainTree, of func(*bt.Tree) *bt.Place) *bt.Place {
 	switch {
 	case e.shown == main.Tree:
-		return main.Place()
+		return of(main.Tree)
 	case e.resets:
 	case e.shown != nil && e.shown.ID() == main.ID():
-		return e.shown.Place()
+		return of(e.shown)
 	case e.shown == nil && e.left.id == main.ID():
 		return e.left.place
 	}
@@ -39,7 +39,7 @@ func (e *Executor) handOn(tree *bt.Tree) {
 		e.left = left{e.shown.ID(), e.shown.Place()}
 		return
 	}
-	if place := e.placeFor(e.main); place != nil {
+	if place := e.placeFor(e.main, (*bt.Tree).Place); place != nil {
 		e.tellAfresh(tree.Root(), tree.Resume(place))
 	}
 	e.left, e.resets = left{}, false
@@ -53,14 +53,19 @@ func (e *Executor) tellAfresh(n *bt.Node, afresh []string) {
 
 // whatIsKept says what a main tree that has been loaded would make of the place.
 func (e *Executor) whatIsKept(main *mainTree) string {
-	place := e.placeFor(main)
-	if place == nil {
-		return main.ID() + " starts afresh"
+	afresh := []string{main.ID()}
+	if place := e.placeFor(main, (*bt.Tree).Place); place != nil {
+		afresh = main.WouldRestart(place)
 	}
-	if afresh := main.WouldRestart(place); len(afresh) > 0 {
-		return startsAfresh(afresh)
+	for _, o := range e.queue {
+		if o.place != nil && e.main != nil && e.main.digests[o.id] != main.digests[o.id] {
+			afresh = append(afresh, "an interrupted order for "+o.id+", where that tree has been edited")
+		}
 	}
-	return "nothing starts afresh"
+	if len(afresh) == 0 {
+		return "nothing starts afresh"
+	}
+	return startsAfresh(afresh)
 }
 
 func startsAfresh(list []string) string {

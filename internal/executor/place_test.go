@@ -2,6 +2,9 @@ package executor_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -73,7 +76,7 @@ func TestASleepGoesOnWithTheTimeThatItHadLeft(t *testing.T) {
 			interrupt(w.rig)
 			w.run(290 * time.Second)
 			assert.Empty(t, w.history())
-			w.run(21 * time.Second)
+			w.run(22 * time.Second)
 			assert.Equal(t, "a", w.history())
 		})
 	}
@@ -88,7 +91,7 @@ func TestAReloadSaysWhatStartsAfresh(t *testing.T) {
 	assert.Contains(t, w.log.String(), "starts afresh: Round")
 	w.begins("b")
 	_, answer = w.trigger("reset")
-	assert.Equal(t, "reloaded; Main starts afresh", answer)
+	assert.Equal(t, "reloaded; starts afresh: Main", answer)
 	w.begins("c")
 	assert.Equal(t, "a b x b x b c", w.history())
 }
@@ -107,6 +110,12 @@ func TestAStepIsOnlyDoneAtThePlaceThatItIsTiedTo(t *testing.T) {
 	}{
 		"a recharge":  {func(w *worker) { w.do("battery 0.1"); w.run(5 * time.Second); w.do("battery 0.95") }, "a b a b"},
 		"an operator": {func(w *worker) { driveAway(w); w.mustTrigger("resume") }, "a b a b"},
+		"a reload": {func(w *worker) {
+			w.mustTrigger("pause")
+			driveAway(w)
+			w.mustTrigger("reload")
+			w.mustTrigger("resume")
+		}, "a b b"},
 		"a pause":     {func(w *worker) { w.mustTrigger("pause"); driveAway(w); w.mustTrigger("resume") }, "a b b"},
 		"a power cut": {func(w *worker) { w.kill(); driveAway(w); w.start() }, "a b b"},
 	} {
@@ -146,6 +155,36 @@ func TestATiedStepMayMoveTheRobotItself(t *testing.T) {
 	w := newWorker(t, fmt.Sprintf(tiedToItsPlace, `<NavigateToGoal goal="4;0;0"/>`+step("a")), nil)
 	w.begins("a")
 	assert.Equal(t, simrobot.Counts{Accepted: 2, Succeeded: 2}, w.robot.Counts())
+	w.mustTrigger("pause")
+	w.mustTrigger("resume")
+	w.drives(3)
+	w.begins("a")
+	assert.InDelta(t, 4, w.robot.Pose().X, 0.01, "the steps start over, since the way back has undone one")
 	w.drives(3)
 	assert.NotContains(t, w.log.String(), "warning")
+}
+
+func TestAReloadAloneMakesSureOfATiedPlace(t *testing.T) {
+	w := newWorker(t, fmt.Sprintf(tiedToItsPlace, steps("a b")), nil)
+	w.begins("b")
+	w.mustTrigger("reload")
+	w.begins("b")
+	assert.Equal(t, 2, w.robot.Counts().Succeeded)
+	assert.Equal(t, "a b b", w.history())
+}
+
+func TestAReloadTakesTheEditsOfAListThatLieAhead(t *testing.T) {
+	for rows, want := range map[string]string{"a b d": "a b b d", "a d": "a b d", "a": "a b", "d b": "a b b c"} {
+		list := filepath.Join(t.TempDir(), "list.csv")
+		save := func(rows string) {
+			require.NoError(t, os.WriteFile(list, []byte(strings.ReplaceAll("name "+rows+" ", " ", "\n")), 0o644))
+		}
+		save("a b c")
+		w := newWorker(t, `<ForEach file="`+list+`" item="{row}">`+step("{row.name}")+`</ForEach>`, settings{"until": "done"})
+		w.begins("b")
+		save(rows)
+		w.mustTrigger("reload")
+		w.run(time.Minute)
+		assert.Equal(t, want, w.history(), rows)
+	}
 }

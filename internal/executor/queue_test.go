@@ -206,3 +206,10 @@ func TestOutputsCanBeGivenToTheNextOrder(t *testing.T) {
 	r.execute("Go", outputs[0].Text("value"))
 	r.drives(7.5)
 }
+
+func TestAnOrderThatComesDuringTheStartWaitsForIt(t *testing.T) {
+	w := newWorker(t, fmt.Sprintf(takesOrders, ""), nil)
+	w.kill()
+	w.launch()
+	require.Equal(t, "done", w.order("a", false, 0).outcome())
+}

@@ -39,7 +39,7 @@ func (e *Executor) currentState() *statefile.State {
 	} else if e.workDone {
 		return s
 	}
-	s.Place.Place = e.placeFor(e.main)
+	s.Place.Place = e.placeFor(e.main, (*bt.Tree).PlaceToSave)
 	for _, key := range slices.Sorted(maps.Keys(e.supplied)) {
 		s.Supplied = append(s.Supplied, bt.Key{Name: key, Value: script.ValueOf(e.supplied[key].value), Over: e.startDigest(key)})
 	}
@@ -65,7 +65,7 @@ func (e *Executor) wantMain(wanted bool) {
 func (o *order) stored() statefile.Order {
 	stored := statefile.Order{ID: o.goal.ID, Tree: o.id, KeepTicking: o.keepTicking, Queue: o.queue, Priority: o.priority, Admitted: o.admitted}
 	if stored.Place.Place = o.place; o == o.e.order {
-		stored.Place.Place = o.graft.Place()
+		stored.Place.Place = o.graft.PlaceToSave()
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.given)) {
 		stored.Given = append(stored.Given, bt.Key{Name: key, Value: script.ValueOf(o.given[key])})

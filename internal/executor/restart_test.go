@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/ros/rosmsg"
 )
 
 func TestAThousandKillsRepeatOnlyTheStepThatWasRunning(t *testing.T) {
@@ -165,9 +167,35 @@ func TestASlowDiskDelaysNoCancel(t *testing.T) {
 }
 
 func TestATreeThatWaitsWritesNothing(t *testing.T) {
-	w := newWorker(t, `<ReactiveFallback><CheckEmergency/><Schedule every="2h">`+threeSteps+`</Schedule></ReactiveFallback>`, settings{"state_file": "x"})
+	for _, idle := range []string{"", `<Sleep msec="200"/>`, `<Repeat num_cycles="-1"><Sleep msec="1300"/></Repeat>`} {
+		w := newWorker(t, `<ReactiveFallback><CheckEmergency/><Schedule every="2h">`+threeSteps+`</Schedule>`+idle+`</ReactiveFallback>`, settings{"state_file": "x"})
+		w.run(time.Minute)
+		before := w.disk.writes
+		w.run(2 * time.Minute)
+		assert.Equal(t, before, w.disk.writes, idle)
+	}
+}
+
+func TestAReloadDuringAnOrderIsSavedAtOnce(t *testing.T) {
+	w := newWorker(t, fmt.Sprintf(takesOrders, ""), settings{"state_file": "x"})
+	w.takes = 8 * time.Second
+	w.order("a", true, 0)
+	w.order("u", true, 1)
+	w.run(2 * time.Second)
+	require.NoError(t, os.WriteFile(w.params.Text("tree"), []byte(strings.Replace(workFile(fmt.Sprintf(takesOrders, "")), "{second}", "x", 1)), 0o644))
+	_, answer := w.trigger("reload")
+	assert.Contains(t, answer, "an interrupted order for Job, where that tree has been edited")
+	w.crash()
+	w.run(10 * time.Minute)
+	assert.Equal(t, "a1 u1 u1 x a1 x", w.history())
+}
+
+func TestAQueuedMessageThatFailsBlocksNoSequenceWithMemory(t *testing.T) {
+	w := newWorker(t, `<SequenceWithMemory><RosSubscribe topic="jobs" type="std_msgs/String" message.data="{job}" queue="true"/>`+
+		step("{job}")+`<ScriptCondition code="job != 'bad'"/></SequenceWithMemory>`, nil)
+	send := w.advertise("jobs", "std_msgs/msg/String")
+	send(rosmsg.Message{"data": "bad"})
+	send(rosmsg.Message{"data": "good"})
 	w.run(time.Minute)
-	before := w.disk.writes
-	w.run(time.Hour)
-	assert.Equal(t, before, w.disk.writes)
+	assert.Equal(t, "bad good", w.history())
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"bt_executor/internal/bt"
 	"bt_executor/internal/executor/statefile"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/rosactions/inputs"
@@ -16,7 +17,7 @@ const (
 	// saveGap is the least time between two saves that nothing waits for.
 	saveGap = 100 * time.Millisecond
 	// Keys are saved each second while they change, and timers every so many seconds.
-	timerSaves = 10
+	timerSaves = int(bt.TimerGrain / time.Second)
 )
 
 // saver keeps the state file up to date, from away from the loop. A nil saver saves nothing.

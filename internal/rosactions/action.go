@@ -165,6 +165,7 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, types *rosmsg.Registry, veto Veto)
 		g.mover = &mover{g, read, l.Draft("goal", typ.Goal)}
 	}
 	l.OnOpen(func(o *bt.Opening) {
+		g.confirms = g.ties != nil && !othersMove(g.node, g.ties)
 		g.request.Route = s.openRoute(o, name, typ.Name, habits)
 		if s.leaves.Keep(o, g); g.mover != nil {
 			s.course.Movers.Keep(o, g.mover)

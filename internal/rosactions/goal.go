@@ -42,6 +42,7 @@ type goalLeaf struct {
 	waitForGoal, replace      bool
 	resend                    resend
 	ties                      *bt.Node // the sequence whose later steps it ties to its goal, or nil
+	confirms                  bool     // none of those moves the robot, so they can go on once it is back
 
 	goal        *goals.Goal    // nil while none is wanted
 	sent        rosmsg.Message // what that goal says
@@ -84,7 +85,7 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	if g.feedbackErr != nil {
 		n.Abort(g.feedbackErr)
 	}
-	if g.ties != nil {
+	if g.confirms {
 		n.Confirms()
 	}
 	if g.refresh(); g.goal != nil && g.outdated && g.replace {

@@ -21,8 +21,8 @@ type Handover struct {
 func (s *Senders) NewHandover(old, tree *bt.Tree) *Handover {
 	h := &Handover{old: old, tree: tree, unedited: len(old.OwnNodes()) == len(tree.OwnNodes())}
 	for g := range s.leaves.All() {
-		// One that always sends its goal has nothing to hand over, and its goal may be a long path.
-		if g.resend != resendAlways && (old.Owns(g.node) || tree.Owns(g.node)) {
+		// One that always sends its goal has nothing to hand over, and its goal may be a long path. One that ties steps makes sure again.
+		if g.resend != resendAlways && g.ties == nil && (old.Owns(g.node) || tree.Owns(g.node)) {
 			h.leaves = append(h.leaves, g)
 		}
 	}

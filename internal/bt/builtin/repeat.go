@@ -81,4 +81,8 @@ func (r *repeater) within(limit int) bool { return r.rounds < limit || limit == 
 
 func (r *repeater) Halt(*bt.Node, string) { r.rounds = 0 }
 
-func (r *repeater) progress(m *bt.Memory) { m.Count("rounds", &r.rounds) }
+func (r *repeater) progress(m *bt.Memory) {
+	if limit, _ := r.limit.Get(); limit != -1 { // or a tree that only waits would keep changing its place
+		m.Count("rounds", &r.rounds)
+	}
+}

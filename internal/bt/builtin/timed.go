@@ -52,7 +52,7 @@ func (c *countdown) progress(m *bt.Memory) {
 	if msec := int(c.length / time.Millisecond); m.Running() {
 		m.Count("msec", &msec)
 		c.length = time.Duration(msec) * time.Millisecond
-		m.Timer("left", &c.timer)
+		m.Timer("left", &c.timer, c.length)
 	}
 }
 
@@ -86,9 +86,10 @@ func (d *delay) Tick(n *bt.Node) bt.Status {
 }
 
 func (d *delay) progress(m *bt.Memory) {
-	if d.countdown.progress(m); m.Running() {
+	if m.Running() {
 		m.Flag("waiting", &d.waiting)
 	}
+	d.countdown.progress(m)
 }
 
 func (d *delay) Explain(n *bt.Node) string {

@@ -53,8 +53,9 @@ type forEach struct {
 	givesWay             func() bool
 
 	place
-	shown bool // the keys hold the place
-	moved bool // on to another item, of which the nodes below have yet to be told
+	unchecked bool // the place is from an earlier tree, and the file may have been edited since
+	shown     bool // the keys hold the place
+	moved     bool // on to another item, of which the nodes below have yet to be told
 	// holder is the guard that the child last waited for, and hinderer one that has ended its run, and must let go before the next.
 	holder, hinderer *bt.Node
 }
@@ -76,6 +77,9 @@ func (f *forEach) Tick(n *bt.Node) bt.Status {
 		if f.resume(); !f.begun || f.moved {
 			n.Child().Reset() // it was to go on with another item
 		}
+	}
+	if f.begun && f.unchecked && f.takeEdits(n) == bt.Running {
+		return bt.Running
 	}
 	if !f.begun {
 		if status := f.begin(n); !f.begun {
@@ -156,7 +160,7 @@ func (f *forEach) begin(n *bt.Node) bt.Status {
 	}
 	if status == bt.Success {
 		p.begun, p.failed = true, noItems
-		f.place, f.shown, f.moved, f.hinderer = p, false, true, nil
+		f.place, f.shown, f.moved, f.hinderer, f.unchecked = p, false, true, nil, false
 	}
 	return status
 }
@@ -178,14 +182,32 @@ func (f *forEach) resume() {
 		return
 	}
 	list, err := f.readItems()
-	same := 0
-	for same <= f.next && same < min(list.Len(), f.list.Len()) && bind.Same(list.Item(same).Exact(), f.list.Item(same).Exact()) {
-		same++
-	}
+	same := f.sameSoFar(list)
 	f.moved = f.moved || same <= f.next
 	if f.list = list; err != nil || same < f.next {
 		f.place = place{}
 	}
+}
+
+// sameSoFar counts the items that another list begins with too, up to the one that is running.
+func (f *forEach) sameSoFar(list bt.List) (same int) {
+	for same <= f.next && same < min(list.Len(), f.list.Len()) && bind.Same(list.Item(same).Exact(), f.list.Item(same).Exact()) {
+		same++
+	}
+	return same
+}
+
+// takeEdits is for a round that an earlier tree began. It goes on with the file as it is now, if that has the finished rows as they were.
+func (f *forEach) takeEdits(n *bt.Node) bt.Status {
+	p, status := f.file.read(n)
+	f.unchecked = status == bt.Running
+	if same := f.sameSoFar(p.list); status == bt.Success && same >= f.next {
+		if f.list, f.lines = p.list, p.lines; same == f.next {
+			f.shown, f.moved = false, true
+			n.Child().Reset()
+		}
+	}
+	return status
 }
 
 func (f *forEach) show(n *bt.Node) {
@@ -249,6 +271,7 @@ func (f *forEach) progress(m *bt.Memory) {
 	m.Text("file", &f.source)
 	m.Value("lines", &lines)
 	f.lines, _ = lines.Any().([]int)
+	f.unchecked = f.file != nil && f.file.good == nil
 }
 
 func set(n *bt.Node, port *bt.Writer, v bt.Value) {
