@@ -1,6 +1,9 @@
 package bt
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // This file gives out a tree's place in its mission. resume.go takes it back.
 
@@ -75,7 +78,11 @@ func (n *Node) place(why purpose) *NodePlace {
 		p.Keys = board.Written()
 	}
 	// To go on with a run that has got nowhere is to start one, but for the pre-conditions.
-	if p.Memory == nil && p.Keys == nil && children == nil && !p.Status.Done() && (p.Status == Idle || n.element.Guards == nil) {
+	isUnderWay := func(child *NodePlace) bool { return child.Status != Idle }
+	if p.Status == Running && p.Memory == nil && n.element.Guards == nil && !slices.ContainsFunc(children, isUnderWay) {
+		p.Status = Idle
+	}
+	if p.Status == Idle && p.Memory == nil && p.Keys == nil && children == nil {
 		return nil
 	}
 	p.StartsOver = p.StartsOver || n.resumes == anew

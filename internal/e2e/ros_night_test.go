@@ -82,7 +82,10 @@ func TestROSANightOfOrders(t *testing.T) {
 	if !long {
 		t.Skip("SKIPPED without BT_STRESS=1: it takes 12 minutes for each build, RMW and controller")
 	}
-	inOffice(t, simrobot.Office(), stockTolerance, []string{"autostart:=false"}, func(t *testing.T, o *office) {
+	// The executor that is launched with Nav2 cannot be killed by itself, so it only looks on.
+	idle := filepath.Join(t.TempDir(), "idle.xml")
+	require.NoError(t, os.WriteFile(idle, []byte("<AlwaysSuccess/>"), 0o644))
+	inOffice(t, simrobot.Office(), stockTolerance, []string{"tree:=" + idle}, func(t *testing.T, o *office) {
 		h, c := o.base.h, serveChores(t, o.base)
 		for _, name := range []string{"inspection.xml", "stations.csv"} {
 			text, err := os.ReadFile(filepath.Join("../../config/examples", name))

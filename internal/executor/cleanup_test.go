@@ -248,3 +248,11 @@ func TestAServiceGuardsAnOrderToo(t *testing.T) {
 	free = false
 	r.staysStill(5 * time.Second)
 }
+
+func TestAnOrderKeepsATreeThatWasReplacedBeforeItWasEverTicked(t *testing.T) {
+	w := newWorker(t, fmt.Sprintf(takesOrders, tryThen(`<Sleep msec="99000"/>`, `<Sleep msec="5000"/>`)), nil)
+	w.mustTrigger("reload")
+	a, b := w.order("a", true, 0), w.order("b", false, 1)
+	w.mustTrigger("reload")
+	assert.Equal(t, []string{"done", "done"}, []string{b.outcome(), a.outcome()})
+}

@@ -136,7 +136,7 @@ func (e *Executor) resume(answer func(string, error)) {
 	switch {
 	case !e.active:
 		answer("", fmt.Errorf("the node is %s; activate it with ros2 lifecycle", e.state))
-	case !held && (e.state == Running || e.state == Starting || len(e.orders()) > 0):
+	case !held && (e.state == Running || e.state == Starting || len(e.coming) > 0):
 		answer("already running", nil)
 	case !held && e.document.MainTree() == "":
 		answer("", errors.New("the file has no main tree; name one in main_tree, or use ~/execute_tree"))

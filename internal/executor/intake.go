@@ -44,7 +44,7 @@ func (e *Executor) takeOrder(goal *ros.ServerGoal) {
 		o.id = cmp.Or(o.id, e.document.MainTree())
 		e.bring(o)
 		e.dropRival(o)
-		e.saver.save(nil)
+		e.saver.save(goal.Accept) // so that a restart knows every order that was accepted
 	}
 }
 
@@ -175,7 +175,7 @@ func (o *order) begin() error {
 			why = o.id + " goes on"
 		}
 		e.order, o.admitted, o.begun, o.interrupted = o, true, false, nil
-		e.wantMain(e.mainWanted && e.main.hasSlot())
+		e.wantMain((e.mainWanted || e.mainFaulted) && e.main.hasSlot())
 		e.mend()
 		// It does not end a turn that began after it came.
 		if isNew && !o.queue && o.given[goalKey] != nil && e.operator.LeftTo() == o.leftTo {

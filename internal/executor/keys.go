@@ -125,6 +125,7 @@ func (e *Executor) Supply(key string, value any) {
 	}
 	if e.order != nil {
 		trees = append(trees, e.order.graft)
+		delete(e.order.given, key) // or that would win when it goes on after an interruption
 	}
 	for _, tree := range trees {
 		e.write(tree, key, value)

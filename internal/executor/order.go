@@ -43,7 +43,6 @@ func (e *Executor) serveOrders() error {
 	server, err := e.node.ServeAction("~/execute_tree", "bt_executor/action/ExecuteTree", ros.ActionHandler{
 		Now: e.clock.ROS,
 		Goal: func(goal *ros.ServerGoal) {
-			goal.Accept() // even a bad one, since a rejection can carry no reason
 			if e.startingUp && len(e.early) < maxOrders {
 				e.early = append(e.early, goal)
 			} else {
@@ -87,13 +86,10 @@ func (*order) Halt(*bt.Node, string) {}
 
 // hold returns a bt_executor/Activity that says what keeps the order from its work, or nil.
 func (o *order) hold() rosmsg.Message {
-	activity := func(name, why string) rosmsg.Message {
-		return rosmsg.Message{"name": name, "waiting_for": "the order is held: " + why}
-	}
 	n := o.graft.Root()
 	switch {
 	case o.e.state != Running:
-		return activity(string(o.e.state), o.e.stateReason)
+		return heldBy(string(o.e.state), o.e.stateReason)
 	case !n.Visited():
 		n = o.host.Root()
 	case o.host.Holder() != nil:
@@ -102,5 +98,9 @@ func (o *order) hold() rosmsg.Message {
 		return nil
 	}
 	cause := n.Cause()
-	return activity(cause.Name(), cause.Account())
+	return heldBy(cause.Name(), cause.Account())
+}
+
+func heldBy(name, why string) rosmsg.Message {
+	return rosmsg.Message{"name": name, "waiting_for": "the order is held: " + why}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
@@ -36,54 +37,82 @@ func (o *order) setback() Outcome {
 	return Refused
 }
 
+// resultKept is how long the state file keeps an order's end after its caller has been told, in case that was lost in a crash.
+const resultKept = 10 * time.Second
+
+// ending is how an order has ended.
+type ending struct {
+	goal    *ros.ServerGoal
+	outcome Outcome
+	reason  string
+	keys    []bt.Key // that its tree wrote
+}
+
 // end halts an order if it runs, and then wants a call of proceed. Its caller gets the result once
 // the tree's clean-ups and goals have ended, and a restart would not run it again.
 func (e *Executor) end(o *order, outcome Outcome, reason string) {
 	o.over = true
 	e.queue = slices.DeleteFunc(e.queue, func(other *order) bool { return other == o })
-	e.unanswered++
-	switch {
+	end := e.noteEnd(ending{goal: o.goal, outcome: outcome, reason: reason})
+	answer := func(unsettled error) { e.answer(end, unsettled) }
+	if o.place != nil {
+		end.keys = o.place.Keys
+	}
+	switch graft := o.graft; {
 	case o == e.order:
-		graft := o.graft
 		e.interrupt(graft.Root(), reason)
 		e.retire(o)
-		e.awaitEnd(graft, func(err error) { o.answer(outcome, reason, graft.Blackboard().Written(), err) })
+		end.keys = graft.Blackboard().Written()
+		e.awaitEnd(graft, func(err error) {
+			end.keys = graft.Blackboard().Written()
+			answer(err)
+		})
 	case o.interrupted != nil:
-		e.awaitEnd(o.interrupted, func(err error) { o.answer(outcome, reason, o.place.Keys, err) })
+		e.awaitEnd(o.interrupted, answer)
 	case o.place != nil:
-		e.awaitGoals(e.stopDeadline(), func(err error) { o.answer(outcome, reason, o.place.Keys, err) })
+		e.awaitGoals(e.stopDeadline(), answer)
 	default:
-		o.answer(outcome, reason, nil, nil)
+		answer(nil)
 	}
 	e.ordersChanged()
 }
 
+func (e *Executor) noteEnd(end ending) *ending {
+	if e.unanswered++; e.saver != nil {
+		e.ended = append(e.ended[max(0, len(e.ended)+1-maxOrders):], &end)
+	}
+	return &end
+}
+
 // answer takes the error of goals that did not end.
-func (o *order) answer(outcome Outcome, reason string, keys []bt.Key, unsettled error) {
-	e, state := o.e, ros.GoalAborted
+func (e *Executor) answer(end *ending, unsettled error) {
+	state := ros.GoalAborted
 	switch {
 	case unsettled != nil:
-		outcome, reason = Failed, reason+"; "+unsettled.Error()
-	case outcome == Done:
+		end.outcome, end.reason = Failed, end.reason+"; "+unsettled.Error()
+	case end.outcome == Done:
 		state = ros.GoalSucceeded
-	case o.goal.State() == ros.GoalCanceling:
-		outcome, state = Cancelled, ros.GoalCanceled
+	case end.outcome == Cancelled || end.goal.State() == ros.GoalCanceling:
+		end.outcome, state = Cancelled, ros.GoalCanceled
 	}
 	var outputs []rosmsg.Message
 	var tooLong []string
 	finish := func() {
-		e.saver.save(func() {
-			if e.unanswered--; tooLong != nil {
-				reason += "; too long for the outputs: " + strings.Join(tooLong, ", ")
-			}
-			o.goal.Finish(state, rosmsg.Message{"success": outcome == Done, "reason": reason, "outcome": string(outcome), "outputs": outputs})
-		})
+		reason := end.reason
+		if e.unanswered--; tooLong != nil {
+			reason += "; too long for the outputs: " + strings.Join(tooLong, ", ")
+		}
+		end.goal.Accept() // also one that is refused, since a rejection can carry no reason
+		end.goal.Finish(state, rosmsg.Message{"success": end.outcome == Done, "reason": reason, "outcome": string(end.outcome), "outputs": outputs})
+		if e.saver != nil {
+			e.node.Loop.After(resultKept, func() { e.ended = slices.DeleteFunc(e.ended, func(other *ending) bool { return other == end }) })
+		}
 	}
-	if len(keys) == 0 {
-		finish()
-		return
+	if keys := end.keys; len(keys) > 0 {
+		e.node.Loop.Aside(func() { outputs, tooLong = outputsOf(keys) }, func() { e.saver.save(finish) })
+	} else {
+		e.saver.save(finish)
 	}
-	e.node.Loop.Aside(func() { outputs, tooLong = outputsOf(keys) }, finish)
 }
 
 // outputsOf returns a bt_executor/Entry for each key, as text that a port reads back, while they fit a literal's limit together.

@@ -18,6 +18,8 @@ const (
 	maxFedBack = 10
 )
 
+const cancelledReason = "the ~/execute_tree goal was cancelled"
+
 // errWaits is for an order that has been checked, and whose turn has not come.
 var errWaits = errors.New("it waits for its turn")
 
@@ -120,10 +122,9 @@ func (e *Executor) cancelled(goal *ros.ServerGoal) {
 }
 
 func (e *Executor) cancel(o *order) {
-	const why = "the ~/execute_tree goal was cancelled"
 	ran := o == e.order
-	if e.end(o, Cancelled, why); ran || e.order == nil {
-		e.proceed(why)
+	if e.end(o, Cancelled, cancelledReason); ran || e.order == nil {
+		e.proceed(cancelledReason)
 	}
 }
 

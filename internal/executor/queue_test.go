@@ -213,3 +213,35 @@ func TestAnOrderThatComesDuringTheStartWaitsForIt(t *testing.T) {
 	w.launch()
 	require.Equal(t, "done", w.order("a", false, 0).outcome())
 }
+
+func TestAnOrdersErrorLeavesTheMainTreeItsWork(t *testing.T) {
+	r := guardedRig(t, `<Orders/>`+work)
+	assert.Equal(t, "failed", r.execute("Broken", "").outcome())
+	r.drives(50)
+}
+
+func TestAQueueThatAGuardsErrorHoldsGoesOnWithResume(t *testing.T) {
+	w := newWorker(t, `<ReactiveFallback><ScriptCondition code="broken ? missing > 9 : false"/><Orders/>`+step("main")+`</ReactiveFallback>`, settings{"blackboard.broken": false})
+	w.begins("main")
+	a, b := w.order("a", true, 0), w.order("b", true, 0)
+	require.NoError(t, w.params.Put("blackboard.broken", true))
+	assert.Equal(t, "failed", a.outcome())
+	w.run(time.Minute)
+	assert.Contains(t, b.heldBy(), "ScriptCondition")
+	require.NoError(t, w.params.Put("blackboard.broken", false))
+	w.mustTrigger("resume")
+	assert.Equal(t, "done", b.outcome())
+	w.begins("main")
+}
+
+func TestAnInterruptedOrderKeepsTheGoalThatItWasGivenSince(t *testing.T) {
+	r := newRig(t, settings{"run_main_tree": false, "tree": treeFile(t, `<root BTCPP_format="4">
+		<BehaviorTree ID="Go"><NavigateToGoal/></BehaviorTree><BehaviorTree ID="Wait"><Sleep msec="500"/></BehaviorTree></root>`)}, simrobot.Options{})
+	r.executeWith("Go", "goal", "50;0;0")
+	require.NoError(t, r.params.Put("blackboard.goal", "-70;0;0"))
+	r.drives(-70)
+	urgent := r.client("/bt_executor/execute_tree", "bt_executor/action/ExecuteTree")
+	urgent.send(rosmsg.Message{"tree": "Wait", "priority": int32(1)})
+	require.Equal(t, "done", urgent.outcome())
+	r.drives(-70)
+}

@@ -85,8 +85,11 @@ func (r *reporter) feedBack(all bool) {
 	}
 	r.admitted = admitted
 	e.jobs.Add(loop.Each(admitted, func(o *order) {
-		if ahead := slices.Index(e.admitted(), o); ahead > 0 {
+		if ahead := slices.Index(e.admitted(), o); ahead > 0 || ahead == 0 && o != e.order && e.state != Running {
 			waits := rosmsg.Message{"name": e.admitted()[0].id, "waiting_for": "the order waits for its turn"}
+			if ahead == 0 {
+				waits = heldBy(string(e.state), e.stateReason)
+			}
 			e.warn(o.goal.Feedback(rosmsg.Message{"running": []rosmsg.Message{waits}, "ahead": uint32(ahead), "orders": listed}))
 		}
 	}))

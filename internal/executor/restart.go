@@ -22,19 +22,35 @@ type restart struct {
 	work     string           // see statefile.State
 	atStart  map[string]any   // the blackboard parameters
 	setAside string           // why the file was
+	ended    []*ending        // the orders that have, lately
 	workDone bool             // under until=done
 }
 
-// currentState returns nil if a start has nothing to go on with.
+// currentState returns nil if a start has nothing to go on with. It needs a main tree, or the state that was found.
 func (e *Executor) currentState() *statefile.State {
-	s := &statefile.State{Node: e.node.Identity().FullName(), Main: e.main.ID(), Work: e.work}
-	s.Trees = map[string]statefile.Digest{s.Main: e.main.digests[s.Main]}
+	var orders []statefile.Order
+	var ended []statefile.Ended
 	for _, o := range e.orders() {
-		if o.goal.State() != ros.GoalCanceling {
-			s.Orders, s.Trees[o.id] = append(s.Orders, o.stored()), e.main.digests[o.id]
+		if o.goal.State() == ros.GoalCanceling {
+			ended = append(ended, statefile.Ended{ID: o.goal.ID, Outcome: string(Cancelled), Reason: cancelledReason})
+		} else {
+			orders = append(orders, o.stored())
 		}
 	}
-	if e.workDone && s.Orders == nil {
+	for _, end := range e.ended {
+		ended = append(ended, statefile.Ended{ID: end.goal.ID, Outcome: string(end.outcome), Reason: end.reason, Keys: end.keys})
+	}
+	if e.main == nil {
+		s := *e.found
+		s.Orders, s.Ended = orders, ended
+		return &s
+	}
+	s := &statefile.State{Node: e.node.Identity().FullName(), Main: e.main.ID(), Work: e.work, Orders: orders, Ended: ended}
+	s.Trees = map[string]statefile.Digest{s.Main: e.main.digests[s.Main]}
+	for _, o := range orders {
+		s.Trees[o.Tree] = e.main.digests[o.Tree]
+	}
+	if e.workDone && orders == nil {
 		return nil
 	} else if e.workDone {
 		return s
@@ -87,6 +103,9 @@ func (e *Executor) readState(file statefile.File, server *ros.ActionServer) erro
 	}
 	if e.found.Node != e.node.Identity().FullName() {
 		return e.setStateAside("it is that of the node " + e.found.Node)
+	}
+	for _, stored := range e.found.Ended {
+		e.answer(e.noteEnd(ending{server.Restore(stored.ID, nil), Outcome(stored.Outcome), stored.Reason, stored.Keys}), nil)
 	}
 	for _, stored := range e.found.Orders {
 		o := &order{

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 )
 
@@ -198,4 +199,33 @@ func TestAQueuedMessageThatFailsBlocksNoSequenceWithMemory(t *testing.T) {
 	send(rosmsg.Message{"data": "good"})
 	w.run(time.Minute)
 	assert.Equal(t, "bad good", w.history())
+}
+
+func TestAnOrderThatIsCancelledBeforeTheTreeIsLoadedStaysSo(t *testing.T) {
+	w := newWorker(t, fmt.Sprintf(takesOrders, ""), settings{"state_file": "x"})
+	a, b := w.order("a", true, 0), w.order("b", true, 0)
+	w.settings["autostart"] = false
+	w.crash()
+	a.askForResult()
+	a.cancel()
+	assert.Equal(t, "cancelled", a.outcome())
+	w.settings["autostart"] = true
+	w.crash()
+	b.askForResult()
+	assert.Equal(t, "done", b.outcome())
+	assert.Equal(t, "a1 b1 b2", w.history())
+}
+
+func TestAResultThatACrashHasLostCanBeAskedForAgain(t *testing.T) {
+	w := newWorker(t, fmt.Sprintf(takesOrders, ""), settings{"state_file": "x"})
+	a := w.order("a", true, 0)
+	require.Equal(t, "done", a.outcome())
+	want := a.result
+	w.crash()
+	a.state = ros.GoalUnknown
+	a.askForResult()
+	w.await(a)
+	assert.Equal(t, want, a.result)
+	w.run(time.Minute)
+	assert.NotContains(t, string(w.disk.Data), a.id.String())
 }

@@ -149,7 +149,7 @@ func (e *Executor) show(tree *bt.Tree, graft *bt.Graft, why string) (shown bool)
 		e.monitor.SetTree(tree)
 	}
 	for _, s := range e.spent {
-		if e.close(s.graft); s.host != e.main {
+		if e.close(s.graft); s.host != e.main && s.host != e.host() {
 			e.close(s.host)
 		}
 	}

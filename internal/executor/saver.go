@@ -104,11 +104,13 @@ func (s *saver) begin() {
 		}
 	}
 	s.due, s.began, s.waiting = time.Time{}, e.node.Loop.Now(), nil
-	if e.main == nil { // the file is for the next tree that is loaded
+	if e.main == nil && e.found == nil { // the file is for the next tree that is loaded
 		release()
 		return
 	}
-	s.writing, s.progress, s.changes = true, e.shown.Progress(), e.shown.Changes()
+	if s.writing = true; e.shown != nil {
+		s.progress, s.changes = e.shown.Progress(), e.shown.Changes()
+	}
 	patience := e.node.Loop.After(savePatience, func() {
 		s.late, waiting, s.waiting = true, append(waiting, s.waiting...), nil
 		s.report(fmt.Errorf("a write has taken over %v", savePatience))

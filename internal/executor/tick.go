@@ -94,13 +94,18 @@ func (e *Executor) finish(state State, why string, failure error) {
 func (e *Executor) fail(fault error) {
 	e.log.Error(fault.Error())
 	e.monitor.Faulted("the tree met an error: " + fault.Error())
-	e.fault = fault.Error()
 	o, host := e.order, e.host()
+	if where, ok := errors.AsType[*bt.Error](fault); ok && o != nil && e.mainWanted && where.Node != nil && o.graft.Owns(where.Node) {
+		e.end(o, Failed, fault.Error()) // which is no reason to give up the main tree's own work
+		e.proceed(fault.Error())
+		return
+	}
+	e.fault = fault.Error()
 	if o == nil && e.mainWanted && e.untilDone() {
 		e.finish(Faulted, e.fault, fault)
 		return
 	}
-	e.mainFaulted, e.broken = o == nil && (e.mainWanted || e.mainFaulted), nil
+	e.mainFaulted, e.broken = e.mainWanted || o == nil && e.mainFaulted, nil
 	if branch := host.faultyBranch(fault); host == e.main && (o == nil || host.above[branch]) {
 		e.broken = branch
 	}

@@ -95,6 +95,7 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	case g.goal == nil:
 		return g.send(n)
 	case g.goal.Outcome() == ledger.Pending:
+		g.goal.Node = n.UID() // which a graft may have changed before the goal is sent
 		return g.obeyVeto(n)
 	}
 	return g.conclude(n)

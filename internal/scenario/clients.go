@@ -28,6 +28,10 @@ type errand struct {
 }
 
 func (r *run) sendErrand(c command, try func(*process) bool) {
+	if r.process.finished && !r.process.ending {
+		r.complain(c.Line, r.now(), "%s comes too late: under until: done, the executor has exited with its tree", c.verb)
+		return
+	}
 	r.process.errands = append(r.process.errands, errand{c, try})
 	r.runErrands(r.process)
 }

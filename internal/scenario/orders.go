@@ -21,9 +21,8 @@ const orderType = "bt_executor/action/ExecuteTree"
 
 // dispatcher is what the scenario knows of its orders.
 type dispatcher struct {
-	orders []*sentOrder
-	// mayBeRefused names those of which an expectation says so.
-	mayBeRefused []string
+	orders       []*sentOrder
+	mayBeRefused []allowance
 	watchesQueue bool
 	queue        []string // names, as ~/status last had them
 }
@@ -139,7 +138,10 @@ func (r *run) orderEnded(o *sentOrder, result rosmsg.Message) {
 	outcome, reason := result.Text("outcome"), result.Text("reason")
 	r.happen(happening{kind: kindOrder, name: o.name, message: result, reason: reason})
 	r.notef("the order %s has ended as %s: %s", o.name, outcome, reason)
-	if outcome == outcomeRefused && !slices.Contains(r.mayBeRefused, o.name) {
+	allows := func(a allowance) bool {
+		return slices.Contains(a.names, o.name) && a.from <= r.now() && r.now() <= a.to
+	}
+	if outcome == outcomeRefused && !slices.ContainsFunc(r.mayBeRefused, allows) {
 		r.complain(o.line, o.at, "the order %s was refused: %s", o.name, reason)
 	}
 }

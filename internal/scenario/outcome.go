@@ -23,6 +23,12 @@ const (
 
 var outcomes = []string{"done", "failed", outcomeCancelled, "displaced", outcomeRefused, outcomeLost, nameAny}
 
+// allowance is an expectation that some orders are refused.
+type allowance struct {
+	names []string
+	span
+}
+
 // ordersBefore returns, by name, the orders that are sent before a window's end.
 func (r *run) ordersBefore(window span) map[string][]*order {
 	orders := map[string][]*order{}
@@ -55,7 +61,9 @@ func (r *run) aimAtOrders(p *pattern, keys record, window span) {
 	case nameAny:
 		p.outcome = ""
 	case outcomeRefused:
-		r.mayBeRefused = append(r.mayBeRefused, p.names...)
+		if count := keys["count"]; !keys.Has("count") || count.Value.Value != "0" {
+			r.mayBeRefused = append(r.mayBeRefused, allowance{p.names, window})
+		}
 	case outcomeCancelled:
 		r.needCause(e, window, "cancels it", func(c command) bool { return c.verb == verbCancelOrder && slices.Contains(p.names, c.Value.Value) })
 	case outcomeLost:

@@ -31,7 +31,7 @@ func (p *pattern) about(h happening) bool {
 
 // differ says how the details of h differ from the pattern's, or returns "".
 func (p *pattern) differ(h happening) string {
-	if p.outcome != "" && p.outcome != h.message.Text("outcome") {
+	if p.kind == kindOrder && p.outcome != h.message.Text("outcome") && (p.outcome != "" || h.message.Text("outcome") == outcomeLost) {
 		return fmt.Sprintf("the outcome %s: %s", h.message.Text("outcome"), h.reason)
 	}
 	if differs := p.differInOutputs(h.message); differs != "" {

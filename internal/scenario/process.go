@@ -43,6 +43,7 @@ type process struct {
 	players  map[*bt.Node]*player
 
 	ready, ending, exited bool
+	finished              bool   // under until: done. It is kept, so that its last state can be looked at
 	successor             func() // starts once it has exited
 }
 
@@ -121,7 +122,8 @@ func (r *run) start(p *process) (err error) {
 func (r *run) options(p *process) executor.Options {
 	opts := executor.Options{
 		Params: p.params, Random: r.goalIDs,
-		OnEntry: func(e story.Entry) { r.hear(p, e) },
+		Finished: func(error) { p.finished = true },
+		OnEntry:  func(e story.Entry) { r.hear(p, e) },
 		Leaves: func(registry *bt.Registry) error {
 			r.equip(p, registry)
 			return nil

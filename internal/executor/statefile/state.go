@@ -41,6 +41,15 @@ type State struct {
 	Supplied Keys    `json:"supplied,omitempty"`
 	Place    Place   `json:"place"`
 	Orders   []Order `json:"orders,omitempty"` // in the order in which they are to run
+	Ended    []Ended `json:"ended,omitempty"`
+}
+
+// Ended is an order whose caller may not have heard of its end.
+type Ended struct {
+	ID      uuid.UUID `json:"id"`
+	Outcome string    `json:"outcome"`
+	Reason  string    `json:"reason"`
+	Keys    Keys      `json:"keys,omitempty"`
 }
 
 // Order is a goal of ~/execute_tree that has not ended.
