@@ -1,5 +1,7 @@
 package bt
 
+import "slices"
+
 // This file keeps a tree from getting ahead of its saved place.
 
 // Progress grows whenever a run of several ticks ends or is halted, and at each [Node.Progressed].
@@ -30,12 +32,28 @@ func (t *Tree) Saved(s Saving) { t.savedThrough = max(t.savedThrough, s.through)
 func (t *Tree) SaveAwaited() bool { return t.saveAwaited > t.tickBegan }
 
 // AwaitsSave is asked by a leaf that is about to send something, and will then be Running. If the answer is yes it only
-// returns Running, and is ticked when the saved place has it running. So a restart repeats no step before it. A clean-up never waits.
+// returns Running, and is ticked when the saved place has it running. So a restart repeats no step before it. A clean-up never waits,
+// nor does the first thing that a guard leads to.
 func (n *Node) AwaitsSave() bool {
 	t := n.tree
-	if !t.saves || n.last == Running && n.began <= t.savedThrough || n.InCleanUp() {
+	if !t.saves || n.last == Running && n.began <= t.savedThrough || n.InCleanUp() || n.answersGuard() {
 		return false
 	}
 	t.saveAwaited = n.ticked
 	return true
+}
+
+// answersGuard reports whether n comes after a guard in a sequence, with nothing between them that takes time.
+func (n *Node) answersGuard() bool {
+	for ; n.parent != nil && !n.parent.element.Spec.Loops(); n = n.parent {
+		if !n.parent.element.Spec.Sequence {
+			continue
+		}
+		for _, earlier := range slices.Backward(n.parent.children[:n.index]) {
+			if earlier.element.Spec.Guard || earlier.Has(lasts) {
+				return earlier.element.Spec.Guard
+			}
+		}
+	}
+	return false
 }

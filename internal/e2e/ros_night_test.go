@@ -96,12 +96,12 @@ func TestROSANightOfOrders(t *testing.T) {
 		launch := func() *process {
 			return h.executor("-r", "__node:=night", "-p", "tree:=inspection.xml", "-p", "state_file:=state.json")
 		}
-		command := func(args ...string) *process { return start(t, h.command(h.program, append(args, "--node", node)...)) }
+		command := func(args ...string) *process { return start(t, h.command(h.program, args...)) }
 		deliver := func(from, to string, flags ...string) *process {
 			key := func(name, place string) string {
 				return fmt.Sprintf("%s=%v;%v;0", name, landmarks[place].X, landmarks[place].Y)
 			}
-			return command(append([]string{"run", "Deliver", key("from", from), key("to", to), "--queue"}, flags...)...)
+			return command(append([]string{"run", "Deliver", key("from", from), key("to", to), "--queue", "--node", node}, flags...)...)
 		}
 		executor, began := launch(), time.Now()
 		kill := func() {
@@ -125,10 +125,10 @@ func TestROSANightOfOrders(t *testing.T) {
 		o.awaitStill(time.Second)
 		c.setCharge(0.95)
 		c.await(t, "the way back", func() bool { return c.state.X > 2 })
-		assert.Zero(t, command("pause").exitCode())
+		assert.Zero(t, command("pause", node).exitCode())
 		o.awaitStill(time.Second)
-		assert.Zero(t, command("reload").exitCode())
-		assert.Zero(t, command("resume").exitCode())
+		assert.Zero(t, command("reload", node).exitCode())
+		assert.Zero(t, command("resume", node).exitCode())
 		c.begins(t, "take_photo@Rack")
 		kill()
 		for _, order := range []*process{first, second, urgent} {

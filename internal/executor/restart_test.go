@@ -158,13 +158,14 @@ func TestTheMissionGoesOnWithoutItsDisk(t *testing.T) {
 	}
 }
 
-func TestASlowDiskDelaysNoCancel(t *testing.T) {
-	w := newWorker(t, fmt.Sprintf(takesOrders, work), settings{"state_file": "x"})
+func TestASlowDiskDelaysNoReaction(t *testing.T) {
+	w := newWorker(t, `<ReactiveFallback><Sequence><CheckEmergency/><ExecuteEmergencyProtocol/>`+step("brake")+`</Sequence>`+work+`</ReactiveFallback>`, settings{"state_file": "x"})
 	w.drives(50)
 	w.process.asideTakes = time.Hour
 	w.robot.SetEmergency(true)
 	w.run(200 * time.Millisecond)
 	assert.Equal(t, 1, w.robot.Counts().Cancelled)
+	assert.Equal(t, "brake", w.history())
 }
 
 func TestATreeThatWaitsWritesNothing(t *testing.T) {

@@ -50,16 +50,23 @@ func TestCommandsAndTheirExpectationsFailWhenTheyShould(t *testing.T) {
 		"{at: 1s, " + arrives + deliver + ", expect: {order: a, outcome: done, outputs: {parcels: 4}}}": `had {parcels} "3", not 4`,
 
 		// Nothing that a step asks for is dropped silently.
-		"{at: 1s, reload: {tree: depot_edited.xml, refused: true}, expect: {ticked: root}}":                         "expected ~/reload to be refused",
-		"{at: 1s, reload: {tree: depot_broken.xml, refused: true}}, {at: 2s, reset: true, expect: {ticked: root}}":  "~/reset was refused: nothing was changed",
-		"{at: 0s, servers: {navigate_to_pose: {cancels: ignore}}}, {at: 500ms, pause: true, expect: {cancel: any}}": "~/pause was refused: the robot may still be moving",
-		"{at: 1s, order: Deliver, expect: {ticked: root}}":                                                          "the order Deliver was refused: Deliver needs",
-		"{at: 1s, " + arrives + deliver + "}, {at: 4s, cancel_order: a, expect: {ticked: root}}":                    "cannot be cancelled, since it has ended",
-		"{at: 1s, pause: true}, {at: 2s, cancel_goal: navigate_to_pose, expect: {no_goal: any}}":                    "since none is running",
-		"{at: 1s, servers: {navigate_to_pose: absent}, send_goal: {navigate_to_pose: {}}, expect: {ticked: root}}":  "which is not there",
+		"{at: 1s, reload: {tree: depot_edited.xml, refused: true}, expect: {ticked: root}}":                                "expected ~/reload to be refused",
+		"{at: 1s, reload: {tree: depot_broken.xml, refused: true}}, {at: 2s, reset: true, expect: {ticked: root}}":         "~/reset was refused: nothing was changed",
+		"{at: 0s, servers: {navigate_to_pose: {cancels: ignore}}}, {at: 500ms, pause: true, expect: {cancel: any}}":        "~/pause was refused: the robot may still be moving",
+		"{at: 1s, expect: {ticked: root}, order: Deliver}, {at: 2s, expect: {order: Deliver, outcome: refused, count: 0}}": "the order Deliver was refused",
+		"{at: 1s, " + deliver + "}, {at: 2s, kill: true}, {at: 3s, restart: true, expect: {order: a, outcome: any}}":       "had the outcome lost",
+		"{at: 1s, order: Deliver, expect: {ticked: root}}":                                                                 "the order Deliver was refused: Deliver needs",
+		"{at: 1s, " + arrives + deliver + "}, {at: 4s, cancel_order: a, expect: {ticked: root}}":                           "cannot be cancelled, since it has ended",
+		"{at: 1s, pause: true}, {at: 2s, cancel_goal: navigate_to_pose, expect: {no_goal: any}}":                           "since none is running",
+		"{at: 1s, servers: {navigate_to_pose: absent}, send_goal: {navigate_to_pose: {}}, expect: {ticked: root}}":         "which is not there",
 	} {
 		t.Run(steps, func(t *testing.T) { assertFails(t, loadDepot(t, "steps: ["+steps+"]").Run(), 8, want) })
 	}
+}
+
+func TestACommandAfterTheEndOfARunFails(t *testing.T) {
+	s := loadDepot(t, "parameters: {until: done}\nsteps: [{at: 0s, servers: {navigate_to_pose: {abort_after: 10ms}}}, {at: 4s, pause: true, expect: {no_goal: any}}]")
+	assertFails(t, s.Run(), 9, "pause comes too late")
 }
 
 func TestMistakesInCommands(t *testing.T) {
