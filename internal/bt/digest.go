@@ -3,7 +3,6 @@ package bt
 import (
 	"encoding/binary"
 	"hash/fnv"
-	"io"
 )
 
 // Digest tells whether something is still the same. It is stored, so how it is made must not change.
@@ -15,7 +14,7 @@ func digest(seed Digest, texts ...string) Digest {
 	binary.LittleEndian.PutUint64(number[:], uint64(seed))
 	h.Write(number[:])
 	for _, text := range texts {
-		_, _ = io.WriteString(h, text)
+		h.Write([]byte(text))
 		h.Write([]byte{0})
 	}
 	return Digest(h.Sum64())

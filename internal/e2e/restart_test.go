@@ -47,7 +47,7 @@ func TestKillsRepeatOnlyTheStepThatWasRunning(t *testing.T) {
 		before := len(steps())
 		p := w.executor("-p", "tree:=tree.xml", "-p", "state_file:=state/mission.json", "-p", "blackboard.n:=0", "-p", "record:=false")
 		if i%10 != 3 { // the others are killed as they start
-			until(t, "a step", func() bool { return len(steps()) > before })
+			until(t, "a whole step", func() bool { return len(steps()) > before+1 })
 		}
 		time.Sleep(time.Duration(random.Int64N(int64(100 * time.Millisecond))))
 		p.signal(syscall.SIGKILL)
