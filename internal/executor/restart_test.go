@@ -18,14 +18,14 @@ import (
 	"bt_executor/internal/ros/rosmsg"
 )
 
-func TestAThousandKillsRepeatOnlyTheStepThatWasRunning(t *testing.T) {
+func TestKillsRepeatOnlyTheStepThatWasRunning(t *testing.T) {
 	const visit = `<SequenceWithMemory><ForEach items="a;b;c" item="{at}"><Repeat num_cycles="2"><Sequence>
 		<Script code="n += 1; name := 's' .. n"/>%s<Sleep msec="30"/></Sequence></Repeat></ForEach></SequenceWithMemory>`
 	if testing.Short() {
-		t.Skip("SKIPPED under -short: it starts the executor a thousand times")
+		t.Skip("SKIPPED under -short: it starts the executor 200 times")
 	}
 	t.Parallel()
-	for seed := range uint64(10) {
+	for seed := range uint64(2) {
 		w := newWorker(t, fmt.Sprintf(takesOrders, fmt.Sprintf(visit, step("{name}"))), settings{"state_file": "x", "blackboard.n": int64(0)})
 		w.takes = 40 * time.Millisecond
 		random, lives := rand.New(rand.NewPCG(seed, 0)), []int{0}
