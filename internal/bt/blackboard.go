@@ -136,7 +136,10 @@ func (b *Blackboard) Entries() []Entry {
 // It returns an error for each key that has another type already.
 func (b *Blackboard) Declare(e *Element) []error {
 	var errs []error
-	writer := e.ownDigest()
+	var writer Digest // most nodes write nothing
+	if len(e.Writes) > 0 || e.hasOutput() {
+		writer = e.ownDigest()
+	}
 	for _, key := range e.Writes {
 		b.expect(key, writer)
 	}

@@ -2,6 +2,7 @@ package bt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"bt_executor/internal/bt/script"
@@ -90,6 +91,10 @@ func (e *Element) Binding(port string) (b Binding, ok bool) {
 
 // Asks reports whether the element has the trait of that name.
 func (e *Element) Asks() bool { return e.Spec.Asks != nil && e.Spec.Asks(e) }
+
+func (e *Element) hasOutput() bool {
+	return slices.ContainsFunc(e.Bindings, func(b Binding) bool { return b.Port.Dir == Out })
+}
 
 // Family returns the bindings whose names start with prefix, such as "goal.", in the file's order.
 func (e *Element) Family(prefix string) []Binding {

@@ -48,7 +48,7 @@ func (r *resumption) node(n *Node, p *NodePlace, live, told bool) {
 	goesOn := live && why == "" && !p.StartsOver
 	passesOn := live && (goesOn || (why != "" || p.StartsOver) && n.isTransparent())
 	// Under another call, or another list, the same nodes do other work.
-	otherWork := n.own != p.Own && (n.element.Call != nil || slices.ContainsFunc(n.element.Bindings, func(b Binding) bool { return b.Port.Dir == Out }))
+	otherWork := n.own != p.Own && (n.element.Call != nil || n.element.hasOutput())
 	if lost := p.Memory != nil || live && !passesOn || otherWork; why != "" && lost && !told {
 		r.note(n, why)
 		told = !passesOn

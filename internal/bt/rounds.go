@@ -78,8 +78,8 @@ func (n *Node) Hinderer() *Node {
 	return nil
 }
 
-// StillHolds ticks a guard by itself, while the branch that it stands in is idle, so that the steps before it are not done again.
-func (n *Node) StillHolds() bool {
+// stillHolds ticks a guard by itself, while the branch that it stands in is idle, so that the steps before it are not done again.
+func (n *Node) stillHolds() bool {
 	holds := n.Tick() == Success
 	n.Reset()
 	return holds
@@ -90,3 +90,36 @@ func (n *Node) WaitFor(guard *Node) Status {
 	n.tree.holder = guard
 	return Running
 }
+
+// Attempt runs the child of a node that has the trait Tallies, and tells a failure from one that a guard has caused.
+type Attempt struct {
+	// holder is the guard that the child last waited for, and hinderer one that has ended its run, and must let go before the next.
+	holder, hinderer *Node
+}
+
+// Tick ticks n's child, and resets it unless it runs on. If a guard has made it fail, that is returned too,
+// and the child is not started again for as long as the guard holds.
+func (a *Attempt) Tick(n *Node) (_ Status, hinderer *Node) {
+	if a.hinderer != nil && a.hinderer.stillHolds() {
+		return Failure, a.hinderer
+	}
+	child := n.Child()
+	result := child.Tick()
+	if a.hinderer = nil; result == Running {
+		if guard := n.HeldBelow(); !child.AwaitsCleanUp() || guard != nil {
+			a.holder = guard
+		}
+		return Running, nil
+	}
+	if result == Failure {
+		if a.hinderer = child.Hinderer(); a.holder != nil && a.holder.Last() == Success { // as when a Timeout ends the wait
+			a.hinderer = a.holder
+		}
+	}
+	child.Reset()
+	a.holder = nil
+	return result, a.hinderer
+}
+
+// Halt is for the node's own.
+func (a *Attempt) Halt() { a.holder = nil }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bt_executor/internal/executor"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/printable"
 	"bt_executor/internal/ros/rosmsg"
@@ -18,11 +19,11 @@ import (
 
 // The outcomes of bt_executor/action/ExecuteTree, and one for when no result has come.
 const (
-	orderDone      = "done"
-	orderFailed    = "failed"
-	orderRefused   = "refused"
-	orderCancelled = "cancelled"
-	orderDisplaced = "displaced"
+	orderDone      = string(executor.Done)
+	orderFailed    = string(executor.Failed)
+	orderRefused   = string(executor.Refused)
+	orderCancelled = string(executor.Cancelled)
+	orderDisplaced = string(executor.Displaced)
 	orderUnknown   = "unknown"
 )
 

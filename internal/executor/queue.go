@@ -90,12 +90,14 @@ func (e *Executor) interruptOrder(why string) {
 	graft := o.graft
 	e.halted(graft.Suspend(why))
 	e.wakeCleanUps()
-	o.place, o.interrupted = graft.Place(), graft
-	e.whenClean(graft, func() { // which may have written keys
-		if o.interrupted == graft {
-			o.place, o.interrupted = graft.Place(), nil
-		}
-	})
+	if o.place = graft.Place(); graft.CleansUp() {
+		o.interrupted = graft
+		e.whenClean(graft, func() { // which may have written keys
+			if o.interrupted == graft {
+				o.place, o.interrupted = graft.Place(), nil
+			}
+		})
+	}
 	e.retire(o)
 	e.enqueue(o, true)
 }

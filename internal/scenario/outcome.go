@@ -8,6 +8,7 @@ import (
 
 	"bt_executor/internal/bt"
 	btscript "bt_executor/internal/bt/script"
+	"bt_executor/internal/executor"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/yamlfile"
 )
@@ -16,12 +17,12 @@ import (
 
 // The outcomes that need more than a comparison.
 const (
-	outcomeCancelled = "cancelled"
-	outcomeRefused   = "refused"
+	outcomeCancelled = string(executor.Cancelled)
+	outcomeRefused   = string(executor.Refused)
 	outcomeLost      = "lost" // our word for one that a restart has forgotten
 )
 
-var outcomes = []string{"done", "failed", outcomeCancelled, "displaced", outcomeRefused, outcomeLost, nameAny}
+var outcomes = []string{string(executor.Done), string(executor.Failed), outcomeCancelled, string(executor.Displaced), outcomeRefused, outcomeLost, nameAny}
 
 // allowance is an expectation that some orders are refused.
 type allowance struct {

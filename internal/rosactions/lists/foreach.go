@@ -56,8 +56,7 @@ type forEach struct {
 	unchecked bool // the place is from an earlier tree, and the file may have been edited since
 	shown     bool // the keys hold the place
 	moved     bool // on to another item, of which the nodes below have yet to be told
-	// holder is the guard that the child last waited for, and hinderer one that has ended its run, and must let go before the next.
-	holder, hinderer *bt.Node
+	attempt   bt.Attempt
 }
 
 // place is all that a round keeps through a halt. It is zero between rounds.
@@ -107,40 +106,26 @@ func (f *forEach) runItem(n *bt.Node) (_ bt.Status, over bool) {
 	if !f.shown && n.FollowsCleanUp() {
 		return bt.Running, false
 	}
-	if f.show(n); f.hinderer != nil && f.hinderer.StillHolds() {
-		return f.hindered(n), false
-	}
-	child := n.Child()
-	result := child.Tick()
-	if f.hinderer = nil; result == bt.Running {
-		if guard := n.HeldBelow(); !child.AwaitsCleanUp() || guard != nil {
-			f.holder = guard
-		}
+	f.show(n)
+	switch result, hinderer := f.attempt.Tick(n); {
+	case result == bt.Running:
 		return bt.Running, false
-	}
-	if result == bt.Failure {
-		if f.hinderer = child.Hinderer(); f.holder != nil && f.holder.Last() == bt.Success { // as when a Timeout ends the wait
-			f.hinderer = f.holder
-		}
-	}
-	child.Reset()
-	switch f.holder = nil; {
 	case result != bt.Failure:
-	case f.hinderer != nil:
-		return f.hindered(n), false
+	case hinderer != nil:
+		return f.hindered(n, hinderer), false
 	case f.givesWay():
 		return bt.Running, false
 	case !f.skip(n):
-		n.Say(fmt.Sprintf("%s failed at %s: %s", n.Name(), f.where(), child.Account()))
+		n.Say(fmt.Sprintf("%s failed at %s: %s", n.Name(), f.where(), n.Child().Account()))
 		return f.end(bt.Failure), false
 	}
 	return bt.Idle, true
 }
 
 // hindered keeps the place. A round that skips never fails, so it waits.
-func (f *forEach) hindered(n *bt.Node) bt.Status {
-	if n.Blame(f.hinderer); f.skipFailed.Must(n) {
-		return n.WaitFor(f.hinderer)
+func (f *forEach) hindered(n, guard *bt.Node) bt.Status {
+	if n.Blame(guard); f.skipFailed.Must(n) {
+		return n.WaitFor(guard)
 	}
 	return bt.Failure
 }
@@ -160,7 +145,7 @@ func (f *forEach) begin(n *bt.Node) bt.Status {
 	}
 	if status == bt.Success {
 		p.begun, p.failed = true, noItems
-		f.place, f.shown, f.moved, f.hinderer, f.unchecked = p, false, true, nil, false
+		f.place, f.shown, f.moved, f.attempt, f.unchecked = p, false, true, bt.Attempt{}, false
 	}
 	return status
 }
@@ -250,7 +235,8 @@ func (f *forEach) end(result bt.Status) bt.Status {
 }
 
 func (f *forEach) Halt(*bt.Node, string) {
-	if f.shown, f.holder = false, nil; f.file != nil {
+	f.attempt.Halt()
+	if f.shown = false; f.file != nil {
 		f.file.forget()
 	}
 }

@@ -99,8 +99,7 @@ type schedule struct {
 	owed    bool // a run has begun, and has not ended
 	waited  bool // the last tick found no run due
 	dropped bool // the last run that was due
-	// holder is the guard that the child last waited for, and hinderer one that has made it fail, and must let go before it starts again.
-	holder, hinderer *bt.Node
+	attempt bt.Attempt
 }
 
 func (s *schedule) Tick(n *bt.Node) bt.Status {
@@ -133,27 +132,11 @@ func (s *schedule) begin(n *bt.Node) bool {
 }
 
 func (s *schedule) run(n *bt.Node) bt.Status {
-	if s.hinderer != nil && s.hinderer.StillHolds() {
-		return s.hindered(n)
-	}
-	child := n.Child()
-	result := child.Tick()
-	if s.hinderer = nil; result == bt.Running {
-		if guard := n.HeldBelow(); guard != nil || !child.AwaitsCleanUp() {
-			s.holder = guard
-		}
-		return bt.Running
-	}
-	if result == bt.Failure {
-		if s.hinderer = child.Hinderer(); s.holder != nil && s.holder.Last() == bt.Success { // as when a Timeout ends the wait
-			s.hinderer = s.holder
-		}
-	}
-	child.Reset()
-	switch s.holder = nil; {
-	case s.hinderer != nil:
-		return s.hindered(n)
-	case result == bt.Failure && s.givesWay():
+	result, hinderer := s.attempt.Tick(n)
+	switch {
+	case hinderer != nil:
+		return s.hindered(n, hinderer)
+	case result == bt.Running, result == bt.Failure && s.givesWay():
 		return bt.Running
 	}
 	s.owed = false
@@ -161,11 +144,11 @@ func (s *schedule) run(n *bt.Node) bt.Status {
 }
 
 // hindered leaves the run owed. A node that makes way for others between its runs does so now too.
-func (s *schedule) hindered(n *bt.Node) bt.Status {
-	if n.Blame(s.hinderer); s.idleResult(n) == bt.Failure {
+func (s *schedule) hindered(n, guard *bt.Node) bt.Status {
+	if n.Blame(guard); s.idleResult(n) == bt.Failure {
 		return bt.Failure
 	}
-	return n.WaitFor(s.hinderer)
+	return n.WaitFor(guard)
 }
 
 func (s *schedule) idleResult(n *bt.Node) bt.Status {
@@ -178,7 +161,7 @@ func (s *schedule) idleResult(n *bt.Node) bt.Status {
 	return bt.Running
 }
 
-func (s *schedule) Halt(*bt.Node, string) { s.holder = nil }
+func (s *schedule) Halt(*bt.Node, string) { s.attempt.Halt() }
 
 func (s *schedule) Explain(n *bt.Node) string {
 	if !s.waited {
