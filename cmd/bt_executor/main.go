@@ -1,13 +1,6 @@
-// Command bt_executor is the node and its tools on Fast DDS, which needs no ROS installation.
+// Command bt_executor is the node and its tools, with no leaves but the shipped ones.
 package main
 
-import (
-	"os"
+import "bt_executor/app"
 
-	"bt_executor/internal/cli"
-	"bt_executor/internal/ros/fastdds"
-)
-
-func main() {
-	os.Exit(cli.Main(cli.Transport{Name: fastdds.Name, Dial: fastdds.Dial}))
-}
+func main() { app.Main() }

@@ -128,6 +128,14 @@ func Output(c *Config, port string) *Writer {
 // Bound reports whether the port names a key.
 func (w *Writer) Bound() bool { return w.cell != nil }
 
+// Version counts the writes to the key, if there is one.
+func (w *Writer) Version() uint64 {
+	if w.cell == nil {
+		return 0
+	}
+	return w.cell.Version()
+}
+
 // Set writes any Go value, or a [Value], as [Blackboard.Set] does. If the port names no key it does nothing.
 func (w *Writer) Set(value any) error { return w.SetValue(script.ValueOf(value)) }
 

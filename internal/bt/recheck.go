@@ -40,6 +40,18 @@ func (q *Question) Stands(n *Node) (limit time.Duration, stands bool) {
 	return r.limit, true
 }
 
+// Lasts reports whether the tick before this one gave the answer, and no action has ended since.
+// A condition may then give it again, so that a tree which only waits does not flicker. In a loop, each round asks anew.
+func (q *Question) Lasts(n *Node) bool {
+	if t := n.tree; q.given <= max(t.lastTickBegan, t.actionEnded) || q.given > t.tickBegan {
+		return false
+	}
+	for n != nil && !n.element.Spec.Repeats && !n.element.Spec.Tallies {
+		n = n.parent
+	}
+	return n == nil
+}
+
 // Await returns Running, for a leaf that has no answer yet.
 func (q *Question) Await(n *Node) Status {
 	q.given, n.tree.awaited = 0, n.ticked

@@ -85,7 +85,7 @@ type Spec struct {
 	Steady bool
 	// Slot marks a leaf that only keeps a place for a [Graft].
 	Slot bool
-	// Asks, if set, reports whether an action only waits for a yes or a no, and so can guard a running branch. See [Question].
+	// Asks, if set, reports whether a leaf only waits for a yes or a no, and so can guard a running branch. See [Question].
 	Asks func(e *Element) bool
 	// Waits, if set, reports whether an action only lets time pass, so that its end is not why the robot stopped.
 	Waits func(e *Element) bool

@@ -38,6 +38,9 @@ func (n *Node) settle(result Status) {
 		n.ended = n.ticked
 		if result != Running {
 			n.tree.progress++
+			if n.Kind() == KindAction {
+				n.tree.actionEnded = n.ticked
+			}
 		}
 	}
 	if result != Skipped && n.tree.tracers == 0 {

@@ -20,13 +20,15 @@ type Tree struct {
 
 	nodeTicks uint64 // ticks of single nodes so far; it orders them
 	tickBegan uint64 // nodeTicks when the latest tick of the tree began
-	holder    *Node
-	rounds    int  // see MayLoop
-	busy      bool // a tick or a halt is under way
-	stirred   bool // it has been ticked since it was last halted
-	halting   bool
-	cause     string // of the halt that is under way
-	err       error  // of the tick or halt that is under way
+	// Likewise when the tick before it began, and when an action that took time last ended.
+	lastTickBegan, actionEnded uint64
+	holder                     *Node
+	rounds                     int  // see MayLoop
+	busy                       bool // a tick or a halt is under way
+	stirred                    bool // it has been ticked since it was last halted
+	halting                    bool
+	cause                      string // of the halt that is under way
+	err                        error  // of the tick or halt that is under way
 
 	asking
 	cleanUps  []*cleanUp // in the order of their halts
@@ -57,7 +59,7 @@ func (t *Tree) Tick() (Status, error) {
 		return Failure, errNotOpen
 	}
 	t.beginTick()
-	t.stirred, t.tickBegan, t.holder = true, t.nodeTicks, nil
+	t.stirred, t.lastTickBegan, t.tickBegan, t.holder = true, t.tickBegan, t.nodeTicks, nil
 	if t.CleansUp() {
 		t.advanceAll()
 	}

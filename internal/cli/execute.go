@@ -110,7 +110,7 @@ func (a *app) execute(ctx context.Context, args *rosargs.Args, console io.Writer
 			h.loop.Stop()
 		})
 	}
-	opts.AroundBuild = heap.Postpone
+	opts.AroundBuild, opts.Functions = heap.Postpone, a.functions
 	opts.Finished = func(err error) {
 		status := exitFailed
 		if errors.Is(err, executor.ErrNamesake) {

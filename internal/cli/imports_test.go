@@ -16,12 +16,12 @@ var layers = strings.Fields(`
 	executor executor/holds executor/statefile
 	monitor monitor/groot2 monitor/page monitor/record monitor/seats monitor/story
 	simrobot
-	rosactions/nav2 rosactions/leaffile rosactions/lists rosactions/schedule rosactions rosactions/conditions rosactions/course
+	rosactions/nav2 rosactions/process rosactions/function rosactions/leaffile rosactions/lists rosactions/schedule rosactions rosactions/conditions rosactions/course
 	rosactions/conditions/battery rosactions/conditions/corridor rosactions/conditions/estop rosactions/inputs rosactions/bind
 	goals/guardian goals/journal goals goals/ledger/ledgertest goals/nav2 goals/ledger goals/liveness
 	ros/transporttest ros/fastdds ros/membus ros/lifecycle ros/rosargs ros/params ros/rosout ros/simtime ros/tf ros ros/network ros/rosmsg
 	bt/catalog bt/btxml bt/builtin bt/xmlread bt bt/script
-	heap loop printable listfile literal yamlfile spelling alloctest
+	heap loop descriptors printable listfile literal yamlfile spelling alloctest
 `)
 
 // apart names, for a package, one after it that it does not import either.

@@ -22,7 +22,7 @@ func (a *app) nodesCommand() *cobra.Command {
 		Short:   "List the node types, show the ports of some, or write Groot2's palette; needs no ROS",
 		Example: "  bt_executor nodes\n  bt_executor nodes CheckObstacle\n  bt_executor nodes --nodes dock.yaml --palette > palette.xml",
 		RunE: func(cmd *cobra.Command, names []string) error {
-			registry, err := offlineRegistry(nodeFiles)
+			registry, err := a.offlineRegistry(nodeFiles)
 			if err != nil {
 				return err
 			}
@@ -53,12 +53,12 @@ func (a *app) nodesCommand() *cobra.Command {
 }
 
 func nodesFlag(cmd *cobra.Command, files *[]string) {
-	cmd.Flags().StringArrayVar(files, "nodes", nil, "a YAML `FILE` that describes further leaves; may be repeated")
+	cmd.Flags().StringArrayVar(files, "nodes", nil, "a YAML or Python `FILE` of further leaves; may be repeated")
 }
 
 // offlineRegistry returns the node's own node types, which can be checked and described but not run.
-func offlineRegistry(nodeFiles []string) (*bt.Registry, error) {
-	return executor.Registry(rosmsg.FromEnv(), nodeFiles)
+func (a *app) offlineRegistry(nodeFiles []string) (*bt.Registry, error) {
+	return executor.Registry(rosmsg.FromEnv(), nodeFiles, a.functions...)
 }
 
 // chooseSpecs returns the named types, or all if there are no names.

@@ -14,6 +14,7 @@ import (
 	"bt_executor/internal/printable"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosargs"
+	"bt_executor/internal/rosactions/function"
 )
 
 // Transport is the middleware that a binary is built on.
@@ -25,8 +26,9 @@ type Transport struct {
 // app is what the subcommands share.
 type app struct {
 	transport Transport
-	rosArgs   []string // the --ros-args sections of the command line, and its bare remappings
-	bare      []string // the names that those remap
+	functions []function.Function // the binary's own leaves
+	rosArgs   []string            // the --ros-args sections of the command line, and its bare remappings
+	bare      []string            // the names that those remap
 }
 
 // errReported fails a command that has already said why.
@@ -54,14 +56,14 @@ func (e exitError) Unwrap() error { return e.error }
 var suggestionInLine = strings.NewReplacer("\n\nDid you mean this?\n\t", "; did you mean ", "\n\t", " or ", "\n", "?")
 
 // Main runs the process's command line and returns its exit status.
-func Main(transport Transport) int {
-	return Run(transport, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+func Main(transport Transport, functions ...function.Function) int {
+	return Run(transport, os.Args[1:], os.Stdin, os.Stdout, os.Stderr, functions...)
 }
 
 // Run is Main with the arguments and streams given.
-func Run(transport Transport, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func Run(transport Transport, args []string, stdin io.Reader, stdout, stderr io.Writer, functions ...function.Function) int {
 	own, rosArgs, bare := rosargs.Split(args)
-	root := (&app{transport: transport, rosArgs: rosArgs, bare: bare}).rootCommand()
+	root := (&app{transport: transport, functions: functions, rosArgs: rosArgs, bare: bare}).rootCommand()
 	root.SetArgs(append([]string{}, own...)) // cobra takes nil to mean os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bt_executor/internal/printable"
+	"bt_executor/internal/rosactions/function"
 	"bt_executor/internal/scenario"
 )
 
@@ -22,13 +23,14 @@ type tester struct {
 	verbose, coverage bool
 	minCoverage       float64
 
-	out     io.Writer
-	results []*scenario.Result
-	failed  int
+	functions []function.Function
+	out       io.Writer
+	results   []*scenario.Result
+	failed    int
 }
 
-func (*app) testCommand() *cobra.Command {
-	t := &tester{}
+func (a *app) testCommand() *cobra.Command {
+	t := &tester{functions: a.functions}
 	command := &cobra.Command{
 		Use:   "test FILE.yaml...",
 		Short: "Test trees against scenarios, on virtual time and with no ROS",
@@ -67,7 +69,7 @@ func (t *tester) run(paths []string) error {
 		}
 		for _, s := range scenarios {
 			if strings.Contains(s.Name, t.only) {
-				t.report(s.Run())
+				t.report(s.Run(t.functions...))
 			}
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/executor"
 	"bt_executor/internal/printable"
+	"bt_executor/internal/rosactions/process"
 	"bt_executor/internal/yamlfile"
 )
 
@@ -25,7 +26,7 @@ func (a *app) validateCommand() *cobra.Command {
 		Use:   "validate FILE...",
 		Short: "Check tree files as the node does at load; needs no ROS",
 		Long: "Check tree files as the node does at load; needs no ROS.\n\n" +
-			"A FILE may be a folder of trees. One that ends in .yaml or .yml is read as with --nodes. The exit status is 0 unless there is an error.",
+			"A FILE may be a folder of trees. One that ends in .yaml, .yml or .py is read as with --nodes. The exit status is 0 unless there is an error.",
 		Example: "  bt_executor validate patrol.xml\n  bt_executor validate --nodes dock.yaml --key dock_id dock.xml\n  bt_executor validate --allow-unknown --json trees/*.xml",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files)+len(nodeFiles) == 0 {
@@ -36,13 +37,13 @@ func (a *app) validateCommand() *cobra.Command {
 			}
 			var trees []string
 			for _, file := range files {
-				if ext := strings.ToLower(filepath.Ext(file)); ext == ".yaml" || ext == ".yml" {
+				if ext := strings.ToLower(filepath.Ext(file)); ext == ".yaml" || ext == ".yml" || process.IsPython(file) {
 					nodeFiles = append(nodeFiles, file)
 				} else {
 					trees = append(trees, file)
 				}
 			}
-			problems, count := validate(trees, nodeFiles, opts)
+			problems, count := a.validate(trees, nodeFiles, opts)
 			if err := printProblems(cmd.OutOrStdout(), problems, count, asJSON); err != nil {
 				return err
 			}
@@ -62,9 +63,9 @@ func (a *app) validateCommand() *cobra.Command {
 
 // validate returns the problems of all files, never nil, and how many were named or are in a folder that was.
 // One in a file that several others include is listed once.
-func validate(trees, nodeFiles []string, opts btxml.Options) (_ btxml.Diagnostics, files int) {
+func (a *app) validate(trees, nodeFiles []string, opts btxml.Options) (_ btxml.Diagnostics, files int) {
 	var err error
-	opts.Registry, err = offlineRegistry(nodeFiles)
+	opts.Registry, err = a.offlineRegistry(nodeFiles)
 	all := diagnosticsOf(err)
 	for _, path := range trees {
 		document, problems := executor.Read(path, opts)

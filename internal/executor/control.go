@@ -87,9 +87,9 @@ func (e *Executor) windDown(why string, to State, done func(error)) {
 	})
 }
 
-// awaitAnswers calls done once the callers of the orders that have ended know that.
+// awaitAnswers calls done once the callers of the orders that have ended know that, and users' functions have cleaned up.
 func (e *Executor) awaitAnswers(done func()) {
-	if e.unanswered == 0 {
+	if e.unanswered == 0 && !e.functions.Ending() {
 		done()
 	} else {
 		e.node.Loop.After(pollGap, func() { e.awaitAnswers(done) })

@@ -64,6 +64,9 @@ func (e *Executor) findings(health []inputs.Health) []Finding {
 
 func (e *Executor) leafFindings(health []inputs.Health) []Finding {
 	list := []Finding{verdict("stop", inputs.Error, e.stops.Unheard(), "none has gone unheard")}
+	if len(e.own)+len(e.programs) > 0 {
+		list = append(list, verdict("leaves", inputs.Warn, e.functions.Problem(), "none has outlasted its halt"))
+	}
 	for _, input := range health {
 		list = append(list, verdict("input "+input.Topic, input.Level, input.Problem, input.Value))
 	}

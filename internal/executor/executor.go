@@ -25,6 +25,7 @@ import (
 	"bt_executor/internal/ros/lifecycle"
 	"bt_executor/internal/ros/params"
 	"bt_executor/internal/ros/simtime"
+	"bt_executor/internal/rosactions/function"
 )
 
 // Options is what an Executor takes from the process around it. Only Params is required.
@@ -48,6 +49,8 @@ type Options struct {
 	AroundBuild func(build func())
 	// Health adds to the diagnostics.
 	Health func() []Finding
+	// Functions are the binary's own leaves.
+	Functions []function.Function
 	// Leaves may add or replace node types before each load, away from the loop.
 	Leaves func(*bt.Registry) error
 	// TreeBuilt hears of each main tree before its first tick.
@@ -81,7 +84,8 @@ type Executor struct {
 	refusal   error // to run at all
 
 	document   *btxml.Document   // nil while unconfigured
-	main       *mainTree         // likewise
+	programs   programs          // of its leaves
+	main       *mainTree         // nil while unconfigured
 	retired    *mainTree         // the last one, while unconfigured
 	order      *order            // the ~/execute_tree goal being run
 	queue      []*order          // that wait for their turn, the next first
@@ -99,6 +103,8 @@ type Executor struct {
 	left         left
 	resets       bool // the next main tree takes no place
 	loadUnderWay bool
+	giveUpLoad   func()    // spares it the wait for a Python file
+	endLife      func()    // of users' functions and their processes
 	nextLoad     *nextLoad // the load that waits for that one
 
 	state       State
@@ -122,7 +128,7 @@ type Executor struct {
 
 // New puts an unconfigured executor on a node.
 func New(node *ros.Node, opts Options) (_ *Executor, err error) {
-	e := &Executor{node: node, log: node.Log, opts: opts, params: opts.Params, supplied: map[string]supply{}, jobs: loop.NewJobs(node.Loop), state: Unconfigured}
+	e := &Executor{node: node, log: node.Log, opts: opts, params: opts.Params, supplied: map[string]supply{}, jobs: loop.NewJobs(node.Loop), state: Unconfigured, giveUpLoad: func() {}}
 	e.clock = simtime.New(node.Loop)
 	e.clock.JumpedBack = func(by time.Duration) {
 		e.log.Warn(fmt.Sprintf("/clock jumped back by %v; timers go on from where they were", by))
@@ -197,6 +203,7 @@ func (e *Executor) Start(done func(error)) {
 // Stop halts the tree, waits for its goals and calls done: with an error that names them if some did not end.
 func (e *Executor) Stop(why string, done func(error)) {
 	e.endReason = why
+	e.giveUpLoad()
 	e.deactivate(why)
 	e.warn(e.claim.Close())
 	e.lifecycle.Stop(func(error) {
@@ -215,8 +222,17 @@ func (e *Executor) Unfinished() error {
 	return errors.New("interrupted before the tree had ended")
 }
 
-// Close ends the page and the recording. Call it after Stop, when the loop has stopped.
-func (e *Executor) Close() error { return e.monitor.Close() }
+// Close ends the page, the recording and the leaves' processes. Call it when the loop no longer runs the executor.
+func (e *Executor) Close() error {
+	e.EndLeaves()
+	return e.monitor.Close()
+}
+
+// EndLeaves is the part of Close that a simulated process needs: users' functions and their processes are real.
+func (e *Executor) EndLeaves() {
+	e.endLife()
+	e.processes.Wait()
+}
 
 // PageURL is the live page's address, or "".
 func (e *Executor) PageURL() string { return e.monitor.PageURL() }

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"context"
 	"errors"
 
 	"bt_executor/internal/bt"
@@ -9,10 +10,12 @@ import (
 	"bt_executor/internal/rosactions"
 	"bt_executor/internal/rosactions/conditions"
 	"bt_executor/internal/rosactions/course"
+	"bt_executor/internal/rosactions/function"
 	"bt_executor/internal/rosactions/inputs"
 	"bt_executor/internal/rosactions/leaffile"
 	"bt_executor/internal/rosactions/lists"
 	"bt_executor/internal/rosactions/nav2"
+	"bt_executor/internal/rosactions/process"
 	"bt_executor/internal/rosactions/schedule"
 	"bt_executor/internal/yamlfile"
 )
@@ -31,6 +34,10 @@ type leaves struct {
 	aside      lists.Aside
 	calendar   schedule.Calendar
 	logWarning func(string)
+
+	own       []function.Function // that the binary has
+	functions *function.Set
+	processes *process.Set
 }
 
 func (e *Executor) wireLeaves() {
@@ -45,16 +52,33 @@ func (e *Executor) wireLeaves() {
 	e.services = &rosactions.Services{Node: e.node, Wake: wake}
 	e.publishers = &rosactions.Publishers{Node: e.node, Wake: wake, Stamp: e.clock.ROS}
 	e.stops = &rosactions.Stops{Publishers: e.publishers, Services: e.services, Goals: e.goals, Emergency: e.conditions.Emergency}
+	var life context.Context
+	life, e.endLife = context.WithCancel(context.Background())
+	e.own, e.functions, e.processes = e.opts.Functions, function.NewSet(life, e.node.Loop, e.log, wake), process.NewSet(life, e.node.Loop, e.log)
 }
 
-// Registry returns every node type: the built-in ones, the ROS leaves, Nav2's, and those that the YAML files describe.
+// Registry returns every node type: the built-in ones, the ROS leaves, Nav2's, some functions in Go, and those of the YAML and Python files.
 // They can be checked, described and built, but only an Executor's own can be opened.
-func Registry(types *rosmsg.Registry, nodeFiles []string) (*bt.Registry, error) {
-	return leaves{}.registry(types, nodeFiles)
+func Registry(types *rosmsg.Registry, nodeFiles []string, own ...function.Function) (*bt.Registry, error) {
+	life, end := context.WithCancel(context.Background())
+	l := leaves{own: own, processes: process.NewSet(life, nil, nil)}
+	defer l.processes.Wait()
+	defer end()
+	registry, _, err := l.registry(life, types, nodeFiles)
+	return registry, err
 }
 
-// registry may be called away from the loop.
-func (l leaves) registry(types *rosmsg.Registry, nodeFiles []string) (*bt.Registry, error) {
+// programs are the Python files of one load.
+type programs []*process.Program
+
+func (list programs) release() {
+	for _, p := range list {
+		p.Release()
+	}
+}
+
+// registry may be called away from the loop. The programs are to be released, also after an error.
+func (l leaves) registry(ctx context.Context, types *rosmsg.Registry, nodeFiles []string) (_ *bt.Registry, loaded programs, _ error) {
 	registry := builtin.Registry()
 	errs := []error{
 		registry.Add(l.senders.NavigateToGoal(types), l.senders.ReturnToBase(types), l.senders.RosAction(types, nil),
@@ -63,13 +87,21 @@ func (l leaves) registry(types *rosmsg.Registry, nodeFiles []string) (*bt.Regist
 			schedule.Spec(l.calendar, l.operator.GivesWay, l.logWarning)),
 		registry.Add(l.conditions.Specs(types)...),
 		nav2.Register(registry, types, l.senders, l.conditions.ReverseVeto),
+		l.functions.Register(registry, types, l.own),
 	}
 	for _, path := range nodeFiles {
+		if process.IsPython(path) {
+			p, err := l.processes.Load(ctx, path)
+			if errs = append(errs, err); p != nil {
+				loaded, errs = append(loaded, p), append(errs, l.functions.Register(registry, types, p.Functions))
+			}
+			continue
+		}
 		text, err := yamlfile.ReadFile(path, yamlfile.MaxSize)
 		if err == nil {
 			err = leaffile.Parse(path, text).Register(registry, types)
 		}
 		errs = append(errs, err)
 	}
-	return registry, errors.Join(errs...)
+	return registry, loaded, errors.Join(errs...)
 }

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -32,6 +33,7 @@ type loading struct {
 	values      map[string]any // for the root blackboard
 
 	document  *btxml.Document
+	programs  programs
 	main      *mainTree
 	toPrepare []*bt.Element
 	warnings  []string
@@ -64,6 +66,7 @@ func (e *Executor) load(afresh bool, done func(kept string, _ error)) {
 
 func (e *Executor) overtakeLoads() {
 	e.loads++
+	e.giveUpLoad()
 	if waiting := e.nextLoad; waiting != nil {
 		e.nextLoad = nil
 		waiting.done("", errOvertaken)
@@ -71,11 +74,16 @@ func (e *Executor) overtakeLoads() {
 }
 
 func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
-	failed := func(err error) { done("", err) }
 	l := &loading{
 		path: e.params.Text("tree"), nodeFiles: e.params.Get("nodes").([]string), runMainTree: e.params.Bool("run_main_tree"),
 		opts: btxml.Options{MainTree: e.params.Text("main_tree"), Supplied: e.params.Keys(blackboardFamily), AllowBroken: true}, values: e.rootValues(nil),
 	}
+	failed := func(err error) {
+		l.programs.release()
+		done("", err)
+	}
+	ctx, giveUp := context.WithCancel(context.Background())
+	e.giveUpLoad = giveUp
 	number, supplies := e.loads, e.supplies
 	overtaken := func() error {
 		if number != e.loads {
@@ -85,7 +93,7 @@ func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
 	}
 	var err error
 	e.buildAside(func() {
-		if err = l.read(e.leaves, e.node.Types, e.opts.Leaves); err == nil {
+		if err = l.read(ctx, e.leaves, e.node.Types, e.opts.Leaves); err == nil {
 			err = l.build(e.clock)
 		}
 		if err == nil {
@@ -94,7 +102,7 @@ func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
 	}, func() {
 		e.jobs.Add(loop.Each(l.warnings, func(text string) { e.log.Warn(text) }))
 		if err != nil {
-			e.jobs.Add(loop.Each([]error{err}, failed))
+			e.jobs.Add(loop.Each([]error{cmp.Or(overtaken(), err)}, failed))
 			return
 		}
 		var handover *rosactions.Handover
@@ -116,6 +124,8 @@ func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
 				}
 				e.resets = e.resets || afresh
 				kept := e.whatIsKept(l.main)
+				e.programs.release()
+				e.programs = l.programs
 				e.install(l.document, l.main)
 				done(kept, nil)
 				return nil
@@ -124,8 +134,8 @@ func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
 	})
 }
 
-func (l *loading) read(all leaves, types *rosmsg.Registry, more func(*bt.Registry) error) (err error) {
-	if l.opts.Registry, err = all.registry(types, l.nodeFiles); err == nil && more != nil {
+func (l *loading) read(ctx context.Context, all leaves, types *rosmsg.Registry, more func(*bt.Registry) error) (err error) {
+	if l.opts.Registry, l.programs, err = all.registry(ctx, types, l.nodeFiles); err == nil && more != nil {
 		err = more(l.opts.Registry)
 	}
 	if err != nil {
@@ -190,5 +200,6 @@ func (e *Executor) install(document *btxml.Document, main *mainTree) {
 func (e *Executor) unload() {
 	e.overtakeLoads()
 	e.show(nil, nil, "")
-	e.document, e.main, e.retired = nil, nil, cmp.Or(e.main, e.retired)
+	e.programs.release()
+	e.programs, e.document, e.main, e.retired = nil, nil, nil, cmp.Or(e.main, e.retired)
 }

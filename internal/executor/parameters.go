@@ -24,7 +24,7 @@ func Parameters() *params.Set {
 	return params.New(
 		params.Decl{Name: "tree", Default: "", Description: "The tree file, or a folder of them; empty for the shipped mission. A change takes effect at the next reload."},
 		params.Decl{Name: "main_tree", Default: "", Description: "The ID of the tree to run; empty for the file's own choice. A change takes effect at the next reload."},
-		params.Decl{Name: "nodes", Default: []string{}, Description: "YAML files that describe further leaves. A change takes effect at the next reload."},
+		params.Decl{Name: "nodes", Default: []string{}, Description: "YAML and Python files of further leaves. A change takes effect at the next reload."},
 		params.Decl{Name: blackboardFamily, Family: true, Description: "A key of the root blackboard. An array is written as a;b;c. A change takes effect at once."},
 		params.Decl{Name: "tick_rate", Default: 10.0, Range: &params.Range{Min: 0.1, Max: 1000}, Description: "Ticks a second when nothing happens. Inputs, goals and timers cause a tick at once, and a tree that only waits for those gets one a second."},
 		params.Decl{Name: "until", Default: untilStopped, Choices: []string{untilStopped, untilDone}, Description: "stopped keeps ticking after the root completes; done exits with it, with status 0 if it succeeded. A guard that holds the robot does not end the run."},

@@ -22,6 +22,7 @@ import (
 	"bt_executor/internal/ros/membus"
 	"bt_executor/internal/ros/params"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/function"
 	"bt_executor/internal/rosactions/inputs"
 )
 
@@ -47,7 +48,18 @@ type Rig struct {
 }
 
 // New returns a rig whose executor is idle.
-func New(t testing.TB, remaps ...ros.Remap) *Rig {
+func New(t testing.TB, remaps ...ros.Remap) *Rig { return newRig(t, remaps, nil) }
+
+// With is New for a binary with leaves of its own, each a leaf.Leaf.
+func With(t testing.TB, leaves ...any) *Rig {
+	var functions []function.Function
+	for _, l := range leaves {
+		functions = append(functions, function.Of(l))
+	}
+	return newRig(t, nil, functions)
+}
+
+func newRig(t testing.TB, remaps []ros.Remap, functions []function.Function) *Rig {
 	r := &Rig{TB: t, Loop: loop.NewVirtual(), Params: executor.Parameters(), Writers: map[string]*ros.TopicWriter{}}
 	bus := membus.New(r.Loop)
 	join := func(name string, remaps []ros.Remap) *ros.Node {
@@ -57,8 +69,9 @@ func New(t testing.TB, remaps ...ros.Remap) *Rig {
 	}
 	var err error
 	r.Robot = join("robot", nil)
-	r.Executor, err = executor.New(join("bt_executor", remaps), executor.Options{Params: r.Params})
+	r.Executor, err = executor.New(join("bt_executor", remaps), executor.Options{Params: r.Params, Functions: functions})
 	require.NoError(t, errors.Join(err, r.Params.Put("tick_rate", 0.1), r.Params.Put("input_timeout", 0.0)))
+	t.Cleanup(r.EndLeaves)
 	return r
 }
 
@@ -74,6 +87,13 @@ func (r *Rig) Define(yaml string) {
 	files := []string{r.file("nodes.yaml", yaml)}
 	_, err := executor.Registry(Types, files)
 	require.NoError(r, errors.Join(err, r.Params.Put("nodes", files)))
+}
+
+// Python gives later trees the leaves of a file leaves.py, and returns its path. The source's first line is the file's second.
+func (r *Rig) Python(source string) string {
+	path := r.file("leaves.py", "import asyncio, os, time, typing; from bt_leaves import *\n"+strings.TrimPrefix(source, "\n"))
+	require.NoError(r, r.Params.Put("nodes", []string{path}))
+	return path
 }
 
 // Load has the executor run a tree, which starts again at each tick after its end. A further call is a reload.

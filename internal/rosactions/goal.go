@@ -37,6 +37,7 @@ type goalLeaf struct {
 	needsResult        bool // to tell whether it has succeeded
 	reason             *bt.Writer
 	veto               Veto
+	client             *goalClient // nil unless a function gives it its goals
 
 	retryDelay, retryRejected time.Duration
 	waitForGoal, replace      bool
@@ -146,7 +147,7 @@ func (g *goalLeaf) send(n *bt.Node) bt.Status {
 		return bt.Running
 	}
 	var onFeedback func(rosmsg.Message)
-	if len(g.feedbacks) > 0 || g.waypoints.action != nil && n.Tree().Saves() {
+	if len(g.feedbacks) > 0 || g.client.wantsFeedback() || g.waypoints.action != nil && n.Tree().Saves() {
 		onFeedback = g.onFeedback
 	}
 	g.request.Node = n.UID()
@@ -199,7 +200,9 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 			n.Abort(err)
 		}
 	}
-	g.answers.Settle(n)
+	if g.answers.Settle(n); g.client != nil {
+		g.client.result, g.client.overruled = result, goal.Overruled != nil && g.request.Resource == baseResource
+	}
 	if g.inactive && !goal.Rejected { // its rejections say nothing of how it does now
 		g.failures = 0
 		g.pause.Start(n, g.retryDelay)
@@ -243,7 +246,9 @@ func (g *goalLeaf) shortfall(goal *goals.Goal, result rosmsg.Message) string {
 
 func (g *goalLeaf) onFeedback(feedback rosmsg.Message) {
 	g.noteWaypoint(feedback)
-	if feedback = g.waypoints.inWholeList(feedback); g.feedbacks.Differ(feedback) {
+	if feedback = g.waypoints.inWholeList(feedback); g.client.wantsFeedback() {
+		g.client.onFeedback(feedback)
+	} else if g.feedbacks.Differ(feedback) {
 		g.feedbackErr = g.feedbacks.Answer(feedback)
 		g.wake()
 	}

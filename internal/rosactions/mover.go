@@ -22,7 +22,9 @@ func (m *mover) drivesFor(tree *bt.Tree) bool {
 	return m.veto == nil && m.node.Tree() == tree && m.node.Attached()
 }
 
-func (m *mover) Undecided(tree *bt.Tree) bool { return m.drivesFor(tree) && m.node.AwaitsInput() }
+func (m *mover) Undecided(tree *bt.Tree) bool {
+	return m.drivesFor(tree) && (m.client != nil || m.node.AwaitsInput())
+}
 
 func (m *mover) Next(tree *bt.Tree) (_ course.Leg, ok bool) {
 	if m.next.Refresh(); m.next.Err != nil || !m.drivesFor(tree) {

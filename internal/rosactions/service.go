@@ -52,6 +52,7 @@ func (s *Services) RosService(types *rosmsg.Registry) bt.Spec {
 }
 
 type serviceLeaf struct {
+	bt.Action
 	wake                func()
 	service             *service
 	request             *bind.Draft
@@ -80,7 +81,7 @@ func (s *Services) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior {
 		return nil
 	}
 	if b, _ := l.Binding("timeout"); b.Given && leaf.timeout < ledger.Forever {
-		leaf.patience = leaf.timeout
+		leaf.Patience = leaf.timeout
 	}
 	cleaner := cleaner{l.Node, l.Node.CleansUpFor()}
 	l.OnOpen(func(o *bt.Opening) {
@@ -90,7 +91,8 @@ func (s *Services) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior {
 		o.OnClose(leaf.forget)
 	})
 	leaf.request, leaf.outputs, leaf.successIf = l.Draft("request", typ.Request), l.Outputs("response", typ.Response), l.Expression("success_if", typ.Response)
-	return &bt.Action{Start: leaf.start, Running: leaf.step, Halted: func(*bt.Node, string) { leaf.forget() }, Why: leaf.explain, Yields: leaf.yields}
+	leaf.Action = bt.Action{Start: leaf.start, Running: leaf.step, Halted: func(*bt.Node, string) { leaf.forget() }, Why: leaf.explain, Yields: leaf.yields}
+	return leaf
 }
 
 func (s *serviceLeaf) start(n *bt.Node) bt.Status {
@@ -118,7 +120,7 @@ func (s *serviceLeaf) send(n *bt.Node) bool {
 	}
 	s.call = s.service.start(n, s.request.Message, s.serverWait, s.timeout, func(response rosmsg.Message, err error) {
 		if err == nil {
-			s.slowest = max(s.slowest, s.call.age())
+			s.Answered(s.call.age())
 		}
 		s.call, s.response, s.err, s.unread = nil, response, err, true
 		s.wake()
@@ -149,13 +151,17 @@ func (s *serviceLeaf) step(n *bt.Node) bt.Status {
 		return s.unanswered(n, s.err)
 	}
 	s.write(n)
-	if s.successIf != nil {
-		s.refusal = s.successIf.Refuses(s.response)
-	} else {
-		s.refusal = refusal(s.service.Name, s.response)
-	}
+	s.refusal = s.judge()
 	s.gap.Start(n, bt.AskGap)
 	return s.repeat(n)
+}
+
+// judge says why the response is a no, or is "".
+func (s *serviceLeaf) judge() string {
+	if s.successIf != nil {
+		return s.successIf.Refuses(s.response)
+	}
+	return refusal(s.service.Name, s.response)
 }
 
 func (s *serviceLeaf) write(n *bt.Node) {

@@ -132,6 +132,7 @@ func (r *run) audition(c *cast, file, id string) error {
 	trial := newRun(r.Scenario)
 	trial.types, trial.cast, trial.treeNow = r.types, c, file
 	trial.process = &process{trial: true, mainTree: id}
+	defer trial.process.close()
 	err := trial.boot()
 	c.wiring.add(trial.process.wiring) // after an error, the nodes that could be opened have left their names
 	if err != nil {

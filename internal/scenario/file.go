@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"bt_executor/internal/rosactions/function"
 	"bt_executor/internal/yamlfile"
 )
 
@@ -42,6 +43,7 @@ type Scenario struct {
 	clock      time.Time // at the start; zero for the virtual loop's own
 	treeFile   string    // "" for the shipped mission
 	nodeFiles  []string
+	functions  []function.Function
 	parameters []entry
 	steps      []step // the first is at 0, and holds what the file and the scenario set
 	expect     []entry

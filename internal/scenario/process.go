@@ -121,7 +121,7 @@ func (r *run) start(p *process) (err error) {
 
 func (r *run) options(p *process) executor.Options {
 	opts := executor.Options{
-		Params: p.params, Random: r.goalIDs,
+		Params: p.params, Random: r.goalIDs, Functions: r.functions,
 		Finished: func(error) { p.finished = true },
 		OnEntry:  func(e story.Entry) { r.hear(p, e) },
 		Leaves: func(registry *bt.Registry) error {
@@ -192,8 +192,16 @@ func (r *run) stop() {
 	})
 }
 
+// close ends what an executor has outside the loop. p may be nil.
+func (p *process) close() {
+	if p != nil && p.executor != nil {
+		p.executor.EndLeaves()
+	}
+}
+
 func (r *run) exit(p *process) {
 	p.loop.Kill()
+	p.close()
 	p.exited, r.state = true, gone
 	for _, player := range p.players {
 		player.killed = player.isRunning()

@@ -15,6 +15,7 @@ import (
 	"bt_executor/internal/ros/membus"
 	"bt_executor/internal/ros/params"
 	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/function"
 	"bt_executor/internal/yamlfile"
 )
 
@@ -88,9 +89,10 @@ type run struct {
 	started int // how many servers have been
 }
 
-// Run plays the scenario. It always goes the same way.
-func (s *Scenario) Run() *Result {
+// Run plays the scenario, with the binary's own leaves. It always goes the same way.
+func (s *Scenario) Run(functions ...function.Function) *Result {
 	began := time.Now()
+	s.functions = functions
 	result := newRun(s).result()
 	result.Took = time.Since(began)
 	return result
@@ -118,6 +120,7 @@ func newRun(s *Scenario) *run {
 
 func (r *run) result() *Result {
 	result := &Result{Scenario: r.Scenario}
+	defer func() { r.process.close() }()
 	if len(r.nodeFiles) > 0 {
 		r.types = rosmsg.FromEnv() // those that node files define are this scenario's alone
 	}

@@ -44,7 +44,7 @@ func resultsOf(e *bt.Element, children []summary) bt.Results {
 	s, usual := e.Spec, bt.AnyResult
 	switch goOn, isSeries := goesOn(s); {
 	case s.Kind.IsLeaf() && !isPlaceholder(s):
-		if usual = bt.Only(bt.Success) | bt.Only(bt.Failure); s.Kind == bt.KindAction && !s.Instant {
+		if usual = bt.Only(bt.Success) | bt.Only(bt.Failure); s.Kind == bt.KindAction && !s.Instant || e.Asks() {
 			usual |= bt.Only(bt.Running)
 		}
 	case len(children) == 0:

@@ -6,11 +6,11 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
-	"strconv"
 	"sync"
 	"syscall"
 	"time"
 
+	"bt_executor/internal/descriptors"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosargs"
 )
@@ -106,7 +106,7 @@ func (p *process) run(cmd *exec.Cmd, pulse *os.File, setup Setup, replied func(R
 	cmd.ExtraFiles = []*os.File{theirs, pulse}
 	orders, err := cmd.StdinPipe()
 	if err == nil {
-		keepDescriptors()
+		descriptors.Keep()
 		err = cmd.Start()
 	}
 	theirs.Close()
@@ -143,16 +143,6 @@ func (p *process) write(orders *json.Encoder, setup Setup) {
 				return
 			}
 			parcel.sent()
-		}
-	}
-}
-
-// keepDescriptors keeps a child from inheriting the sockets that DDS libraries open, and so their ports.
-func keepDescriptors() {
-	entries, _ := os.ReadDir("/proc/self/fd") // without /proc the child does not start either
-	for _, entry := range entries {
-		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr {
-			syscall.CloseOnExec(fd)
 		}
 	}
 }

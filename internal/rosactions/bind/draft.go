@@ -48,6 +48,12 @@ func cellOf(c *bt.Config, b bt.Binding) *script.Cell {
 	return cell
 }
 
+// Give sets the whole message, or with nil takes it away, for a draft whose one port is a literal for that. what names it in errors.
+func (d *Draft) Give(what string, message any) {
+	d.fields[0].Text = what
+	d.fields[0].cell.Store(script.ValueOf(message))
+}
+
 // Refresh brings Message and Err up to date, and reports whether they now say something else.
 func (d *Draft) Refresh() (changed bool) {
 	writes := d.frame.Version() + Outputs(d.fields).Writes()

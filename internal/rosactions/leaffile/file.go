@@ -4,14 +4,12 @@ package leaffile
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/bt/builtin"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/spelling"
@@ -26,18 +24,13 @@ const (
 	maxPorts  = 200
 )
 
-var (
-	leafName = regexp.MustCompile(`^[\pL_][\pL\pN_.:-]*$`)
-	portName = regexp.MustCompile(`^\pL[\pL\pN_.-]*$`)
-
-	varTypes = map[string]*bt.Type{"bool": bt.Bool, "int": bt.Int, "double": bt.Double, "string": bt.String}
-)
+var varTypes = map[string]*bt.Type{"bool": bt.Bool, "int": bt.Int, "double": bt.Double, "string": bt.String}
 
 type leafFile struct {
 	yamlfile.Reader
-	types             *rosmsg.Registry
-	registry, builtin *bt.Registry
-	faulty            []string // the leaves with errors, which those that extend them need not repeat
+	types    *rosmsg.Registry
+	registry *bt.Registry
+	faulty   []string // the leaves with errors, which those that extend them need not repeat
 }
 
 // Parsed is a file that has been read as YAML.
@@ -56,7 +49,7 @@ func Parse(name string, data []byte) (p Parsed) {
 // Register adds the file's leaves to r, and its definitions to types. They may replace any leaf but the built-in and the generic ones.
 // The error joins a yamlfile.Error for every problem. The leaves without one are added all the same, so that trees can still be checked.
 func (p Parsed) Register(r *bt.Registry, types *rosmsg.Registry) error {
-	f, root := &leafFile{p.reader, types, r, builtin.Registry(), nil}, p.root
+	f, root := &leafFile{p.reader, types, r, nil}, p.root
 	top := f.Record(root, "version", "types", "nodes")
 	if !f.CheckVersion(top["version"], fileVersion) {
 		return f.Err()
@@ -98,10 +91,8 @@ func (f *leafFile) define(t yamlfile.Entry) {
 
 func (f *leafFile) leaf(leaf yamlfile.Entry) *bind.Derived {
 	line := leaf.Line
-	if !leafName.MatchString(leaf.Name) {
-		f.Errorf(line, "%q cannot be the name of an XML element", leaf.Name)
-	} else if old := f.registry.Lookup(leaf.Name); f.builtin.Lookup(leaf.Name) != nil || old != nil && bind.IsGeneric(old) {
-		f.Errorf(line, "%s is built in and cannot be replaced; choose another name", leaf.Name)
+	if err := bind.CheckLeafName(f.registry, leaf.Name); err != nil {
+		f.Errorf(line, "%v", err)
 	}
 	keys := f.Record(leaf, "extends", "doc", "guard", "set", "ports")
 	d := &bind.Derived{Name: leaf.Name, Base: f.base(leaf, keys["extends"])}
@@ -142,7 +133,7 @@ func (f *leafFile) atMost(limit int, e yamlfile.Entry) []yamlfile.Entry {
 
 func (f *leafFile) base(leaf, extends yamlfile.Entry) *bt.Spec {
 	name := textOf(extends)
-	if base := f.registry.Lookup(name); base != nil && base.Kind.IsLeaf() && f.builtin.Lookup(name) == nil {
+	if base := f.registry.Lookup(name); base != nil && base.Kind.IsLeaf() && !bind.IsBuiltIn(name) {
 		return base
 	}
 	if slices.Contains(f.faulty, name) {
@@ -150,7 +141,7 @@ func (f *leafFile) base(leaf, extends yamlfile.Entry) *bt.Spec {
 	}
 	var names, generics []string
 	for _, s := range f.registry.Specs() {
-		if f.builtin.Lookup(s.Name) == nil {
+		if !bind.IsBuiltIn(s.Name) {
 			names = append(names, s.Name)
 		}
 		if bind.IsGeneric(s) {
@@ -212,8 +203,8 @@ func (f *leafFile) portType(d *bind.Derived, p bind.DerivedPort, e yamlfile.Entr
 
 func (f *leafFile) port(d *bind.Derived, e yamlfile.Entry) bind.DerivedPort {
 	line := e.Line
-	if !portName.MatchString(e.Name) || e.Name == "name" || e.Name == "ID" {
-		f.Errorf(line, "%s cannot have a port called %q: start with a letter, and leave name and ID to the tree", d.Name, e.Name)
+	if err := bind.CheckPortName(d.Name, e.Name); err != nil {
+		f.Errorf(line, "%v", err)
 	}
 	keys := yamlfile.Record{"to": e}
 	if e.Value.Kind != yaml.ScalarNode {

@@ -1,0 +1,182 @@
+package function
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+
+	"bt_executor/internal/loop"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+// Goroutine is the work of a function in Go.
+type Goroutine struct {
+	run    *Run
+	bridge *loop.Bridge
+	ctx    context.Context //nolint:containedctx // it is the run's
+	cancel context.CancelCauseFunc
+
+	lastID  atomic.Uint64
+	waiters map[uint64]*waiter // belongs to the loop
+}
+
+// waiter takes what comes of one request. Of the feedback it keeps the latest.
+type waiter struct {
+	feedback, reply chan rosmsg.Message
+	failure         string
+}
+
+type goroutineKey struct{}
+
+// GoroutineOf returns the one that a context comes from, or nil.
+func GoroutineOf(ctx context.Context) *Goroutine {
+	g, _ := ctx.Value(goroutineKey{}).(*Goroutine)
+	return g
+}
+
+var errEnded = errors.New("the leaf has ended")
+
+// Go returns the Start of a function that has a goroutine for each run. body gets [Run.Inputs], and returns what [Run.Results] takes.
+func Go(body func(ctx context.Context, inputs []any) (outputs map[string]any, no bool, _ error)) func(*Run) Work {
+	return func(r *Run) Work {
+		s := r.Set()
+		g := &Goroutine{run: r, bridge: loop.NewBridge(s.Loop, s.Life.Done()), waiters: map[uint64]*waiter{}}
+		g.ctx, g.cancel = context.WithCancelCause(context.WithValue(s.Life, goroutineKey{}, g))
+		go func() {
+			exited := r.where() + ": it called runtime.Goexit"
+			o := Outcome{Error: exited, Trace: exited}
+			defer func() {
+				if panicked := recover(); panicked != nil {
+					o = Outcome{Error: fmt.Sprintf("%s: panic: %v", cmp.Or(panicSite(), r.where()), panicked), Trace: string(debug.Stack())}
+				}
+				g.cancel(errEnded)
+				g.bridge.Tell(func() { r.End(o) })
+				g.bridge.Rest()
+			}()
+			o = g.call(body)
+		}()
+		g.await()
+		return g
+	}
+}
+
+func (g *Goroutine) call(body func(context.Context, []any) (map[string]any, bool, error)) (o Outcome) {
+	inputs, err := g.run.Inputs()
+	if err != nil {
+		return Outcome{Error: err.Error(), Trace: err.Error()}
+	}
+	outputs, no, err := body(g.ctx, inputs)
+	if err != nil {
+		return Outcome{Error: cmp.Or(err.Error(), "an error with no text")}
+	}
+	if o.Outputs, err = g.run.Results(outputs); err != nil {
+		return Outcome{Error: err.Error(), Trace: err.Error()}
+	}
+	o.No = no
+	return o
+}
+
+// panicSite is for a deferred function. It returns the first line below the panic that is not the runtime's.
+func panicSite() string {
+	callers := make([]uintptr, 32)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)]) // past Callers, this, and the deferred function
+	for more := true; more; {
+		var f runtime.Frame
+		if f, more = frames.Next(); f.Function != "" && !strings.HasPrefix(f.Function, "runtime.") && !strings.HasPrefix(f.Function, "internal/") {
+			return fmt.Sprintf("%s:%d", f.File, f.Line)
+		}
+	}
+	return ""
+}
+
+// Ask is for the function. It waits for the reply to a request, unless ctx or the run ends first.
+func (g *Goroutine) Ask(ctx context.Context, q Request, onFeedback func(map[string]any)) (reply map[string]any, err error) {
+	if q.Message, err = Plain(q.Message); cmp.Or(context.Cause(g.ctx), context.Cause(ctx), err) != nil {
+		return nil, cmp.Or(context.Cause(g.ctx), context.Cause(ctx), err)
+	}
+	q.ID, q.Feedback = g.lastID.Add(1), onFeedback != nil
+	w := &waiter{feedback: make(chan rosmsg.Message, 1), reply: make(chan rosmsg.Message, 1)}
+	g.bridge.Tell(func() {
+		g.waiters[q.ID] = w
+		g.run.Ask(q)
+	})
+	for {
+		g.bridge.Rest()
+		select {
+		case m := <-w.feedback:
+			onFeedback(record(m))
+		case m := <-w.reply:
+			if w.failure != "" {
+				err = errors.New(w.failure)
+			}
+			return record(m), err
+		case <-g.ctx.Done():
+			return nil, context.Cause(g.ctx)
+		case <-ctx.Done():
+			g.bridge.Tell(func() {
+				delete(g.waiters, q.ID)
+				g.run.Withdraw(q.ID)
+			})
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func record(m rosmsg.Message) map[string]any {
+	if m == nil {
+		return nil
+	}
+	fields, _ := Plain(m) // a message is never too deep
+	return fields.(map[string]any)
+}
+
+func (g *Goroutine) await() {
+	if !g.bridge.Await(Patience) {
+		g.run.Stuck()
+	}
+}
+
+// haltError is the cause of a halted run's context.
+type haltError string
+
+func (e haltError) Error() string { return "halted: " + string(e) }
+func (haltError) Unwrap() error   { return context.Canceled }
+
+// Halt implements Work.
+func (g *Goroutine) Halt(cause string) {
+	g.cancel(haltError(cause))
+	g.await()
+}
+
+// Locate implements Work. Go cannot tell where another goroutine is.
+func (g *Goroutine) Locate() { g.run.Overdue(g.run.where()) }
+
+// Interrupt implements Work. Nor can it end one.
+func (*Goroutine) Interrupt() {}
+
+// Feedback implements Work.
+func (g *Goroutine) Feedback(request uint64, message rosmsg.Message) {
+	if w := g.waiters[request]; w != nil {
+		select {
+		case <-w.feedback:
+		default:
+		}
+		w.feedback <- message
+		g.await()
+	}
+}
+
+// Reply implements Work.
+func (g *Goroutine) Reply(request uint64, message rosmsg.Message, failure string) {
+	if w := g.waiters[request]; w != nil {
+		delete(g.waiters, request)
+		w.failure = failure
+		w.reply <- message
+		g.await()
+	}
+}

@@ -1,0 +1,94 @@
+package function
+
+import (
+	"time"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/script"
+	"bt_executor/internal/rosactions/bind"
+)
+
+// This file calls a function again while its last answer stands.
+
+const (
+	// eagerGap is the least time between two calls for inputs that have changed.
+	eagerGap = 5 * time.Millisecond
+	// forsakenAfter is how long such a call goes on once no tick comes for its answer.
+	forsakenAfter = 3 * bt.AskGap
+)
+
+// renewal is what a leaf that is asked keeps between its runs.
+type renewal struct {
+	bind.Renewal
+	eager      bool // it writes nothing, so it cannot set itself off
+	gap, least bt.Timer
+	givenAt    time.Time // on the loop's clock
+}
+
+func (l *leaf) answered(n *bt.Node, r *Run) {
+	l.Answered(l.set.Loop.Now().Sub(r.began))
+	l.gap.Start(n, bt.AskGap)
+	if l.least.Start(n, 0); l.eager && l.changedSince(r) {
+		l.least.Start(n, eagerGap)
+	}
+	l.give(n)
+}
+
+func (l *leaf) give(n *bt.Node) {
+	l.Give(n)
+	l.givenAt = l.set.Loop.Now()
+}
+
+// stands adds, for a condition, the answer of a moment ago to the same question. A guard that holds may always go on doing so.
+func (l *leaf) stands(n *bt.Node) (limit time.Duration, stands bool) {
+	if limit, stands = l.Stands(n); stands || !l.Condition {
+		return limit, stands
+	}
+	return 0, l.Lasts(n) && !l.forsaken() && (n.Element().Spec.Guard && l.failure == "" || !l.changedSince(l.last))
+}
+
+func (l *leaf) forsaken() bool { return l.set.Loop.Now().Sub(l.givenAt) >= forsakenAfter }
+
+func (l *leaf) changedSince(r *Run) bool {
+	for i, reader := range l.readers {
+		if was := r.inputs[i]; reader.Version() != was.version && !script.Identical(reader.Value(), was.value) {
+			return true
+		}
+	}
+	return false
+}
+
+// renew is the tick of a leaf whose answer stands. It runs, and so halts a later branch, only if the next will not come.
+func (l *leaf) renew(n *bt.Node, limit time.Duration) bt.Status {
+	if l.run == nil && (l.gap.Expired(n) || l.eager && l.changedSince(l.last) && l.least.Expired(n)) {
+		l.begin()
+		l.watch(l.run)
+	}
+	if l.run != nil {
+		if l.advance(n) {
+			return l.conclude(n)
+		}
+		if l.Overdue(n, l.set.Loop.Now().Sub(l.run.began), limit) {
+			return l.Await(n)
+		}
+		n.WakeAt(n.Now().Add(bt.AskGap))
+	}
+	if l.writes() != l.written { // another node has used its keys
+		l.write(n)
+	}
+	l.give(n)
+	return bind.Finish(n, l.reason, l.failure)
+}
+
+// watch halts a run whose leaf is no longer ticked. The engine will not, since that leaf is not running.
+func (l *leaf) watch(r *Run) {
+	l.set.Loop.After(bt.AskGap, func() {
+		switch {
+		case l.run != r || r.outcome != nil || l.node.Status() == bt.Running:
+		case l.node.Visited() && !l.forsaken():
+			l.watch(r)
+		default:
+			l.stop("its answer is no longer wanted")
+		}
+	})
+}
