@@ -106,7 +106,9 @@ func (g *Goroutine) Ask(ctx context.Context, q Request, onFeedback func(map[stri
 		g.run.Ask(q)
 	})
 	for {
-		g.bridge.Rest()
+		if ctx.Err() == nil { // or else it does not wait
+			g.bridge.Rest()
+		}
 		select {
 		case m := <-w.feedback:
 			onFeedback(record(m))

@@ -2,7 +2,6 @@ package process
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -20,7 +19,7 @@ import (
 func command(virtual bool) *exec.Cmd {
 	cmd := python.Command()
 	if virtual { // so that sets keep their order
-		cmd.Env = append(os.Environ(), "PYTHONHASHSEED=0")
+		cmd.Env = append(cmd.Env, "PYTHONHASHSEED=0")
 	}
 	return cmd
 }
