@@ -1,0 +1,215 @@
+package process_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/bt"
+	"bt_executor/internal/executor"
+	"bt_executor/internal/leaftest"
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+)
+
+func TestValuesArriveAsPythonsOwnAndComeBack(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python(`
+import datetime
+class Found(typing.NamedTuple):
+    said: str
+    nearest: Pose
+    odd: list[float]
+    data: bytes
+@leaf
+def Look(at: Pose, among: list[Pose], wait: datetime.timedelta, scan: dict, side: typing.Literal["left", "right"], gain: float = 2, from_: int | None = None) -> Found:
+    said = repr((at.x, at.frame, wait.total_seconds(), scan.ranges, scan["header"]["frame_id"], side, gain, from_))
+    return Found(said, min(among, key=at.distance_to), [float("nan"), -float("inf"), 1], b"\x00\xff")
+`)
+	nav := r.Navigator()
+	r.Set("scan", rosmsg.Message{"header": rosmsg.Message{"frame_id": "laser"}, "ranges": []float32{0.2, 3, float32(math.Inf(1))}})
+	r.Start(`<Sequence>
+		<Look at="0;odom;4;0;0;0;0;0;1" among="1;0;0|5;0;1.5" wait="200ms" scan="{scan}" side="left" from="{unset}" said="{said}" nearest="{to}" odd="{odd}" data="{data}"/>
+		<NavigateToGoal goal="{to}"/></Sequence>`)
+	r.Run(leaftest.Moment)
+	assert.Equal(t, "(4.0, 'odom', 0.2, [0.2, 3.0, inf], 'laser', 'left', 2.0, None)", r.Get("said"))
+	assert.Equal(t, "[NaN -Inf 1]", fmt.Sprint(r.Get("odd")))
+	assert.Equal(t, []byte{0, 255}, r.Get("data"))
+	require.Equal(t, []float64{5}, nav.Xs())
+	assert.InDelta(t, math.Sin(0.75), nav.Last().Goal.Float("pose.pose.orientation.z"), 1e-12)
+	assert.Equal(t, "map", nav.Last().Goal.Text("pose.header.frame_id"))
+}
+
+func TestEachFailureHasItsReason(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python(`
+@leaf
+def Fail(how: str, n: int = 0) -> float:
+    if how == "meant": raise Failure("no charger is free")
+    if how == "bug": return 1 / 0
+    if how == "crash": import ctypes; ctypes.string_at(0)
+    if how == "exit": os._exit(3)
+    return {"text": "fast", "huge": 10**30, "well": 1}[how]
+@leaf
+def IsOpen() -> bool: return False
+`)
+	for _, c := range [][2]string{
+		{`Fail how="meant"`, "no charger is free"},
+		{`Fail how="bug"`, "leaves.py:5: ZeroDivisionError"},
+		{`Fail how="crash"`, "leaves.py:6: its process ended: signal: segmentation fault"},
+		{`Fail how="exit"`, "its process ended: exit status 3"},
+		{`Fail how="text"`, `the output "result"`},
+		{`Fail how="huge"`, "64 bits"},
+		{`Fail how="well" n="{word}"`, `port "n"`},
+		{`IsOpen`, "its answer is no"},
+	} {
+		r.Set("word", "many")
+		r.Start(`<Fallback><` + c[0] + ` reason="{why}"/><Fail how="well" result="{one}"/></Fallback>`)
+		r.Run(2 * time.Second)
+		r.Expect(bt.Success, "")
+		assert.Contains(t, r.Get("why"), c[1])
+		assert.Contains(t, r.Logged.String(), strings.ReplaceAll(c[1], `"`, `\"`))
+		assert.InDelta(t, 1.0, r.Get("one"), 0)
+	}
+	r.Start(`<IsOpen result="{open}"/>`)
+	r.Expect(bt.Success, "")
+	assert.Equal(t, false, r.Get("open"))
+}
+
+const tour = `
+NAVIGATE = Action("navigate_to_pose", "nav2_msgs/action/NavigateToPose")
+events = []
+@leaf
+async def Tour(stops: list[Pose], patience: float = 3600, drive: Action = NAVIGATE) -> None:
+    try:
+        for stop in stops:
+            try: await asyncio.wait_for(drive(pose=stop, on_feedback=lambda m: events.append(m.distance_remaining)), patience)
+            except asyncio.TimeoutError: events.append("too slow")
+    finally:
+        await asyncio.sleep(0.5)
+        events.append("finally")
+@leaf
+def Plod(stops: list[Pose], drive: Action = NAVIGATE) -> None:
+    for stop in stops:
+        drive(pose=stop, on_feedback=lambda m: os._exit(1))
+@leaf
+def Events() -> str: return repr(events)
+`
+
+func TestAHaltCancelsTheGoalAndRunsFinally(t *testing.T) {
+	for name, want := range map[string]string{"Tour": "['finally']", "Plod": "[]"} {
+		r := leaftest.New(t)
+		r.Python(tour)
+		nav := r.Navigator()
+		r.Load(`<ReactiveFallback><Sequence><CheckEmergency/><Sleep msec="600"/><Events result="{events}"/></Sequence><` + name + ` stops="1;0;0|2;0;0"/></ReactiveFallback>`)
+		r.Run(time.Minute)
+		r.Emergency(true)
+		assert.Equal(t, ros.GoalCanceled, nav.Last().State())
+		r.Run(5 * time.Second)
+		assert.Equal(t, []float64{1}, nav.Xs())
+		assert.Equal(t, want, r.Get("events"))
+		assert.NotContains(t, r.Logged.String(), "has not ended")
+	}
+}
+
+func TestAGoalThatIsNoLongerAwaitedIsCancelled(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python(tour)
+	nav := r.Navigator()
+	r.Start(`<Sequence><Tour stops="1;0;0|2;0;0" patience="30"/><Events result="{events}"/></Sequence>`)
+	r.Run(29 * time.Second)
+	require.NoError(t, nav.Last().Feedback(rosmsg.Message{"distance_remaining": 0.5}))
+	r.Run(2 * time.Second)
+	require.Equal(t, []float64{1, 2}, nav.Xs())
+	assert.Equal(t, ros.GoalCanceled, nav.Goals[0].State())
+	nav.Finish(ros.GoalSucceeded, nil)
+	r.Run(time.Second)
+	assert.Equal(t, "[0.5, 'too slow', 'finally']", r.Get("events"))
+}
+
+func TestACrashLeavesNoGoalBehind(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python(tour)
+	nav := r.Navigator()
+	r.Start(`<Plod stops="1;0;0"/>`)
+	r.Run(time.Second)
+	require.NoError(t, nav.Last().Feedback(nil))
+	r.Run(leaftest.Moment)
+	r.Expect(bt.Failure, "exit status 1")
+	assert.Equal(t, ros.GoalCanceled, nav.Last().State())
+}
+
+func TestAFunctionCanFeedAndGuardARunningGoal(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python(`
+@condition
+def IsAllowed(x: float) -> bool: return x < 5
+@leaf
+def Beside(x: float) -> Pose: return Pose(x + 1, 0)
+`)
+	nav := r.Navigator()
+	r.Set("x", 1)
+	r.KeepRunning(`<ReactiveSequence><IsAllowed x="{x}"/><Beside x="{x}" result="{to}"/><NavigateToGoal goal="{to}"/></ReactiveSequence>`)
+	r.Run(time.Second)
+	r.Set("x", 2)
+	r.Run(time.Second)
+	r.Set("x", 7)
+	r.Run(time.Second)
+	assert.Equal(t, []float64{2, 3}, nav.Xs())
+	assert.Equal(t, ros.GoalCanceled, nav.Last().State())
+}
+
+func TestAReloadPicksUpAnEditAndACrashDoesNot(t *testing.T) {
+	r := leaftest.New(t)
+	source := func(word string) string {
+		return "from bt_leaves import leaf\nimport os\n@leaf\ndef Word(crash: bool) -> list:\n    if crash: os._exit(1)\n    return ['" + word + "', os.getpid()]\n"
+	}
+	path := r.Python(source("old"))
+	r.Set("crash", false)
+	r.KeepRunning(`<Word crash="{crash}" result="{word}"/>`)
+	require.NoError(t, os.WriteFile(path, []byte(source("new")), 0o600))
+	r.Set("crash", true)
+	r.Run(200 * time.Millisecond)
+	r.Set("crash", false)
+	r.Run(2 * time.Second)
+	old := r.Get("word").([]any)
+	assert.Equal(t, "old", old[0])
+
+	r.Call("reload")
+	r.Run(time.Second)
+	assert.Equal(t, "new", r.Get("word").([]any)[0])
+	assert.Eventually(t, func() bool {
+		_, err := os.Stat(fmt.Sprint("/proc/", old[1]))
+		return err != nil
+	}, time.Minute, time.Millisecond, "the old process has gone")
+}
+
+func TestAFileThatCannotBeLoadedSaysWhere(t *testing.T) {
+	for source, want := range map[string]string{
+		"def broken(:\n":                       "leaves.py:2: SyntaxError",
+		"\nimport no_such_module\n":            "leaves.py:3: ModuleNotFoundError",
+		"import ctypes\nctypes.string_at(0)\n": "leaves.py:3: its process ended: signal: segmentation fault",
+		"@leaf\ndef Greet(name: str): pass\n":  `Greet cannot have a port called "name"`,
+		"@leaf\ndef Sleep(): pass\n":           "Sleep is built in",
+		"#" + strings.Repeat("x", 1<<20):       "larger than 1 MiB",
+	} {
+		path := filepath.Join(t.TempDir(), "leaves.py")
+		require.NoError(t, os.WriteFile(path, []byte("from bt_leaves import leaf\n"+source), 0o600))
+		_, err := executor.Registry(leaftest.Types, []string{path})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestWithoutPythonTheErrorSaysSo(t *testing.T) {
+	path := leaftest.New(t).Python("")
+	t.Setenv("PATH", t.TempDir())
+	_, err := executor.Registry(leaftest.Types, []string{path})
+	assert.ErrorContains(t, err, `cannot run Python: exec: "python3"`)
+}
