@@ -1,10 +1,10 @@
 """Leaves of a behavior tree, written as Python functions, for bt_executor.
 
-    from bt_leaves import Pose, leaf
+from bt_leaves import Pose, leaf
 
-    @leaf
-    def Nearest(to: Pose, among: list[Pose]) -> Pose:
-        return min(among, key=to.distance_to)
+@leaf
+def Nearest(to: Pose, among: list[Pose]) -> Pose:
+    return min(among, key=to.distance_to)
 """
 
 from .marks import Failure, Halted, condition, halted, leaf

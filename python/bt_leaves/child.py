@@ -6,6 +6,7 @@ import base64
 import contextlib
 import contextvars
 import faulthandler
+import io
 import os
 import signal
 import sys
@@ -67,7 +68,9 @@ def _set_up() -> None:
     signal.signal(BREAK_IN, on_break_in)
     signal.signal(signal.SIGINT, lambda *_: None)  # The executor says when runs end. SIG_IGN would be inherited.
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+        # Unbuffered, print writes a word at a time, and the lines of two runs get mixed.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True, write_through=False)
 
 
 def _disconnect() -> None:

@@ -108,7 +108,9 @@ class Leaf:
             "guard": self.mark.guard,
             "inputs": [_input(port, parameter.default, kind) for port, (parameter, kind) in self.inputs.items()],
             "outputs": [{"name": n.removesuffix("_"), "type": k.type, "doc": k.doc} for n, k in outputs.items()],
-            "servers": [{"kind": s.kind, "name": s.name, "type": s.type, "set": s.ports} for s in self.servers.values()],
+            "servers": [
+                {"kind": s.kind, "name": s.name, "type": s.type, "set": s.ports} for s in self.servers.values()
+            ],
         }
 
     def call(self, inputs: Mapping[str, Any], servers: dict[str, Any]) -> Any:

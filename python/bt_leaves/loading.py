@@ -52,7 +52,7 @@ def load(home: Home, source: bytes) -> tuple[dict[str, Leaf], list[dict[str, Any
             leaves[name] = leaf
     if not leaves and not errors:
         report(whole, "the file has no leaves; put @leaf or @condition above a function")
-    return leaves, errors
+    return leaves, sorted(errors, key=lambda error: (error["file"], error["line"]))
 
 
 def _run(home: Home, source: bytes) -> types.ModuleType:

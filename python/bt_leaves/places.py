@@ -2,6 +2,8 @@
 
 import gc
 import os
+import sys
+import threading
 import traceback
 from collections.abc import Iterable
 from types import FrameType
@@ -53,9 +55,10 @@ class Home:
         return {"file": file, "line": place.line or 0}
 
 
-def calling(frame: FrameType | None) -> list[FrameType]:
+def calling(thread: threading.Thread) -> list[FrameType]:
     """Returns a thread's frames, outermost first."""
-    return [frame for frame, _ in traceback.walk_stack(frame)][::-1] if frame else []
+    top = sys._current_frames().get(thread.ident or 0)
+    return [frame for frame, _ in traceback.walk_stack(top)][::-1] if top else []
 
 
 def awaiting(step: Any) -> list[FrameType]:

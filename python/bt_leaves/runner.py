@@ -66,11 +66,11 @@ class Runner:
         elif kind in ("halt", "interrupt") and (run := self.runs.get(message.get("run", 0))):
             self.halt(run)
             if kind == "interrupt":
-                # This waits for a write that the run has begun, and a halted run begins none before its `end`.
+                # With the lock, the run is not half-way through a write; and once halted it begins none.
                 with self.lock:
                     if run.number in self.runs:
                         self.send(run, line_of(type="overdue", run=run.number, where=run.where()))
-                run.interrupt()
+                        run.interrupt()
         elif kind in ("feedback", "reply"):
             find = self._requests.pop if kind == "reply" else self._requests.get
             with self.lock:

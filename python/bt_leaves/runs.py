@@ -4,7 +4,6 @@ import asyncio
 import builtins
 import contextlib
 import inspect
-import sys
 import threading
 from collections.abc import Coroutine
 from types import FrameType
@@ -91,7 +90,8 @@ class Run:
 
 
 class PlainRun(Run):
-    thread: int | None = None  # Set for as long as Halted may be raised in it.
+    worker: threading.Thread | None = None
+    _exposed = False  # Halted may be raised in the worker.
 
     def start(self) -> None:
         self._lock = threading.Lock()
@@ -99,35 +99,36 @@ class PlainRun(Run):
 
     def execute(self) -> bytes:
         """Calls the function on this thread, and returns the `end`."""
-        thread = threading.get_ident()
+        worker = self.worker = threading.current_thread()
         try:
             try:
-                self.thread = thread
+                self._exposed = True
                 return self._returned(self.context.run(self._call))
             finally:
                 # An interrupt is raised at most once, so it lands before the end of this block or is taken back.
                 with self._lock:
-                    interrupted, self.thread = self.thread is None, None
+                    interrupted, self._exposed = not self._exposed, False
                 if interrupted:
-                    _raise_in(thread, None)
+                    _raise_in(worker, None)
         except BaseException as error:
             return self.raised(error)
 
     def interrupt(self) -> None:
         with self._lock:
-            thread, self.thread = self.thread, None
-            if thread is not None:
-                _raise_in(thread, Halted)
+            if self._exposed and self.worker:
+                self._exposed = False
+                _raise_in(self.worker, Halted)
 
     def frames(self) -> list[FrameType]:
-        return places.calling(sys._current_frames().get(self.thread or 0))
+        return places.calling(self.worker) if self.worker else []
 
 
-def _raise_in(thread: int, error: type[BaseException] | None) -> None:
+def _raise_in(thread: threading.Thread, error: type[BaseException] | None) -> None:
     with contextlib.suppress(ImportError):  # A Python that was built without libffi can only report the run.
         import ctypes
 
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error) if error else None)
+        ident = ctypes.c_ulong(thread.ident or 0)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(error) if error else None)
 
 
 class Task(asyncio.Task[Any]):
@@ -190,10 +191,9 @@ class AsyncRun(Run):
 
     def interrupt(self) -> None:
         self.interrupted = True
+        self.runner.loop.call_soon_threadsafe(self._sweep, True)
         if self.has_loop():
             self.runner.break_in()
-        else:
-            self.runner.loop.call_soon_threadsafe(self._sweep, True)
 
     def has_loop(self) -> bool:
         """Tells whether the event loop is inside one of this run's coroutines."""
@@ -201,12 +201,15 @@ class AsyncRun(Run):
 
     def frames(self) -> list[FrameType]:
         if self.has_loop():
-            return places.calling(sys._current_frames().get(threading.main_thread().ident or 0))
+            return places.calling(threading.main_thread())
         return [frame for task in reversed(list(self.tasks)) for frame in places.awaiting(task.get_coro())]
 
 
 def on_break_in(signal: int, frame: FrameType | None) -> None:
     """Handles the signal for a run that blocks the event loop, which may have moved on since it was sent."""
     run = current.get()
-    if isinstance(run, AsyncRun) and run.interrupted and run.has_loop():
+    if not isinstance(run, AsyncRun) or not run.interrupted or not run.has_loop():
+        return
+    # Python 3.10 leaves a lock held if a handler raises just as its `with` is being left.
+    if not run.runner.lock._is_owned():  # type: ignore[attr-defined]
         raise Halted
