@@ -7,7 +7,7 @@
     # What to run. A change to these three takes effect at the next ~/reload.
     tree: "" # a file or a folder; empty for the shipped mission
     main_tree: "" # a tree's ID; empty for the file's own choice
-    # nodes: ["arm.yaml"] # files that describe further leaves
+    # nodes: ["arm.yaml", "my_leaves.py"] # files of further leaves
 
     # Values that a tree reads as {key}. A pose is "x;y;yaw", in metres and radians on the map.
     # blackboard:

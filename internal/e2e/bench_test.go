@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,6 +76,13 @@ func (s *stopwatch) heavyExecutor() *process {
 			`<RosCondition topic="points" type="sensor_msgs/msg/PointCloud2" expression="!is_dense"/>`)
 }
 
+// spinningExecutor has a Python leaf that takes a whole core beside each goal, and is halted with it.
+func (s *stopwatch) spinningExecutor() *process {
+	s.write("spin.py", "from bt_leaves import halted, leaf\n@leaf\ndef Burn() -> None:\n    while not halted(): pass\n")
+	s.write("drive.xml", strings.NewReplacer("<Nav", `<Parallel success_threshold="2"><Burn/><Nav`, "</Reactive", "</Parallel></Reactive").Replace(fmt.Sprintf(guardedDrive, "")))
+	return s.executor("-p", "tree:=drive.xml", "-p", "nodes:=[spin.py]")
+}
+
 func (s *stopwatch) floor() *process {
 	floor := filepath.Join(s.dir, "floor")
 	out, err := exec.Command("go", "build", "-o", floor, "./testdata/floor").CombinedOutput()
@@ -95,6 +103,7 @@ var (
 	loadedCase = clientCase{"loaded", time.Second / 100, (*stopwatch).loadedExecutor}
 	slowTFCase = clientCase{"tf-10Hz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Second/10, "") }}
 	fastTFCase = clientCase{"tf-1kHz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Millisecond, "") }}
+	pythonCase = clientCase{"python", time.Second / 10, (*stopwatch).spinningExecutor}
 	heavyCase  = clientCase{"heavy", time.Second / 10, (*stopwatch).heavyExecutor}
 )
 
@@ -109,7 +118,7 @@ func (c clientCase) settle(b *testing.B) (*stopwatch, *process) {
 
 // BenchmarkReaction times a low-battery message from its publisher until the server has the cancel.
 func BenchmarkReaction(b *testing.B) {
-	for _, c := range []clientCase{floorCase, quietCase, loadedCase, slowTFCase, fastTFCase, heavyCase} {
+	for _, c := range []clientCase{floorCase, quietCase, pythonCase, loadedCase, slowTFCase, fastTFCase, heavyCase} {
 		b.Run(c.name, func(b *testing.B) {
 			s, client := c.settle(b)
 			before := usageOf(b, client.cmd.Process.Pid)

@@ -70,7 +70,7 @@ func anchors(prose string) (all []string) {
 // fileNamedIn returns the file of a language that the last paragraph of a text names, or "".
 func fileNamedIn(text, language string) string {
 	paragraphs := strings.Split(strings.TrimSpace(text), "\n\n")
-	if found := regexp.MustCompile("`(\\w+\\." + language + ")`").FindStringSubmatch(paragraphs[len(paragraphs)-1]); found != nil {
+	if found := regexp.MustCompile("`(\\w+\\." + strings.Replace(language, "python", "py", 1) + ")`").FindStringSubmatch(paragraphs[len(paragraphs)-1]); found != nil {
 		return found[1]
 	}
 	return ""

@@ -72,6 +72,10 @@ func (w *world) tryExample(e example) {
 		}
 	case e.language == "console":
 		w.tryTranscript(e)
+	case e.language == "python" && e.file != "":
+		w.validates(e, e.file)
+	case e.language == "go":
+		w.tryGo(e)
 	case e.language == "xml":
 		w.tryTree(e)
 	case e.language == "yaml" && strings.Contains(e.text, "\nnodes:"):
@@ -173,12 +177,22 @@ func (w *world) tryTree(e example) {
 		w.env, flags = append(w.env, "AMENT_PREFIX_PATH="+w.dir), " --main-tree Main"
 	case strings.HasPrefix(text, "<Script"):
 		text = "<Sequence>" + text + "</Sequence>"
+	case strings.HasPrefix(e.section, "docs/python.md"):
+		flags = " my_leaves.py"
 	case strings.Contains(text, "<TakePhoto"): // which its page says that nobody has written
 		flags = " --allow-unknown"
 	}
 	file := cmp.Or(e.file, "example.xml")
 	w.write(file, text)
 	w.validates(e, file+flags)
+}
+
+// tryGo takes a block for right if it is part of a program that the tests build, whatever its indentation.
+func (w *world) tryGo(e example) {
+	source, err := os.ReadFile(checkout + "/leaf/example_test.go")
+	require.NoError(w.t, err)
+	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	assert.Contains(w.t, words(string(source)), words(e.text), e.section)
 }
 
 func (w *world) validates(e example, args string) {

@@ -56,9 +56,11 @@ def Fail(how: str, n: int = 0) -> float:
     if how == "bug": return 1 / 0
     if how == "crash": import ctypes; ctypes.string_at(0)
     if how == "exit": os._exit(3)
-    return {"text": "fast", "huge": 10**30, "well": 1}[how]
+    return {"text": "fast", "well": 1}[how]
 @leaf
 def IsOpen() -> bool: return False
+@leaf
+def Huge(): return 10**30
 `)
 	for _, c := range [][2]string{
 		{`Fail how="meant"`, "no charger is free"},
@@ -66,7 +68,7 @@ def IsOpen() -> bool: return False
 		{`Fail how="crash"`, "leaves.py:6: its process ended: signal: segmentation fault"},
 		{`Fail how="exit"`, "its process ended: exit status 3"},
 		{`Fail how="text"`, `the output "result"`},
-		{`Fail how="huge"`, "64 bits"},
+		{`Huge`, "64 bits"},
 		{`Fail how="well" n="{word}"`, `port "n"`},
 		{`IsOpen`, "its answer is no"},
 	} {

@@ -133,10 +133,7 @@ def Pid() -> int: return os.getpid()
 `
 
 func TestTenThousandHaltsLeaveNothingBehind(t *testing.T) {
-	halts := 10_000
-	if testing.Short() {
-		halts = 1000
-	}
+	const halts, atOnce = 10_000, 25
 	others := goleak.IgnoreCurrent()
 	l := newLive(t, pidLeaf+`
 import gc, sys, threading
@@ -150,7 +147,7 @@ async def Wait() -> None:
     finally: cleaned += 1
 @leaf
 def Poll() -> None:
-    while not halted(): time.sleep(0.0001)
+    while not halted(): time.sleep(0.0005)
 @leaf
 async def Nothing() -> None: pass
 @leaf
@@ -159,9 +156,9 @@ async def Census() -> dict:
     gc.collect()
     return dict(tasks=len(asyncio.all_tasks()), threads=threading.active_count(), blocks=sys.getallocatedblocks(), began=began, cleaned=cleaned)
 `)
-	both, nothing := l.tree(`<Parallel><Wait/><Poll/></Parallel>`), l.tree(`<Nothing/>`)
+	both, nothing := l.tree(`<Parallel success_threshold="-1">`+strings.Repeat(`<Wait/>`, atOnce-2)+`<Poll/><Poll/></Parallel>`), l.tree(`<Nothing/>`)
 	census := func(halts int) (child map[string]any, heap uint64) {
-		for i := range halts {
+		for i := range halts / atOnce {
 			if l.start(both); i%2 == 0 { // the others are halted as they begin
 				l.run(nothing)
 			}
@@ -174,10 +171,10 @@ async def Census() -> dict:
 		return l.ask("Census").(map[string]any), memory.HeapAlloc
 	}
 	pid := l.ask("Pid")
-	before, heapBefore := census(200)
+	before, heapBefore := census(500)
 	after, heapAfter := census(halts)
 	t.Logf("the child before and after %d halts: %v, %v; our heap: %d, %d", halts, before, after, heapBefore, heapAfter)
-	assert.GreaterOrEqual(t, after["began"], int64(halts/2))
+	assert.GreaterOrEqual(t, after["began"], int64(halts/3))
 	assert.Equal(t, after["began"], after["cleaned"])
 	assert.EqualValues(t, 1, after["tasks"])
 	assert.LessOrEqual(t, after["threads"], before["threads"].(int64)+2)

@@ -1,0 +1,1 @@
+<LightIfDark lux="20" said="{said}"/>

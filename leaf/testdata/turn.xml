@@ -1,0 +1,4 @@
+<ReactiveFallback>
+  <CheckEmergency/>
+  <Turn degrees="270"/>
+</ReactiveFallback>
