@@ -15,6 +15,7 @@ import traceback
 from typing import BinaryIO, NoReturn
 
 from .loading import load
+from .marks import current
 from .places import Home
 from .runner import BREAK_IN, GRACE, INPUT, OUTPUT, STACKS, Runner
 from .runs import on_break_in
@@ -79,6 +80,7 @@ def _disconnect() -> None:
     for descriptor in (INPUT, OUTPUT, STACKS):
         os.dup2(nothing, descriptor, inheritable=False)
     os.close(nothing)
+    current.set(None)  # Nor is it the run: in virtual time, nobody would end its sleeps.
 
 
 def _read(lines: BinaryIO, runner: Runner, closed: threading.Event) -> None:

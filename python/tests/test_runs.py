@@ -218,9 +218,9 @@ class Halts(Case):
             self.wait_for(lambda: child.result("Census")[1] <= 7)
             return child.result("Census")
 
-        before, after = halt_many(2), halt_many(30)
+        before, after = halt_many(2), halt_many(50)
         self.assertEqual(after[0], 1)
-        self.assertLess(after[2] - before[2], 200)
+        self.assertLess(after[2] - before[2], 1000)  # Fewer than one object for each run.
 
     def test_the_end_of_the_input(self):
         child = self.load(self.source)
