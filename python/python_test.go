@@ -99,15 +99,3 @@ def Look():
 	assert.JSONEq(t, `{"type": "end", "run": 1, "outputs": {"result": [null, null, true]}}`,
 		c.ask(t, `{"type": "start", "run": 1, "leaf": "Look"}`))
 }
-
-func BenchmarkRoundTrip(b *testing.B) {
-	needPython(b)
-	for name, keyword := range map[string]string{"plain": "def", "async": "async def"} {
-		b.Run(name, func(b *testing.B) {
-			c := start(b, python.Command(), "from bt_leaves import leaf\n@leaf\n"+keyword+" Next(n: int) -> int: return n + 1")
-			for b.Loop() {
-				c.ask(b, `{"type": "start", "run": 1, "leaf": "Next", "inputs": {"n": 1}}`)
-			}
-		})
-	}
-}

@@ -210,4 +210,8 @@ def _record(cls: Any, records: dict[type, Kind]) -> Kind:
             fields[name] = kind_of(hints.get(name, Any), records)
         except TypeError as error:
             raise TypeError(f"field {name} of {cls.__name__}: {error}") from None
+    # The executor converts poses and messages, so it has to know where they are.
+    typed = [f"{name.removesuffix('_')}={k.type}" for name, k in fields.items() if re.search(r"^pose|/|{", k.type)]
+    if typed:
+        records[cls] = Kind("{" + ",".join(typed) + "}", build, fields=fields)
     return records[cls]

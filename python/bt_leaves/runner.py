@@ -63,14 +63,14 @@ class Runner:
         kind = message.get("type")
         if kind == "start":
             self._start(message.get("run", 0), message.get("leaf", ""), message.get("inputs") or {})
-        elif kind in ("halt", "interrupt") and (run := self.runs.get(message.get("run", 0))):
+        elif kind in ("halt", "locate", "interrupt") and (run := self.runs.get(message.get("run", 0))):
             self.halt(run)
-            if kind == "interrupt":
-                # With the lock, the run is not half-way through a write; and once halted it begins none.
-                with self.lock:
-                    if run.number in self.runs:
-                        self.send(run, line_of(type="overdue", run=run.number, where=run.where()))
-                        run.interrupt()
+            # With the lock, the run is not half-way through a write; and once halted it begins none.
+            with self.lock:
+                if kind == "locate" and run.number in self.runs:
+                    self.send(run, line_of(type="overdue", run=run.number, where=run.where()))
+                elif kind == "interrupt" and run.number in self.runs:
+                    run.interrupt()
         elif kind in ("feedback", "reply"):
             find = self._requests.pop if kind == "reply" else self._requests.get
             with self.lock:

@@ -44,7 +44,7 @@ class Failures(Case):
         self.assertEqual(self.child.call("Plain", code=code), {})
 
     def test_strays_are_ignored(self):
-        for kind in ("halt", "interrupt", "reply", "feedback", "novel"):
+        for kind in ("halt", "locate", "interrupt", "reply", "feedback", "novel"):
             self.child.send(kind, run=999, request=999)
         self.assertIn("has no leaf Nothing", self.child.call("Nothing")["error"])
 
@@ -196,8 +196,9 @@ class Halts(Case):
                 self.child.send("halt", run=run)
             self.wait_for(lambda sign=sign: sign in self.child.log())
             self.child.send("halt", run=run)
-            self.child.send("interrupt", run=run)
+            self.child.send("locate", run=run)
             self.assertEqual(self.child.expect("overdue")["where"], f"my_leaves.py:{line}")
+            self.child.send("interrupt", run=run)
             self.assertEqual(self.child.end(run), {})
 
     def test_halts_leave_nothing_behind(self):

@@ -90,9 +90,11 @@ class Virtual(Case):
 
         self.start("Dozes")
         self.assertEqual(self.tell("halt", run=5), [])
-        self.assertEqual([m.get("where") for m in self.tell("interrupt", run=5)], ["my_leaves.py:8", None])
+        self.assertEqual([m["where"] for m in self.tell("locate", run=5)], ["my_leaves.py:8"])
+        self.assertEqual(self.tell("interrupt", run=5), [{"type": "end", "run": 5}])
         self.start("Naps")
-        self.assertEqual([m["where"] for m in self.tell("interrupt", run=6)], ["my_leaves.py:11"])
+        self.assertEqual([m["where"] for m in self.tell("locate", run=6)], ["my_leaves.py:11"])
+        self.assertEqual(self.tell("interrupt", run=6), [])
         self.assertEqual(self.finish(), [(5, {"type": "end", "run": 6})])
         self.start("Async")
         self.assertEqual(self.child.hang_up(), 0)

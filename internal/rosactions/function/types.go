@@ -3,6 +3,7 @@ package function
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ func scalar[T any](as func(bt.Value) (T, error)) reading {
 
 var readings = map[string]reading{
 	"bool": scalar(bt.Value.AsBool), "int": scalar(bt.Value.AsInt), "double": scalar(bt.Value.AsDouble), "string": scalar(bt.Value.AsString),
-	"seconds": scalar(readSeconds), "bytes": scalar(readBytes), "record": scalar(readRecord), "any": scalar(readAny), "pose": readPose,
+	"seconds": scalar(readSeconds), "bytes": scalar(readBytes), "record": recordOf(nil), "any": scalar(readAny), "pose": readPose,
 }
 
 // ParseType reads the name of one.
@@ -41,6 +42,8 @@ func ParseType(name string, types *rosmsg.Registry) (*Type, error) {
 	}
 	if name == "int" { // the engine's has 32 bits
 		name = "int64"
+	} else if end := strings.LastIndexByte(name, '}'); end > 0 {
+		name = "record" + name[end+1:]
 	}
 	return &Type{read: read, port: bt.NewType(name, func(v bt.Value) (bt.Value, error) {
 		_, err := read(v, "")
@@ -56,6 +59,16 @@ func readingOf(name string, types *rosmsg.Registry) (reading, error) {
 		return listOf(item, read), err
 	case readings[name] != nil:
 		return readings[name], nil
+	case strings.HasPrefix(name, "{") && strings.HasSuffix(name, "}"):
+		fields := map[string]reading{}
+		for _, part := range literal.Split(name[1:len(name)-1], ',') {
+			field, typeName, _ := strings.Cut(part, "=")
+			var err error
+			if fields[field], err = readingOf(typeName, types); err != nil {
+				return nil, err
+			}
+		}
+		return recordOf(fields), nil
 	case strings.Contains(name, "|"):
 		return wordOf(strings.Split(strings.TrimSuffix(name, "|"), "|")), nil
 	}
@@ -127,19 +140,32 @@ func readBytes(v bt.Value) ([]byte, error) {
 	return []byte(text), err
 }
 
-func readRecord(v bt.Value) (any, error) {
-	if v.Kind() == script.String && literal.IsRecord(v.String()) {
-		record, err := literal.Parse(v.String())
-		if err != nil {
-			return nil, err
+// recordOf takes the types of those fields that have one.
+func recordOf(typed map[string]reading) reading {
+	names := slices.Sorted(maps.Keys(typed))
+	return func(v bt.Value, frame string) (any, error) {
+		if v.Kind() == script.String && literal.IsRecord(v.String()) {
+			record, err := literal.Parse(v.String())
+			if err != nil {
+				return nil, err
+			}
+			v = script.ValueOf(record)
 		}
-		v = script.ValueOf(record)
+		fields, ok := v.Record()
+		if !ok {
+			return nil, fmt.Errorf("%.60q is not a record, such as {x: 1}", cmp.Or(v.Brief(), "nothing"))
+		}
+		record, err := Plain(fields)
+		for _, name := range names {
+			if fields[name] == nil || err != nil {
+				continue
+			}
+			if record.(map[string]any)[name], err = typed[name](script.ValueOf(fields[name]), frame); err != nil {
+				err = fmt.Errorf("field %s: %w", name, err)
+			}
+		}
+		return record, err
 	}
-	fields, ok := v.Record()
-	if !ok {
-		return nil, fmt.Errorf("%.60q is not a record, such as {x: 1}", cmp.Or(v.Brief(), "nothing"))
-	}
-	return Plain(fields)
 }
 
 func readAny(v bt.Value) (any, error) { return Plain(v.Exact()) }

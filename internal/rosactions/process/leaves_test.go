@@ -47,6 +47,22 @@ def Look(at: Pose, among: list[Pose], wait: datetime.timedelta, scan: dict, side
 	assert.Equal(t, "map", nav.Last().Goal.Text("pose.header.frame_id"))
 }
 
+func TestARecordKeepsItsPosesFromLeafToLeaf(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python(`
+class Charger(typing.NamedTuple):
+    id: str
+    at: Pose
+@leaf
+def Free(among: list[Charger]) -> list[Charger]: return among[1:]
+@leaf
+def Say(first: Charger) -> str: return f"{first.id} {first.at.x} {first.at.yaw:.1f}"
+`)
+	r.Start(`<Sequence><Free among="[{id: a, at: 1;0;0}, {id: b, at: 2;0;0.5}]" result="{free}"/><Say first="{free[0]}" result="{said}"/></Sequence>`)
+	r.Expect(bt.Success, "")
+	assert.Equal(t, "b 2.0 0.5", r.Get("said"))
+}
+
 func TestEachFailureHasItsReason(t *testing.T) {
 	r := leaftest.New(t)
 	r.Python(`

@@ -193,11 +193,11 @@ func TestAHangHasItsLineAndIsRecoveredFrom(t *testing.T) {
 	}
 	const source = pidLeaf + `@leaf
 async def Block() -> None:
-    while True: pass
+    time.sleep(3600)
 @leaf
 def Spin() -> None:
-    print("spinning")
     try:
+        print("spinning")
         while True: pass
     finally: print("cleaned up")
 @leaf
@@ -208,7 +208,7 @@ def Stall() -> None:
 	var cases sync.WaitGroup // they only wait, so they need no turn of t.Parallel each
 	cases.Go(func() {
 		t.Run("the event loop", func(t *testing.T) {
-			l := newLive(t, strings.Replace(source, "while True: pass", "time.sleep(3600)", 1))
+			l := newLive(t, source)
 			pid := l.ask("Pid")
 			assert.Regexp(t, `leaves.py:6: its process has not responded for 5s`, l.run(l.tree(`<Block/>`)))
 			assert.NotEqual(t, pid, l.ask("Pid"))
