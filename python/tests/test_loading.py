@@ -52,7 +52,7 @@ Alias = Safe
         self.assertEqual(
             " ".join(port["type"] for port in leaf["inputs"]),
             "bool int double string bytes seconds string pose record any any[] pose[] double[] any[] x|y left|RIGHT "
-            "record any[] string record",
+            "{from=pose} any[] string record",
         )
         self.assertEqual((leaf["doc"], leaf["file"], leaf["line"]), ("Takes all.", self.child.file, 13))
         self.assertEqual(leaf["outputs"], [])
