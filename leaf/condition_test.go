@@ -3,6 +3,7 @@ package leaf_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,8 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/leaftest"
 	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/rosactions/inputs"
 	"bt_executor/leaf"
 )
 
@@ -116,4 +119,128 @@ func TestAGuardKeepsWorkFromCountingAsDone(t *testing.T) {
 	r.Set("heat", 20)
 	r.Run(time.Second)
 	assert.Len(t, nav.Goals, 1)
+}
+
+func TestNoAnswerHoldsWhateverAFailureWouldLetRun(t *testing.T) {
+	const work = `<Sequence><Step/><NavigateToGoal goal="1;0;0"/></Sequence>`
+	for xml, holds := range map[string]bool{
+		`<ReactiveFallback><Broken/>` + work + `</ReactiveFallback>`:                                      true,
+		`<ReactiveFallback><Sequence><Broken/><AlwaysSuccess/></Sequence>` + work + `</ReactiveFallback>`: true,
+		`<ReactiveSequence><Inverter><Broken/></Inverter>` + work + `</ReactiveSequence>`:                 true,
+		`<WhileDoElse><Broken/><AlwaysSuccess/>` + work + `</WhileDoElse>`:                                true,
+		`<Fallback><BrokenGuard/>` + work + `</Fallback>`:                                                 true,
+		`<ReactiveSequence><Broken/>` + work + `</ReactiveSequence>`:                                      false,
+		`<ReactiveFallback><AlwaysFailure/><Sequence><Broken/>` + work + `</Sequence></ReactiveFallback>`: false,
+	} {
+		steps, asked := 0, 0
+		broken := func(context.Context, *none) (bool, error) {
+			asked++
+			panic(fmt.Sprint("reading ", asked, " is bad"))
+		}
+		r := leaftest.With(t, leaf.Condition("Broken", broken), leaf.Condition("BrokenGuard", broken).Guard(), counter("Step", &steps))
+		r.Start(xml)
+		r.Run(5 * time.Second)
+		assert.Zero(t, steps, xml)
+		assert.Less(t, asked, 60, xml)
+		assert.Equal(t, 1, strings.Count(r.Logged.String(), `level=ERROR msg="Broken`), xml)
+		if holds {
+			r.Expect(bt.Running, "is bad")
+			assert.Contains(t, r.Finding("leaves").Message, "holds the tree, since it has no answer")
+		} else {
+			r.Expect(bt.Failure, "is bad")
+		}
+	}
+}
+
+func counter(name string, count *int) leaf.Leaf {
+	return leaf.Async(name, func(context.Context, *none) error {
+		*count++
+		return nil
+	})
+}
+
+func TestAConditionWhoseInputHasGoneStopsTheRobotUntilItIsBack(t *testing.T) {
+	r := leaftest.With(t, tooHot)
+	nav := r.Navigator()
+	r.Set("heat", 20)
+	r.KeepRunning(`<ReactiveFallback><TooHot value="{heat}"/><NavigateToGoal goal="1;0;0"/></ReactiveFallback>`)
+	r.Run(time.Second)
+	r.Set("heat", nil)
+	r.Run(time.Second)
+	assert.Equal(t, ros.GoalCanceled, nav.Last().State())
+	assert.Contains(t, r.Logged.String(), "TooHot has no answer: {heat}")
+	r.Set("heat", 20)
+	r.Run(time.Second)
+	assert.Len(t, nav.Goals, 2)
+	assert.Equal(t, inputs.OK, r.Finding("leaves").Level)
+}
+
+func TestAPipelineAsksAConditionAgain(t *testing.T) {
+	r := leaftest.With(t, tooHot)
+	nav := r.Navigator()
+	r.Set("heat", 90)
+	r.KeepRunning(`<PipelineSequence><TooHot value="{heat}"/><NavigateToGoal goal="1;0;0"/></PipelineSequence>`)
+	r.Run(time.Second)
+	r.Set("heat", 20)
+	r.Run(time.Second)
+	require.Len(t, nav.Goals, 1)
+	assert.Equal(t, ros.GoalCanceled, nav.Last().State())
+}
+
+func TestARoundWaitsForAGuardWithoutRepeatingItsSteps(t *testing.T) {
+	steps := 0
+	r := leaftest.With(t, tooHot.Guard(), counter("Step", &steps))
+	nav := r.Navigator()
+	heat := func(celsius float64) { r.Publish("heat", "std_msgs/Float64", rosmsg.Message{"data": celsius}) }
+	heat(90)
+	r.KeepRunning(`<ForEach items="1;2" item="{i}"><Sequence><Step/><ReactiveSequence>
+		<RosSubscribe topic="heat" type="std_msgs/Float64" message.data="{heat}"/>
+		<Inverter><TooHot value="{heat}"/></Inverter><NavigateToGoal goal="1;0;0"/></ReactiveSequence></Sequence></ForEach>`)
+	r.Run(5 * time.Second)
+	r.Call("pause")
+	r.Call("resume")
+	r.Run(5 * time.Second)
+	assert.LessOrEqual(t, steps, 2)
+	assert.Empty(t, nav.Goals)
+	heat(20)
+	r.Run(time.Second)
+	assert.Len(t, nav.Goals, 1)
+}
+
+func TestAChangingInputDoesNotFillTheLog(t *testing.T) {
+	r := leaftest.With(t, tooHot)
+	r.Set("heat", 0)
+	r.Emergency(true)
+	r.KeepRunning(`<ReactiveFallback><TooHot value="{heat}"/><CheckEmergency/><NavigateToGoal goal="1;0;0"/></ReactiveFallback>`)
+	for heat := range 20 {
+		r.Set("heat", heat)
+	}
+	assert.Equal(t, 1, strings.Count(r.Logged.String(), "the tree Main succeeded"))
+}
+
+func TestALoopThatWaitsOnAConditionIsPaced(t *testing.T) {
+	asked := 0
+	r := leaftest.With(t, leaf.Condition("IsReady", func(context.Context, *none) (bool, error) {
+		asked++
+		return false, nil
+	}))
+	r.Start(`<RetryUntilSuccessful num_attempts="-1"><IsReady/></RetryUntilSuccessful>`)
+	r.Run(5 * time.Second)
+	assert.InDelta(t, 60, asked, 5)
+}
+
+func TestAnAnswerThatStandsLeavesItsOwnInputToOthers(t *testing.T) {
+	type ports struct {
+		N int `in:"n" out:"n"`
+	}
+	r := leaftest.With(t, leaf.Async("Count", func(_ context.Context, p *ports) error {
+		p.N++
+		return nil
+	}))
+	r.Set("n", 0)
+	r.KeepRunning(`<ReactiveSequence><Count n="{n}"/><Sleep msec="9000"/></ReactiveSequence>`)
+	r.Run(550 * time.Millisecond)
+	r.Set("n", 1000)
+	r.Run(time.Second)
+	assert.Greater(t, r.Get("n"), int64(1000))
 }

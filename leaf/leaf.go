@@ -23,6 +23,7 @@ package leaf
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"time"
 
@@ -48,7 +49,7 @@ func (l Leaf) Guard() Leaf {
 }
 
 // Condition succeeds if holds returns true. While its answer lets a later branch of a reactive node run, it is asked again
-// ten times a second, and at once when an input changes. An error, a panic or a long silence is no answer, and halts that branch.
+// ten times a second, and at once when an input changes. An error, a panic or a long silence is no answer: the leaf is then RUNNING, which halts that branch.
 func Condition[P any](name string, holds func(ctx context.Context, ports *P) (bool, error)) Leaf {
 	l := declare(name, holds)
 	l.declaration.Condition = true
@@ -112,11 +113,12 @@ func (l Leaf) with(kind string, s Server) Leaf {
 }
 
 // Sleep waits on the tree's clock, which follows use_sim_time and a scenario's virtual time. It returns an error if ctx ends first.
-// Outside a leaf, as in a unit test, it waits for real.
+// Outside a leaf, as in a unit test, and after a halt that ctx ignores, it waits for real.
 func Sleep(ctx context.Context, d time.Duration) error {
 	if g := function.GoroutineOf(ctx); g != nil && d > 0 {
-		_, err := g.Ask(ctx, function.Request{Wait: d}, nil)
-		return err
+		if _, err := g.Ask(ctx, function.Request{Wait: d}, nil); err == nil || ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
 	}
 	select {
 	case <-time.After(d):

@@ -83,10 +83,15 @@ func TestAGoalDoesNotOutliveItsFunction(t *testing.T) {
 }
 
 func TestAFunctionCannotUndoAnOperatorsCancel(t *testing.T) {
-	r := leaftest.With(t, visit)
+	r := leaftest.With(t, leaf.Action("Insist", navigator, func(ctx context.Context, _ *none, drive leaf.Send) error {
+		for leaf.Sleep(ctx, 2*time.Second) == nil {
+			_, _ = drive(ctx, leaf.Message{"pose": "1;0;0"})
+		}
+		return nil
+	}))
 	nav := r.Navigator()
-	r.KeepRunning(`<Visit stops="1;0;0|2;0;0"/>`)
-	r.Run(leaftest.Moment)
+	r.KeepRunning(`<RetryUntilSuccessful num_attempts="5"><Insist/></RetryUntilSuccessful>`)
+	r.Run(3 * time.Second)
 	cancel, err := r.Robot.Connect("navigate_to_pose/_action/cancel_goal", "action_msgs/srv/CancelGoal", nil)
 	require.NoError(t, err)
 	r.Run(leaftest.Moment)
@@ -157,4 +162,36 @@ func TestAServiceLeaf(t *testing.T) {
 		assert.Equal(t, []rosmsg.Message{{"data": true}}, *requests)
 		assert.Equal(t, c.said, r.Get("said"))
 	}
+}
+
+func TestATimeoutAroundAGoalPassesOnVirtualTime(t *testing.T) {
+	r := leaftest.With(t, leaf.Action("Hurry", navigator, func(ctx context.Context, _ *none, drive leaf.Send) error {
+		ctx, cancel := context.WithTimeout(ctx, time.Hour)
+		defer cancel()
+		_ = leaf.Sleep(ctx, 30*time.Minute)
+		_, err := drive(ctx, leaf.Message{"pose": "1;0;0"})
+		return err
+	}))
+	nav := r.Navigator()
+	r.Start(`<Hurry/>`)
+	r.Run(59 * time.Minute)
+	assert.Equal(t, ros.GoalExecuting, nav.Last().State())
+	r.Run(2 * time.Minute)
+	assert.Equal(t, ros.GoalCanceled, nav.Last().State())
+	r.Expect(bt.Failure, "deadline exceeded")
+}
+
+func TestACallWaitsForTheCleanUpThatItSetsOff(t *testing.T) {
+	r := leaftest.With(t, leaf.Service("On", leaf.Server{Name: "pump", Type: "std_srvs/srv/SetBool"}, func(ctx context.Context, _ *none, call leaf.Call) error {
+		_, err := call(ctx, leaf.Message{"data": true})
+		return err
+	}))
+	calls := r.Answering("pump", "std_srvs/SetBool", rosmsg.Message{"success": true})
+	r.KeepRunning(`<ReactiveFallback><Sequence><CheckEmergency/><On/><Sleep msec="90000"/></Sequence>
+		<TryCatch catch_on_halt="true"><Sleep msec="90000"/>
+			<Sequence><Sleep msec="300"/><RosService service="pump" type="std_srvs/srv/SetBool" request.data="false"/></Sequence>
+		</TryCatch></ReactiveFallback>`)
+	r.Emergency(true)
+	r.Run(3 * time.Second)
+	assert.Equal(t, []rosmsg.Message{{"data": false}, {"data": true}}, *calls)
 }

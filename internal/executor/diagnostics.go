@@ -65,7 +65,7 @@ func (e *Executor) findings(health []inputs.Health) []Finding {
 func (e *Executor) leafFindings(health []inputs.Health) []Finding {
 	list := []Finding{verdict("stop", inputs.Error, e.stops.Unheard(), "none has gone unheard")}
 	if len(e.own)+len(e.programs) > 0 {
-		list = append(list, verdict("leaves", inputs.Warn, e.functions.Problem(), "none has outlasted its halt"))
+		list = append(list, verdict("leaves", inputs.Warn, e.functions.Problem(), "all answer, and end when halted"))
 	}
 	for _, input := range health {
 		list = append(list, verdict("input "+input.Topic, input.Level, input.Problem, input.Value))

@@ -23,6 +23,9 @@ type narrator struct {
 	waits map[*bt.Node]*loop.Timer // of the running leaves
 
 	at time.Time // of the tick that is being told
+	// result is the root's last, until an action has news. asked says that a condition has taken time since.
+	result bt.Status
+	asked  bool
 }
 
 func newNarrator(l loop.Loop, tell, tellNow func(*story.Entry)) *narrator {
@@ -33,7 +36,7 @@ func newNarrator(l loop.Loop, tell, tellNow func(*story.Entry)) *narrator {
 func (r *narrator) setTree(at time.Time, tree *bt.Tree, nodes []*bt.Node, described *story.Tree) *story.Entry {
 	r.stopWaits()
 	grafted := tree == r.tree
-	r.tree = tree
+	r.tree, r.result = tree, bt.Idle
 	maps.DeleteFunc(r.stops.underWay, func(n *bt.Node, _ bool) bool { return n.Tree() != tree || !n.Attached() })
 	for _, g := range r.goals {
 		if g.uid = slices.Index(nodes, g.leaf) + 1; g.uid == 0 {
@@ -76,8 +79,15 @@ func (r *narrator) transition(it *item) {
 	case n.Element().Spec.Slot: // it does no work
 	case n.Kind() == bt.KindAction:
 		r.judgeAction(it, e)
-		r.stops.action(it, e)
+		if r.stops.action(it, e); e.Level == story.Info && !n.Element().Spec.Instant {
+			r.result = bt.Idle
+		}
+	case n.Kind() == bt.KindCondition && it.To == bt.Running:
+		r.asked = true
+	case n.Parent() == nil && it.To == r.result && it.To.Done() && r.asked: // it has only waited for an answer
+		r.asked = false
 	case n.Parent() == nil && it.To.Done():
+		r.result, r.asked = it.To, false
 		if e.Level, e.Text = story.Info, sentence("the tree "+r.tree.ID(), it, reason); it.To == bt.Failure {
 			r.stops.treeFailed(e)
 		}

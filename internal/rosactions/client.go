@@ -9,6 +9,8 @@ import (
 
 // Client sends the goals or the requests of one node to one server, one at a time.
 type Client interface {
+	// Yields reports whether the node has to wait before it starts, since it could undo what someone else does.
+	Yields(n *bt.Node) bool
 	// Begin takes the next. onFeedback may be nil.
 	Begin(message any, onFeedback func(rosmsg.Message))
 	// Step is for each tick of the node from then on, until it is over or has been dropped.
@@ -32,10 +34,11 @@ type goalClient struct {
 	started    bool
 	result     rosmsg.Message
 	overruled  bool
+	outdated   func() bool
 }
 
-func newGoalClient(g *goalLeaf) *goalClient {
-	g.client, g.needsResult = &goalClient{leaf: g}, true
+func newGoalClient(g *goalLeaf, outdated func() bool) *goalClient {
+	g.client, g.needsResult = &goalClient{leaf: g, outdated: outdated}, true
 	g.client.foresee(nil)
 	return g.client
 }
@@ -49,8 +52,10 @@ func (c *goalClient) foresee(goal any) {
 
 func (c *goalClient) wantsFeedback() bool { return c != nil && c.onFeedback != nil }
 
+func (c *goalClient) Yields(*bt.Node) bool { return c.leaf.Operator.wouldUndo(c.leaf) }
+
 func (c *goalClient) Begin(goal any, onFeedback func(rosmsg.Message)) {
-	*c = goalClient{leaf: c.leaf, onFeedback: onFeedback}
+	*c = goalClient{leaf: c.leaf, onFeedback: onFeedback, outdated: c.outdated}
 	c.leaf.draft.Give("the goal", goal)
 	c.foresee(goal)
 }
@@ -81,6 +86,8 @@ type serviceClient struct {
 	leaf *serviceLeaf
 	sent bool
 }
+
+func (c *serviceClient) Yields(n *bt.Node) bool { return c.leaf.yields(n) }
 
 func (c *serviceClient) Begin(request any, _ func(rosmsg.Message)) {
 	c.leaf.request.Give("the request", request)

@@ -27,7 +27,7 @@ func (m *mover) Undecided(tree *bt.Tree) bool {
 }
 
 func (m *mover) Next(tree *bt.Tree) (_ course.Leg, ok bool) {
-	if m.next.Refresh(); m.next.Err != nil || !m.drivesFor(tree) {
+	if m.next.Refresh(); m.next.Err != nil || !m.drivesFor(tree) || m.client != nil && m.client.outdated() {
 		return
 	}
 	goal := m.next.Message

@@ -99,15 +99,15 @@ func (a *Access) Check(c *bt.Check) {
 	c.ExtraWeight += inner.Weight()
 }
 
-// Client is for the constructor of the node.
-func (a *Access) Client(c *bt.Config) (Client, error) {
+// Client is for the constructor of the node. outdated reports whether the function may no longer want the goal that it was halted with.
+func (a *Access) Client(c *bt.Config, outdated func() bool) (Client, error) {
 	behavior, err := a.spec.New(&bt.Config{Element: a.element(c.Element), Node: c.Node})
 	if err != nil {
 		return nil, err
 	}
 	c.Remember(nil) // a function starts afresh
 	if g, sendsGoals := behavior.(*goalLeaf); sendsGoals {
-		return newGoalClient(g), nil
+		return newGoalClient(g, outdated), nil
 	}
 	return &serviceClient{leaf: behavior.(*serviceLeaf)}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros/rosmsg"
@@ -21,14 +22,20 @@ type Goroutine struct {
 	ctx    context.Context //nolint:containedctx // it is the run's
 	cancel context.CancelCauseFunc
 
-	lastID  atomic.Uint64
-	waiters map[uint64]*waiter // belongs to the loop
+	lastID atomic.Uint64
+	ended  atomic.Bool
+
+	// These belong to the loop.
+	waiters   map[uint64]*waiter
+	deadlines map[time.Time]time.Time // the virtual time for that of each context
+	over      bool                    // its end is on the way
 }
 
 // waiter takes what comes of one request. Of the feedback it keeps the latest.
 type waiter struct {
 	feedback, reply chan rosmsg.Message
-	failure         string
+	err             error
+	timer           *loop.Timer
 }
 
 type goroutineKey struct{}
@@ -45,7 +52,7 @@ var errEnded = errors.New("the leaf has ended")
 func Go(body func(ctx context.Context, inputs []any) (outputs map[string]any, no bool, _ error)) func(*Run) Work {
 	return func(r *Run) Work {
 		s := r.Set()
-		g := &Goroutine{run: r, bridge: loop.NewBridge(s.Loop, s.Life.Done()), waiters: map[uint64]*waiter{}}
+		g := &Goroutine{run: r, bridge: loop.NewBridge(s.Loop, s.Life.Done()), waiters: map[uint64]*waiter{}, deadlines: map[time.Time]time.Time{}}
 		g.ctx, g.cancel = context.WithCancelCause(context.WithValue(s.Life, goroutineKey{}, g))
 		go func() {
 			exited := r.where() + ": it called runtime.Goexit"
@@ -55,6 +62,7 @@ func Go(body func(ctx context.Context, inputs []any) (outputs map[string]any, no
 					o = Outcome{Error: fmt.Sprintf("%s: panic: %v", cmp.Or(panicSite(), r.where()), panicked), Trace: string(debug.Stack())}
 				}
 				g.cancel(errEnded)
+				g.ended.Store(true)
 				g.bridge.Tell(func() { r.End(o) })
 				g.bridge.Rest()
 			}()
@@ -101,8 +109,12 @@ func (g *Goroutine) Ask(ctx context.Context, q Request, onFeedback func(map[stri
 	}
 	q.ID, q.Feedback = g.lastID.Add(1), onFeedback != nil
 	w := &waiter{feedback: make(chan rosmsg.Message, 1), reply: make(chan rosmsg.Message, 1)}
+	deadline, limited := ctx.Deadline()
+	left := time.Until(deadline)
 	g.bridge.Tell(func() {
-		g.waiters[q.ID] = w
+		if g.waiters[q.ID] = w; limited && loop.IsVirtual(g.run.Set().Loop) {
+			w.timer = g.limit(q.ID, deadline, left)
+		}
 		g.run.Ask(q)
 	})
 	for {
@@ -113,10 +125,7 @@ func (g *Goroutine) Ask(ctx context.Context, q Request, onFeedback func(map[stri
 		case m := <-w.feedback:
 			onFeedback(record(m))
 		case m := <-w.reply:
-			if w.failure != "" {
-				err = errors.New(w.failure)
-			}
-			return record(m), err
+			return record(m), w.err
 		case <-g.ctx.Done():
 			return nil, context.Cause(g.ctx)
 		case <-ctx.Done():
@@ -129,6 +138,21 @@ func (g *Goroutine) Ask(ctx context.Context, q Request, onFeedback func(map[stri
 	}
 }
 
+// limit has a context's timeout pass on virtual time too. Rounding takes out the real time since the context was made.
+func (g *Goroutine) limit(request uint64, deadline time.Time, left time.Duration) *loop.Timer {
+	const grain = 50 * time.Millisecond
+	l := g.run.Set().Loop
+	if _, known := g.deadlines[deadline]; !known {
+		g.deadlines[deadline] = l.Now().Add((left + grain - 1).Truncate(grain))
+	}
+	return l.After(g.deadlines[deadline].Sub(l.Now()), func() {
+		if !g.over && !g.run.Halted() {
+			g.run.Withdraw(request)
+			g.reply(request, nil, context.DeadlineExceeded)
+		}
+	})
+}
+
 func record(m rosmsg.Message) map[string]any {
 	if m == nil {
 		return nil
@@ -138,7 +162,12 @@ func record(m rosmsg.Message) map[string]any {
 }
 
 func (g *Goroutine) await() {
-	if !g.bridge.Await(Patience) {
+	if g.over {
+		return
+	}
+	if g.bridge.Await(Patience) {
+		g.over = g.ended.Load()
+	} else {
 		g.run.Stuck()
 	}
 }
@@ -175,9 +204,18 @@ func (g *Goroutine) Feedback(request uint64, message rosmsg.Message) {
 
 // Reply implements Work.
 func (g *Goroutine) Reply(request uint64, message rosmsg.Message, failure string) {
+	var err error
+	if failure != "" {
+		err = errors.New(failure)
+	}
+	g.reply(request, message, err)
+}
+
+func (g *Goroutine) reply(request uint64, message rosmsg.Message, err error) {
 	if w := g.waiters[request]; w != nil {
 		delete(g.waiters, request)
-		w.failure = failure
+		w.timer.Stop()
+		w.err = err
 		w.reply <- message
 		g.await()
 	}

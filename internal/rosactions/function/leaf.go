@@ -3,6 +3,7 @@ package function
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 // leaf is a node that calls a function.
 type leaf struct {
+	bt.Action
 	*declared
 	set     *Set
 	node    *bt.Node
@@ -28,6 +30,7 @@ type leaf struct {
 	run     *Run   // nil unless one is under way, or has yet to be concluded
 	last    *Run   // that was concluded
 	failure string // of that one
+	halted  *Run   // the last, if none has begun since
 	written uint64 // the writes to its outputs, after that one's
 	renewal
 }
@@ -41,12 +44,16 @@ func (s *Set) newLeaf(d *declared, c *bt.Config) (bt.Behavior, error) {
 	for _, p := range d.Outputs {
 		w := bt.Output(c, p.Name)
 		l.writers, l.isData = append(l.writers, w), l.isData || p.Name == ResultPort && w.Bound()
+		if b, _ := c.Binding(p.Name); slices.ContainsFunc(l.readers, func(r *bt.Reader[bt.Value]) bool { return r.Key() == b.Key }) {
+			w = &bt.Writer{}
+		}
+		l.onlyWriters = append(l.onlyWriters, w)
 	}
 	if p := c.Spec.Port(bind.ReasonPort.Name); p != nil && p.Group != nil {
 		l.reason = bt.Output(c, p.Name)
 	}
 	for _, access := range d.servers {
-		client, err := access.Client(c)
+		client, err := access.Client(c, l.outdated)
 		if err != nil {
 			return nil, err
 		}
@@ -56,10 +63,29 @@ func (s *Set) newLeaf(d *declared, c *bt.Config) (bt.Behavior, error) {
 		c.OnOpen(d.Open)
 	}
 	c.OnOpen(func(o *bt.Opening) { o.OnClose(func() { l.stop("its tree was closed") }) })
-	return &bt.Action{
+	l.Action = bt.Action{
 		Start: l.start, Running: l.step, Halted: func(_ *bt.Node, cause string) { l.stop(cause) },
-		Why: l.explain, Moves: func() bool { return d.moves },
-	}, nil
+		Why: l.explain, Moves: func() bool { return d.moves }, Yields: l.yields,
+	}
+	return l, nil
+}
+
+// Tick asks a condition again where an action would only repeat its result.
+func (l *leaf) Tick(n *bt.Node) bt.Status {
+	if l.Condition && n.Status().Done() {
+		return l.start(n)
+	}
+	return l.Action.Tick(n)
+}
+
+func (l *leaf) yields(n *bt.Node) bool {
+	_, stands := l.stands(n)
+	return !stands && slices.ContainsFunc(l.clients, func(c rosactions.Client) bool { return c.Yields(n) })
+}
+
+// outdated reports whether the inputs have changed since a halt. It lets a second pass, since some change all the time.
+func (l *leaf) outdated() bool {
+	return l.halted != nil && l.set.Loop.Now().Sub(l.halted.halted) >= time.Second && l.changedSince(l.halted)
 }
 
 func (l *leaf) start(n *bt.Node) bt.Status {
@@ -67,11 +93,12 @@ func (l *leaf) start(n *bt.Node) bt.Status {
 		return l.renew(n, limit)
 	}
 	l.stop("it was asked anew")
+	l.pace(n)
 	return l.step(n)
 }
 
 func (l *leaf) step(n *bt.Node) bt.Status {
-	if l.run == nil && (l.Condition || !n.AwaitsSave()) {
+	if l.run == nil && l.pause.Expired(n) && (l.Condition || !n.AwaitsSave()) {
 		l.begin()
 	}
 	if l.run != nil && l.advance(n) {
@@ -85,6 +112,7 @@ func (l *leaf) step(n *bt.Node) bt.Status {
 
 // begin makes a run, which is over at once if an input has no value.
 func (l *leaf) begin() {
+	l.halted = nil
 	l.run = &Run{declared: l.declared, leaf: l, began: l.set.Loop.Now(), inputs: make([]input, len(l.readers))}
 	for i, reader := range l.readers {
 		l.run.inputs[i] = input{reader.Value().Shared(), reader.Frame(), reader.Version()}
@@ -109,37 +137,38 @@ func (l *leaf) advance(n *bt.Node) (over bool) {
 }
 
 func (l *leaf) stop(cause string) {
-	if l.run != nil {
+	if l.setSilence(""); l.run != nil {
 		l.set.halt(l.run, cause)
-		l.run = nil
+		l.run, l.halted = nil, l.run
 	}
 }
 
 func (l *leaf) conclude(n *bt.Node) bt.Status {
 	r, o := l.run, l.run.outcome
 	if o.Trace != "" && o.Error != l.failure {
-		l.set.logTrace(n.Name()+" failed", o)
+		l.set.logError(n.Name()+" failed", o)
 	}
 	if l.run, l.last, l.failure = nil, r, o.Error; o.Error == "" && o.No && !l.isData {
 		l.failure = cmp.Or(l.describe(r), "its answer is no")
 	}
 	l.answers.Retract(n)
-	l.write(n)
+	l.write(n, l.writers)
 	l.answers.Settle(n)
+	result := bind.Finish(n, l.reason, l.failure)
 	switch {
 	case !l.isAsked:
 	case o.Trace != "" || o.Error != "" && (r.unanswered || l.Condition):
-		l.Miss(n)
+		return l.missed(n)
 	default:
 		l.answered(n, r)
 	}
-	return bind.Finish(n, l.reason, l.failure)
+	return result
 }
 
-func (l *leaf) write(n *bt.Node) {
+func (l *leaf) write(n *bt.Node, writers []*bt.Writer) {
 	for i, v := range l.last.outcome.Outputs {
 		if !v.IsNone() {
-			if err := l.writers[i].SetAnswer(v); err != nil {
+			if err := writers[i].SetAnswer(v); err != nil {
 				n.Abort(err)
 			}
 		}
@@ -147,9 +176,9 @@ func (l *leaf) write(n *bt.Node) {
 	l.written = l.writes()
 }
 
-// writes counts those to the keys of the outputs.
+// writes counts those to the keys that it only writes.
 func (l *leaf) writes() (count uint64) {
-	for _, w := range l.writers {
+	for _, w := range l.onlyWriters {
 		count += w.Version()
 	}
 	return count
@@ -168,6 +197,8 @@ func (l *leaf) describe(r *Run) string {
 
 func (l *leaf) explain(n *bt.Node) string {
 	switch r := l.run; {
+	case n.Last() == bt.Running && l.silence != "":
+		return l.silence
 	case n.Last() != bt.Running && l.Condition && l.last != nil:
 		return l.describe(l.last)
 	case n.Last() != bt.Running || r == nil || r.outcome != nil:

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -12,7 +13,8 @@ import (
 
 const (
 	// eagerGap is the least time between two calls for inputs that have changed.
-	eagerGap = 5 * time.Millisecond
+	eagerGap   = 5 * time.Millisecond
+	maxHurried = 10
 	// forsakenAfter is how long such a call goes on once no tick comes for its answer.
 	forsakenAfter = 3 * bt.AskGap
 )
@@ -23,9 +25,51 @@ type renewal struct {
 	eager      bool // it writes nothing, so it cannot set itself off
 	gap, least bt.Timer
 	givenAt    time.Time // on the loop's clock
+	// onlyWriters are the writers, but with one that writes nothing for a key that is also an input.
+	onlyWriters []*bt.Writer
+
+	pause   bt.Timer // before the next run
+	hurried int      // questions in a row that came straight after the same one
+	silence string   // why it has no answer, while it holds the tree for that
+}
+
+// pace slows a condition that a loop is waiting on, since a function may be dear.
+func (l *leaf) pace(n *bt.Node) {
+	if l.hurried++; !l.Condition || l.last == nil || l.set.Loop.Now().Sub(l.givenAt) > eagerGap || l.changedSince(l.last) {
+		l.hurried = 0
+	}
+	if l.pause.Start(n, 0); l.hurried > maxHurried {
+		l.pause.Start(n, bt.AskGap)
+	}
+}
+
+// missed ends a run that gave no answer. Where a failure would let other work go on, the leaf runs instead, and asks again.
+func (l *leaf) missed(n *bt.Node) bt.Status {
+	if !n.FailureOpensWay() {
+		l.Miss(n)
+		return bt.Failure
+	}
+	if l.silence == "" && l.last.outcome.Trace == "" {
+		l.set.logError(n.Name()+" has no answer", l.last.outcome)
+	}
+	l.setSilence("it has no answer: " + l.failure)
+	n.Say(l.silence)
+	l.pause.Start(n, bt.AskGap)
+	return l.Await(n)
+}
+
+func (l *leaf) setSilence(why string) {
+	if (why == "") != (l.silence == "") {
+		l.set.silent = slices.DeleteFunc(l.set.silent, func(other *leaf) bool { return other == l })
+		if why != "" {
+			l.set.silent = append(l.set.silent, l)
+		}
+	}
+	l.silence = why
 }
 
 func (l *leaf) answered(n *bt.Node, r *Run) {
+	l.setSilence("")
 	l.Answered(l.set.Loop.Now().Sub(r.began))
 	l.gap.Start(n, bt.AskGap)
 	if l.least.Start(n, 0); l.eager && l.changedSince(r) {
@@ -74,7 +118,7 @@ func (l *leaf) renew(n *bt.Node, limit time.Duration) bt.Status {
 		n.WakeAt(n.Now().Add(bt.AskGap))
 	}
 	if l.writes() != l.written { // another node has used its keys
-		l.write(n)
+		l.write(n, l.onlyWriters)
 	}
 	l.give(n)
 	return bind.Finish(n, l.reason, l.failure)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -31,11 +33,13 @@ type Set struct {
 	wake      func()
 	queued    []*Run
 	lingering []*Run
+	silent    []*leaf              // that hold the tree for want of an answer
+	logged    map[string]time.Time // when each kind of error last was
 }
 
 // NewSet takes the function that asks for a tick.
 func NewSet(life context.Context, l loop.Loop, log *slog.Logger, wake func()) *Set {
-	return &Set{Loop: l, Log: log, Life: life, wake: wake}
+	return &Set{Loop: l, Log: log, Life: life, wake: wake, logged: map[string]time.Time{}}
 }
 
 // Set returns the one that a run belongs to.
@@ -126,21 +130,29 @@ func (s *Set) ended(r *Run) {
 		s.Log.Warn(fmt.Sprintf("%s has ended, %v after its halt", r.Name, s.Loop.Now().Sub(r.halted).Round(time.Millisecond)))
 	}
 	if r.outcome.Trace != "" {
-		s.logTrace(r.Name+" failed after its halt", r.outcome)
+		s.logError(r.Name+" failed after its halt", r.outcome)
 	}
 	s.lingering = slices.DeleteFunc(s.lingering, func(other *Run) bool { return other == r })
 	s.Loop.Post(s.startQueued)
 }
 
-// logTrace leaves out the middle of a long one.
-func (s *Set) logTrace(what string, o *Outcome) {
-	const half = 20
+var place = regexp.MustCompile(`^.*?:\d+: `)
+
+// logError leaves out one that has just come from the same place, and the middle of a long trace.
+func (s *Set) logError(what string, o *Outcome) {
+	const half, gap = 20, time.Minute
+	now, kind := s.Loop.Now(), what+place.FindString(o.Error)
+	maps.DeleteFunc(s.logged, func(_ string, at time.Time) bool { return now.Sub(at) >= gap })
+	if _, lately := s.logged[kind]; lately {
+		return
+	}
+	s.logged[kind] = now
 	s.Log.Error(what + ": " + o.Error)
 	lines := strings.Split(strings.TrimSpace(o.Trace), "\n")
 	if len(lines) > 2*half {
 		lines = slices.Concat(lines[:half], []string{"..."}, lines[len(lines)-half:])
 	}
-	for i := 0; i < len(lines) && o.Trace != o.Error; i++ {
+	for i := 0; i < len(lines) && o.Trace != o.Error && o.Trace != ""; i++ {
 		s.Log.Error("  " + strings.ReplaceAll(lines[i], "\t", "  "))
 	}
 }
@@ -150,8 +162,11 @@ func (s *Set) Ending() bool {
 	return slices.ContainsFunc(s.lingering, func(r *Run) bool { return !r.interrupted })
 }
 
-// Problem names the oldest run that has outlasted its halt, or is "".
+// Problem names a leaf that has no answer, or a run that has outlasted its halt, or is "".
 func (s *Set) Problem() string {
+	if len(s.silent) > 0 {
+		return s.silent[0].node.Name() + " holds the tree, since " + s.silent[0].silence
+	}
 	for _, r := range s.lingering {
 		if r.overdue != "" {
 			return r.overdue
