@@ -18,7 +18,7 @@
 //
 // A field is a bool, a number, a string, a time.Duration, a [Pose], a [Message], a []byte, an any, or a slice of one of these.
 // A tree must give an input, unless it has a default, which may be empty, or is a pointer. A pointer is nil if the port
-// has no value, and as an output then writes nothing.
+// has no value, and as an output then takes its key's value away.
 package leaf
 
 import (

@@ -116,7 +116,7 @@ func TestFaultyDeclarationsAreNamed(t *testing.T) {
 		"cannot be a guard":          {leaf.Async("A", idle).Guard()},
 		"Sequence is built in":       {leaf.Async("Sequence", idle)},
 		"two leaves called A":        {leaf.Async("A", idle), leaf.Async("A", idle)},
-		`did you mean "resource"`:    {leaf.Action("A", leaf.Server{Name: "a", Type: "b/C", Set: map[string]string{"resourse": "arm"}}, acts)},
+		`did you mean "resource"`:    {leaf.Action("A", leaf.Server{Name: "a", Type: "b/C", Set: map[string]string{"resorce": "arm"}}, acts)},
 		"must be written out":        {leaf.Action("A", leaf.Server{Name: "{a}", Type: "b/C"}, acts)},
 		"cannot be the name of an X": {leaf.Async("two words", idle)},
 	} {

@@ -3,10 +3,16 @@
 import sys
 
 sys.path[:] = [folder for folder in sys.path if folder]  # Before any import that could be shadowed.
-if sys.hexversion < 0x030A0000:
-    sys.exit(f"leaves need Python 3.10 or later, but {sys.executable} is {sys.version.split()[0]}")
 
 import os
+
+if sys.hexversion < 0x030A0000:
+    import json
+
+    reason = f"leaves need Python 3.10 or later, but {sys.executable} is {sys.version.split()[0]}"
+    os.write(4, json.dumps({"type": "leaves", "version": 1, "errors": [{"message": reason}]}).encode() + b"\n")
+    sys.exit(1)
+
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 

@@ -179,7 +179,7 @@ func (w *world) tryTree(e example) {
 		text = "<Sequence>" + text + "</Sequence>"
 	case strings.HasPrefix(e.section, "docs/python.md"):
 		flags = " my_leaves.py"
-	case strings.Contains(text, "<TakePhoto"): // which its page says that nobody has written
+	case strings.Contains(text, "<TakePhoto"), strings.Contains(text, "<TooHot"): // which are the reader's own
 		flags = " --allow-unknown"
 	}
 	file := cmp.Or(e.file, "example.xml")

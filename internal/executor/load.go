@@ -200,6 +200,8 @@ func (e *Executor) install(document *btxml.Document, main *mainTree) {
 func (e *Executor) unload() {
 	e.overtakeLoads()
 	e.show(nil, nil, "")
-	e.programs.release()
+	for _, p := range e.programs {
+		p.Close()
+	}
 	e.programs, e.document, e.main, e.retired = nil, nil, nil, cmp.Or(e.main, e.retired)
 }

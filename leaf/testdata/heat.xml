@@ -1,7 +1,5 @@
-<ReactiveFallback>
-  <Sequence>
-    <RosSubscribe topic="motor_celsius" type="std_msgs/msg/Float64" message.data="{celsius}"/>
-    <TooHot celsius="{celsius}"/>
-  </Sequence>
+<ReactiveSequence>
+  <RosSubscribe topic="motor_celsius" type="std_msgs/msg/Float64" message.data="{celsius}"/>
+  <Inverter><TooHot celsius="{celsius}"/></Inverter>
   <NavigateToGoal goal="5;0;0"/>
-</ReactiveFallback>
+</ReactiveSequence>

@@ -18,7 +18,8 @@ from .loading import load
 from .marks import current
 from .places import Home
 from .runner import BREAK_IN, GRACE, INPUT, OUTPUT, STACKS, Runner
-from .runs import on_break_in
+from .runs import PlainRun, on_break_in
+from .times import sleep_in_slices
 from .values import line_of, parse
 
 VERSION = 1
@@ -34,9 +35,10 @@ def main() -> NoReturn:
     if first.get("virtual"):
         from .virtual import VirtualRunner
 
-        runner: Runner = VirtualRunner(home)
+        runner: Runner = VirtualRunner(home, first.get("now", 0))
     else:
         runner = Runner(home, asyncio.new_event_loop())
+        sleep_in_slices(lambda: isinstance(current.get(), PlainRun))
     closed = threading.Event()
     # It starts before the import, so that the end of the input is seen even if that hangs.
     threading.Thread(target=_read, args=(lines, runner, closed), name="reader", daemon=True).start()
@@ -67,7 +69,9 @@ def _set_up() -> None:
     faulthandler.enable(STACKS, all_threads=True)
     faulthandler.register(signal.SIGUSR1, STACKS, all_threads=True)
     signal.signal(BREAK_IN, on_break_in)
-    signal.signal(signal.SIGINT, lambda *_: None)  # The executor says when runs end. SIG_IGN would be inherited.
+    # systemd signals every process of a service, but the executor says when runs end. SIG_IGN would be inherited.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
     for stream in (sys.stdout, sys.stderr):
         # Unbuffered, print writes a word at a time, and the lines of two runs get mixed.
         if isinstance(stream, io.TextIOWrapper):
@@ -76,6 +80,7 @@ def _set_up() -> None:
 
 def _disconnect() -> None:
     """Keeps a fork, such as multiprocessing makes, from speaking for this process or hiding its death."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in (INPUT, OUTPUT, STACKS):
         os.dup2(nothing, descriptor, inheritable=False)

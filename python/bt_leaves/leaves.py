@@ -8,6 +8,7 @@ import reprlib
 import types
 import typing
 from collections.abc import Callable, Mapping
+from enum import Enum
 from typing import Any
 
 from .kinds import ANY, SIMPLE, Kind, kind_of
@@ -137,8 +138,14 @@ class Leaf:
         if inspect.iscoroutine(value):
             value.close()
             raise Misuse(f"{self.name} returned a coroutine; make it an `async def`, and await that")
-        fields: dict[str, Any] = {"no": True} if value is False else {}
         kind = self.result
+        status = value.name if isinstance(value, Enum) else None  # As py_trees has them.
+        if status in ("RUNNING", "INVALID") and (kind is None or "SUCCESS" in type(value).__members__):
+            raise Misuse(f"{self.name} returned {value}; a leaf runs until it returns, so wait in the function")
+        promised = kind is not None and kind.type != "any" and not (kind.nullable and value is None)
+        if promised and (value is None or kind and kind.type == "bool" and not isinstance(value, bool)):
+            raise Misuse(f"{self.name} returned {reprlib.repr(value)}, which its annotation does not allow")
+        fields: dict[str, Any] = {"no": True} if value is False or status == "FAILURE" else {}
         if kind is None or value is None or value is False and kind.type not in ("bool", "any"):
             return fields
         outputs = fields["outputs"] = {}

@@ -51,7 +51,7 @@ def load(home: Home, source: bytes) -> tuple[dict[str, Leaf], list[dict[str, Any
         if not leaf.problems:
             leaves[name] = leaf
     if not leaves and not errors:
-        report(whole, "the file has no leaves; put @leaf or @condition above a function")
+        report(whole, "the file has no leaves; put @leaf or @condition above a function that is not in a class")
     return leaves, sorted(errors, key=lambda error: (error["file"], error["line"]))
 
 

@@ -70,7 +70,7 @@ class Runner:
                 if kind == "locate" and run.number in self.runs:
                     self.send(run, line_of(type="overdue", run=run.number, where=run.where()))
                 elif kind == "interrupt" and run.number in self.runs:
-                    run.interrupt()
+                    self.interrupt(run)
         elif kind in ("feedback", "reply"):
             find = self._requests.pop if kind == "reply" else self._requests.get
             with self.lock:
@@ -100,6 +100,9 @@ class Runner:
             if not run.halted:
                 run.halt()
                 self._drop_requests(run)
+
+    def interrupt(self, run: Run) -> None:
+        run.interrupt()
 
     def break_in(self) -> None:
         signal.pthread_kill(threading.main_thread().ident or 0, BREAK_IN)

@@ -2,28 +2,27 @@
 
 The event loop and each plain run are parties, of which only the one with the baton runs. After each message, the
 thread that read it hands the baton round until none has work at that time, and then sends what they said.
-Times are nanoseconds since the first `now`, which keeps the event loop's floats exact enough.
+Times are nanoseconds since the `now` of the load, which keeps the event loop's floats exact enough.
 """
 
 import asyncio
 import dataclasses
 import random
 import selectors
-import sys
 import threading
-import time
 from collections import deque
-from collections.abc import Callable
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from . import places
+from . import places, times
 from .marks import Halted, current
 from .runner import GRACE, Inbox, Runner
 from .runs import AsyncRun, PlainRun, Run
 from .values import Message, line_of
 
 PATIENCE = 2.0  # Seconds of real time before a run is stuck.
+UPTIME = 100_000 * 10**9  # What a monotonic clock reads at first. Code takes 0 for long ago.
 RESOLUTION = 1e-7  # Of the event loop's timers. asyncio's own is finer than a float is after some weeks.
 
 
@@ -65,8 +64,8 @@ class Held:
 class VirtualRunner(Runner):
     loop: "Loop"
 
-    def __init__(self, home: places.Home) -> None:
-        self.origin: int | None = None
+    def __init__(self, home: places.Home, origin: int) -> None:
+        self.origin = origin
         self.now = 0
         self.main = Party(None, out=True)
         self.stuck: dict[Run, Held] = {}
@@ -77,19 +76,12 @@ class VirtualRunner(Runner):
         self._main_asleep = self._broken_in = False
         super().__init__(home, Loop(self))
         random.seed(0)
-        functions: dict[str, Callable[..., Any]] = {
-            "sleep": self._sleep,
-            "time": lambda: ((self.origin or 0) + self.now) / 10**9,
-            "time_ns": lambda: (self.origin or 0) + self.now,
-            "monotonic": self.loop.time,
-            "monotonic_ns": lambda: self.now,
-        }
-        for name, virtual in functions.items():
-            setattr(time, name, Replacement(getattr(time, name), virtual))
+        times.replace("sleep", self._sleep, lambda: _on_own_thread(current.get()))
+        for name, zero in {"time": origin, "monotonic": UPTIME, "perf_counter": UPTIME}.items():
+            times.replace(name, partial(lambda zero: (zero + self.now) / 10**9, zero), _reads_virtual_time)
+            times.replace(name + "_ns", partial(lambda zero: zero + self.now, zero), _reads_virtual_time)
 
     def handle(self, message: Message) -> None:
-        if self.origin is None:
-            self.origin = message.get("now", 0)
         self.now = message.get("now", 0) - self.origin
         super().handle(message)
         wake = self._settle()
@@ -205,6 +197,11 @@ class VirtualRunner(Runner):
             if broken_in:
                 raise Halted
 
+    def interrupt(self, run: Run) -> None:
+        super().interrupt(run)
+        if party := self._plain.get(run):
+            party.wake = self.now  # It may be asleep.
+
     def break_in(self) -> None:
         if self._main_asleep:
             self._broken_in, self.main.wake = True, self.now
@@ -244,19 +241,9 @@ def _on_own_thread(run: Run | None) -> bool:
     return run is not None and threading.current_thread() is threading.main_thread()
 
 
-class Replacement:
-    """Stands for a function of `time`. It is no function, so that it does not become a method in a class."""
-
-    def __init__(self, real: Callable[..., Any], virtual: Callable[..., Any]) -> None:
-        self._real, self._virtual = real, virtual
-        self.__name__ = real.__name__
-
-    def __call__(self, *arguments: Any) -> Any:
-        if _on_own_thread(current.get()):
-            caller = sys._getframe(1).f_globals.get("__name__", "")
-            if caller.partition(".")[0] not in sys.stdlib_module_names:
-                return self._virtual(*arguments)
-        return self._real(*arguments)
+def _reads_virtual_time() -> bool:
+    """The import does too, since it may note a time that a leaf compares with."""
+    return threading.current_thread() is threading.main_thread() or _on_own_thread(current.get())
 
 
 class Selector(selectors.DefaultSelector):

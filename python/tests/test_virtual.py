@@ -39,12 +39,12 @@ class Virtual(Case):
         self.play("""
             import random
             from time import sleep, monotonic
-            assert time.time() > 0  # The import has real time.
+            began = monotonic()
             @leaf
             def Plain(name: str, seconds: float):
                 sleep(seconds)
                 try: threading.Event().wait(0.001); __import__("queue").Queue().get(timeout=0.001)
-                except Exception: return [name, monotonic(), time.time_ns()]
+                except Exception: return [name, monotonic() - began, time.time_ns()]
             @leaf
             async def Async():
                 for _ in range(30): await asyncio.sleep(0.1)
@@ -94,8 +94,7 @@ class Virtual(Case):
         self.assertEqual(self.tell("interrupt", run=5), [{"type": "end", "run": 5}])
         self.start("Naps")
         self.assertEqual([m["where"] for m in self.tell("locate", run=6)], ["my_leaves.py:11"])
-        self.assertEqual(self.tell("interrupt", run=6), [])
-        self.assertEqual(self.finish(), [(5, {"type": "end", "run": 6})])
+        self.assertEqual(self.tell("interrupt", run=6), [{"type": "end", "run": 6}])
         self.start("Async")
         self.assertEqual(self.child.hang_up(), 0)
 

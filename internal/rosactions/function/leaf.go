@@ -167,10 +167,10 @@ func (l *leaf) conclude(n *bt.Node) bt.Status {
 
 func (l *leaf) write(n *bt.Node, writers []*bt.Writer) {
 	for i, v := range l.last.outcome.Outputs {
-		if !v.IsNone() {
-			if err := writers[i].SetAnswer(v); err != nil {
-				n.Abort(err)
-			}
+		if v.IsNone() { // so that nothing takes an earlier value for this run's
+			writers[i].Store(v)
+		} else if err := writers[i].SetAnswer(v); err != nil {
+			n.Abort(err)
 		}
 	}
 	l.written = l.writes()

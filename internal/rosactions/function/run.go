@@ -83,7 +83,7 @@ func (r *Run) Inputs() ([]any, error) {
 	return values, nil
 }
 
-// Results converts what the function has given for its outputs, by their names. nil writes nothing.
+// Results converts what the function has given for its outputs, by their names. nil is no value.
 func (r *Run) Results(outputs map[string]any) ([]bt.Value, error) {
 	values := make([]bt.Value, len(r.Outputs))
 	for i, port := range r.Outputs {

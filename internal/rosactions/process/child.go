@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -34,6 +33,7 @@ var errDismissed = errors.New("its process is no longer needed")
 type child struct {
 	*Program
 	bridge *loop.Bridge
+	born   int64           // on virtual time
 	ctx    context.Context //nolint:containedctx // it is the process's life
 	end    context.CancelCauseFunc
 	// loaded is closed once declaration or failure is set.
@@ -62,6 +62,9 @@ func (p *Program) prepare() *child {
 }
 
 func (c *child) launch() {
+	if c.set.virtual() {
+		c.born = c.set.loop.Now().UnixNano()
+	}
 	c.set.children.Go(func() {
 		d := c.live()
 		if c.end(errDismissed); c.declaration.Type == "" {
@@ -83,9 +86,6 @@ func (c *child) tell(f func()) {
 
 // live lasts as long as the process.
 func (c *child) live() death {
-	// The kernel kills the child when the thread that started it ends, however that comes about.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 	var ours, theirs [4]*os.File // orders, reports, stacks and prints
 	err := context.Cause(c.ctx)
 	for i := 0; i < len(ours) && err == nil; i++ {
@@ -96,8 +96,9 @@ func (c *child) live() death {
 	defer closeAll(ours[:])
 	cmd := command(c.set.virtual())
 	cmd.ExtraFiles, cmd.Stdout, cmd.Stderr = theirs[:3], theirs[3], theirs[3]
+	var killGroup func()
 	if err == nil {
-		err = start(cmd)
+		killGroup, err = startInGroup(cmd)
 	}
 	if closeAll(theirs[:]); err != nil {
 		return death{why: "cannot run Python: " + err.Error()}
@@ -116,7 +117,8 @@ func (c *child) live() death {
 	}()
 
 	why := c.supervise(cmd.Process, ours[0], exited)
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // also what its leaves have started
+	killGroup()
+	_ = cmd.Process.Kill() // should it have left the group
 	<-exited
 	for _, pipe := range ours[1:] { // a process that has left the group may hold them open
 		_ = pipe.SetReadDeadline(time.Now().Add(dumpWait))
@@ -173,7 +175,7 @@ func (c *child) finish(id uint64) *function.Run {
 }
 
 func (c *child) write(pipe io.Writer) {
-	for queue := []order{{Type: "load", Version: version, File: c.file, Source: c.source, Virtual: c.set.virtual(), Now: c.set.epoch}}; ; {
+	for queue := []order{{Type: "load", Version: version, File: c.file, Source: c.source, Virtual: c.set.virtual(), Now: c.born}}; ; {
 		for _, o := range queue {
 			if line, err := encode(o); err != nil {
 				c.refuse(o, err)

@@ -63,6 +63,54 @@ def Say(first: Charger) -> str: return f"{first.id} {first.at.x} {first.at.yaw:.
 	assert.Equal(t, "b 2.0 0.5", r.Get("said"))
 }
 
+func TestNoneLeavesNoEarlierValueToDriveTo(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python("@leaf\ndef Find() -> Pose | None: return None")
+	nav := r.Navigator()
+	r.Set("to", "9;9;0")
+	r.Start(`<Sequence><Find result="{to}"/><NavigateToGoal goal="{to}"/></Sequence>`)
+	r.Expect(bt.Failure, "{to} has no value")
+	assert.Empty(t, nav.Goals)
+}
+
+func TestALongSleepIsInterruptedAndTheClocksAgree(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python(`
+began, slept = (time.time(), time.monotonic(), time.perf_counter()), []
+@leaf
+def Pump() -> None:
+    try: time.sleep(600)
+    finally: slept.extend(round(b - a) for a, b in zip(began, (time.time(), time.monotonic(), time.perf_counter())))
+@leaf
+def Slept() -> str: return repr(slept)
+`)
+	r.Start(`<Fallback><Timeout msec="10000"><Pump/></Timeout><Sequence><Sleep msec="4000"/><Slept result="{slept}"/></Sequence></Fallback>`)
+	r.Run(15 * time.Second)
+	assert.Equal(t, "[13, 13, 13]", r.Get("slept"))
+}
+
+func TestALifecycleCleanupEndsTheProcess(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python("@leaf\ndef Pid() -> int: return os.getpid()")
+	r.Load(`<Pid result="{pid}"/>`)
+	pid := r.Get("pid")
+	require.NotNil(t, pid)
+	change, err := r.Robot.Connect("bt_executor/change_state", "lifecycle_msgs/srv/ChangeState", nil)
+	require.NoError(t, err)
+	for _, label := range []string{"deactivate", "cleanup"} {
+		r.Run(time.Second)
+		change.Call(rosmsg.Message{"transition": rosmsg.Message{"label": label}}, func(rosmsg.Message, error) {})
+	}
+	r.Run(time.Second)
+	assert.Eventually(t, func() bool { return isGone(pid) }, time.Minute, time.Millisecond)
+}
+
+// isGone takes a process that nobody has reaped for gone.
+func isGone(pid any) bool {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%v/stat", pid))
+	return err != nil || strings.Contains(string(stat), ") Z ")
+}
+
 func TestEachFailureHasItsReason(t *testing.T) {
 	r := leaftest.New(t)
 	r.Python(`
@@ -77,6 +125,13 @@ def Fail(how: str, n: int = 0) -> float:
 def IsOpen() -> bool: return False
 @leaf
 def Huge(): return 10**30
+@leaf
+def Forgets() -> bool: pass
+@leaf
+def Truthy() -> bool: return 0
+Status = __import__("enum").Enum("Status", "SUCCESS FAILURE RUNNING")
+@leaf
+def Update(status: str): return Status[status]
 `)
 	for _, c := range [][2]string{
 		{`Fail how="meant"`, "no charger is free"},
@@ -86,6 +141,10 @@ def Huge(): return 10**30
 		{`Fail how="text"`, `the output "result"`},
 		{`Huge`, "64 bits"},
 		{`Fail how="well" n="{word}"`, `port "n"`},
+		{`Forgets`, "leaves.py:14: Forgets returned None"},
+		{`Truthy`, "Truthy returned 0"},
+		{`Update status="FAILURE"`, "status=FAILURE"},
+		{`Update status="RUNNING"`, "runs until it returns"},
 		{`IsOpen`, "its answer is no"},
 	} {
 		r.Set("word", "many")
@@ -203,10 +262,7 @@ func TestAReloadPicksUpAnEditAndACrashDoesNot(t *testing.T) {
 	r.Call("reload")
 	r.Run(time.Second)
 	assert.Equal(t, "new", r.Get("word").([]any)[0])
-	assert.Eventually(t, func() bool {
-		_, err := os.Stat(fmt.Sprint("/proc/", old[1]))
-		return err != nil
-	}, time.Minute, time.Millisecond, "the old process has gone")
+	assert.Eventually(t, func() bool { return isGone(old[1]) }, time.Minute, time.Millisecond, "the old process has gone")
 }
 
 func TestAFileThatCannotBeLoadedSaysWhere(t *testing.T) {

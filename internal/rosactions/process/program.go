@@ -5,13 +5,11 @@
 package process
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +18,6 @@ import (
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/loop"
-	"bt_executor/internal/printable"
 	"bt_executor/internal/rosactions/function"
 	"bt_executor/internal/yamlfile"
 )
@@ -36,38 +33,18 @@ type Set struct {
 	life     context.Context //nolint:containedctx // it is the node's
 	loop     loop.Loop
 	log      *slog.Logger
-	epoch    int64 // on virtual time, when the node started
 	children sync.WaitGroup
 }
 
 // NewSet returns one whose children end with life. Without a loop and a log, its programs can only be described.
 func NewSet(life context.Context, l loop.Loop, log *slog.Logger) *Set {
-	s := &Set{life: life, loop: l, log: log}
-	if s.virtual() {
-		s.epoch = l.Now().UnixNano()
-	}
-	return s
+	return &Set{life: life, loop: l, log: log}
 }
 
 // Wait returns once life has ended, and every child has.
 func (s *Set) Wait() { s.children.Wait() }
 
 func (s *Set) virtual() bool { return loop.IsVirtual(s.loop) }
-
-// relay logs what a child prints. Where there is no log of real time, it goes to the standard error.
-func (s *Set) relay(file string, prints io.Reader) {
-	for lines := bufio.NewReader(prints); ; {
-		line, _, err := lines.ReadLine() // which cuts a long one into pieces
-		if err != nil {
-			return
-		}
-		if text := filepath.Base(file) + ": " + string(line); s.loop == nil || s.virtual() {
-			fmt.Fprintln(os.Stderr, printable.Line(text))
-		} else {
-			s.log.Info(text)
-		}
-	}
-}
 
 // Program is a Python file. Load may be called anywhere, and all else is for the loop.
 type Program struct {
@@ -78,6 +55,7 @@ type Program struct {
 	source     []byte
 	child      *child // nil if it has none
 	users      int
+	closed     bool
 	launchedAt time.Time
 }
 
@@ -110,6 +88,7 @@ func (s *Set) Load(ctx context.Context, path string) (*Program, error) {
 	}
 	var errs []error
 	for _, e := range c.declaration.Errors {
+		e.File = cmp.Or(e.File, path)
 		errs = append(errs, e)
 	}
 	return p, errors.Join(errs...)
@@ -126,8 +105,16 @@ func (p *Program) Release() {
 	p.retire()
 }
 
+// Close is Release for a program whose trees will never be ticked again, though they stay open.
+func (p *Program) Close() {
+	p.closed = true
+	p.Release()
+}
+
+func (p *Program) wanted() bool { return p.users > 0 && !p.closed }
+
 func (p *Program) retire() {
-	if c := p.child; p.users == 0 && c != nil && len(c.runs) == 0 {
+	if c := p.child; !p.wanted() && c != nil && len(c.runs) == 0 {
 		p.child = nil
 		c.alarm.Stop()
 		c.end(errDismissed)

@@ -8,9 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
-	"bt_executor/internal/descriptors"
 	"bt_executor/python"
 )
 
@@ -22,14 +20,6 @@ func command(virtual bool) *exec.Cmd {
 		cmd.Env = append(cmd.Env, "PYTHONHASHSEED=0")
 	}
 	return cmd
-}
-
-// start gives the child a group of its own, so that Ctrl-C reaches only us, and we halt its leaves in good order.
-func start(cmd *exec.Cmd) error {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	dieWithParent(cmd.SysProcAttr)
-	descriptors.Keep()
-	return cmd.Start()
 }
 
 var stackFrame = regexp.MustCompile(`(?m)^  File "(.*)", line (\d+) in `)
@@ -44,6 +34,9 @@ func lastLine(named, stacks string) (file string, line int) {
 		library := slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, "python3") })
 		if file == named || strings.HasPrefix(file, folder+"/") && !library {
 			line, _ = strconv.Atoi(frame[2])
+			if whole, _ := filepath.Abs(named); file == whole {
+				file = named
+			}
 			return file, line
 		}
 	}

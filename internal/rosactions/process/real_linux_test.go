@@ -121,12 +121,6 @@ func (l *live) awaitEnds() {
 	}
 }
 
-// isGone takes a process that nobody has reaped for gone.
-func isGone(pid any) bool {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%v/stat", pid))
-	return err != nil || strings.Contains(string(stat), ") Z ")
-}
-
 const pidLeaf = `
 @leaf
 def Pid() -> int: return os.getpid()
@@ -195,10 +189,10 @@ func TestAHangHasItsLineAndIsRecoveredFrom(t *testing.T) {
 async def Block() -> None:
     time.sleep(3600)
 @leaf
-def Spin() -> None:
+def Nap() -> None:
     try:
-        print("spinning")
-        while True: pass
+        print("napping")
+        time.sleep(3600)
     finally: print("cleaned up")
 @leaf
 def Stall() -> None:
@@ -216,13 +210,13 @@ def Stall() -> None:
 		})
 	})
 	cases.Go(func() {
-		t.Run("a loop after its halt", func(t *testing.T) {
+		t.Run("a sleep after its halt", func(t *testing.T) {
 			l := newLive(t, source)
-			pid, tree := l.ask("Pid"), l.tree(`<Spin/>`)
+			pid, tree := l.ask("Pid"), l.tree(`<Nap/>`)
 			l.start(tree)
-			l.awaitLog("spinning")
+			l.awaitLog("napping")
 			l.halt(tree)
-			l.awaitLog("leaves.py:11: Spin has not ended since it was halted")
+			l.awaitLog("leaves.py:11: Nap has not ended since it was halted")
 			l.awaitLog("cleaned up")
 			assert.Equal(t, pid, l.ask("Pid"))
 		})
@@ -248,11 +242,15 @@ print("imported")
 def Talk() -> str:
     print('{"type": "end", "run": 1, "error": "forged"}', "x" * 100_000)
     os.write(1, b"\xff\x1b[2J raw\n")
+    for i in range(10_000): print(i)
     return "done"
 `)
 	assert.Equal(t, "done", l.ask("Talk"))
 	l.awaitLog("leaves.py: imported")
 	l.awaitLog(" raw")
+	l.close()
+	assert.Contains(t, l.log(), "since it prints too fast")
+	assert.Less(t, strings.Count(l.log(), "\n"), 1000)
 }
 
 func TestTheChildTakesWhatItStartedWithIt(t *testing.T) {
@@ -270,6 +268,8 @@ def Spawn() -> int: return subprocess.Popen(["sleep", "600"]).pid
 func TestAChildThatIsKilledWhileIdleIsReplaced(t *testing.T) {
 	l := newLive(t, pidLeaf)
 	pid := l.ask("Pid")
+	require.NoError(t, syscall.Kill(int(pid.(int64)), syscall.SIGTERM)) // as systemd sends it to all
+	assert.Equal(t, pid, l.ask("Pid"))
 	require.NoError(t, syscall.Kill(int(pid.(int64)), syscall.SIGKILL))
 	l.awaitLog("its process ended: signal: killed")
 	assert.NotEqual(t, pid, l.ask("Pid"))

@@ -25,14 +25,15 @@ const (
 )
 
 type state struct {
-	ready   bool // it has declared its leaves
-	dead    bool
-	hasRun  bool
-	runs    map[uint64]*work
-	lastID  uint64
-	checker *loop.Timer // nil while there is no run
-	silence int         // checks since a ping, or 0
-	alarm   *loop.Timer // on virtual time
+	ready  bool // it has declared its leaves
+	dead   bool
+	hasRun bool
+	runs   map[uint64]*work
+	// lastID is that of the latest run, and checkedID what that was at the last check.
+	lastID, checkedID uint64
+	checker           *loop.Timer // nil while there is no run
+	silence           int         // checks since a ping, or 0
+	alarm             *loop.Timer // on virtual time
 }
 
 // work is a run in a child.
@@ -97,7 +98,7 @@ func (c *child) order(o order) {
 	}
 }
 
-var errHangs = fmt.Errorf("its process has not responded for %v; code that blocks belongs in a plain def, not an async def", hangChecks*checkPeriod)
+var errHangs = fmt.Errorf("its process has not responded for %v; an async def must not block, nor any code keep the GIL so long", hangChecks*checkPeriod)
 
 func (c *child) abort(why error) {
 	if c.ctx.Err() == nil {
@@ -183,7 +184,8 @@ func (c *child) check() {
 		return
 	}
 	c.checker = c.set.loop.After(checkPeriod, c.check)
-	unending, interrupted := 0, 0
+	unending, interrupted, quiet := 0, 0, c.lastID == c.checkedID
+	c.checkedID = c.lastID
 	for _, w := range c.runs {
 		if w.interrupted {
 			if interrupted, w.checks = interrupted+1, w.checks+1; w.checks > unendingChecks {
@@ -192,7 +194,7 @@ func (c *child) check() {
 		}
 	}
 	switch {
-	case unending >= maxUnending || unending > 0 && interrupted == len(c.runs):
+	case unending >= maxUnending || unending > 0 && interrupted == len(c.runs) && quiet:
 		c.abort(errors.New("its process was killed, since a halted leaf would not end"))
 	case c.set.virtual():
 	case c.silence == hangChecks:
@@ -228,7 +230,7 @@ func (c *child) died(d death) {
 		}
 		w.run.End(o)
 	}
-	if c.runs = nil; c.hasRun && c.users > 0 {
+	if c.runs = nil; c.hasRun && c.wanted() {
 		c.relaunch()
 	}
 }
