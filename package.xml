@@ -8,6 +8,7 @@
 
   <!-- Go is needed too. rosdep's golang-go is too old on Ubuntu 22.04: see https://go.dev/doc/install -->
   <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>ament_cmake_python</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
 
   <depend>action_msgs</depend>
@@ -42,6 +43,9 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
+
+  <!-- For leaves in Python. -->
+  <exec_depend>python3</exec_depend>
 
   <!-- nav2.launch.py also needs nav2_bringup. It is not listed, because it brings Gazebo with it. -->
   <exec_depend>launch</exec_depend>
