@@ -11,6 +11,16 @@ MYPY := $(or $(shell PATH="$(TOOLS):$$PATH" command -v mypy),$(TOOLS)/mypy)
 DDS := .ci/with-fastdds
 DIST := bt_executor-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
+# Where a python3 looks under PREFIX. If none does, the module goes in a folder for PYTHONPATH.
+PORTABLE_PYTHONDIR := lib/python3/dist-packages
+PYTHONDIR ?= $(or $(shell for python in python3 /usr/bin/python3; do \
+  $$python -c 'import site; print(*site.getsitepackages(), sep="\n")' 2>/dev/null; done | grep -m 1 "^$(PREFIX:/=)/lib"),$(PREFIX)/$(PORTABLE_PYTHONDIR))
+# share/bt_executor is laid out as the checkout is, so that a user's go.mod can point at either.
+SHARE = $(DESTDIR)$(PREFIX)/share/bt_executor
+SOURCE := app cmd internal leaf msgs python rclgo
+PACK := tar -c $(addprefix --exclude=,testdata python/tests internal/e2e internal/soak examples/go/my_robot __pycache__ '.*_cache' 'go.work*' ruff.toml)
+UNPACK = tar -x --no-same-owner -C "$(SHARE)"
+
 .PHONY: help deps build demo test soak fuzz mutate sourced test-rclgo integration docker-test stress bench lint install dist docs clean
 
 help: ## List the targets
@@ -72,10 +82,12 @@ bench: ## Measure ticks, loading, reaction time, CPU and memory; needs no ROS, a
 
 lint: $(TOOLS)/golangci-lint $(RUFF) $(MYPY) ## Run golangci-lint (with go vet), ruff and mypy
 	$(DDS) $(TOOLS)/golangci-lint run ./...
+	cd examples/go && GOWORK=off ../../$(DDS) $(TOOLS)/golangci-lint run ./...
 	@! gofmt -l rclgo | grep .
 	CGO_ENABLED=0 go build -o /dev/null ./cmd/bt_executor
 	$(RUFF) check .
 	$(MYPY) --strict --ignore-missing-imports --no-namespace-packages launch internal/e2e/testdata
+	$(MYPY) --strict --python-version 3.10 python/bt_leaves python/bootstrap.py examples/python
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
@@ -87,13 +99,17 @@ $(TOOLS)/ruff $(TOOLS)/mypy:
 	@.ci/need python3-venv
 	python3 -m venv .tools && $(TOOLS)/pip install -q $(@F)
 
-install: build ## Install the binary and the sample configuration under PREFIX
+install: build ## Install the binary, bt_leaves, the manual, the examples and the Go source under PREFIX
 	install -D bin/bt_executor "$(DESTDIR)$(PREFIX)/bin/bt_executor"
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/bt_executor" CHANGELOG.md LICENSE README.md
-	tar -c --exclude='*.go' --exclude=testdata config docs | tar -x --no-same-owner -C "$(DESTDIR)$(PREFIX)/share/bt_executor"
+	install -D -m 644 -t "$(DESTDIR)$(PYTHONDIR)/bt_leaves" python/bt_leaves/*.py python/bt_leaves/py.typed
+	install -D -m 644 -t "$(SHARE)" CHANGELOG.md LICENSE README.md CMakeLists.txt package.xml go.mod go.sum
+	install -D -t "$(SHARE)/.ci" .ci/need $(DDS)
+	cd "$(SHARE)" && rm -rf $(SOURCE) # an earlier release's files would not compile beside these
+	$(PACK) --exclude='*_test.go' $(SOURCE) config docs launch | $(UNPACK)
+	$(PACK) examples | $(UNPACK)
 
 dist: ## Pack the same files as a tar.gz in dist/
-	$(MAKE) install DESTDIR= PREFIX=dist/$(DIST)
+	$(MAKE) install DESTDIR= PREFIX=dist/$(DIST) PYTHONDIR=dist/$(DIST)/$(PORTABLE_PYTHONDIR)
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 	rm -r dist/$(DIST)
 

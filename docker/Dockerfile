@@ -9,7 +9,7 @@ FROM ros:${ROS_DISTRO} AS base
 # ROS keeps no ABI between its updates, so new packages may not load beside the image's older ones.
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get upgrade -y --with-new-pkgs --no-install-recommends \
- && apt-get install -y --no-install-recommends \
+ && apt-get install -y --no-install-recommends python3 \
       ros-${ROS_DISTRO}-bond ros-${ROS_DISTRO}-nav2-msgs ros-${ROS_DISTRO}-rmw-cyclonedds-cpp ros-${ROS_DISTRO}-tf2-msgs \
  && rm -rf /var/lib/apt/lists/*
 # One uid on every release, so that each can read the other's journal. Ubuntu 24.04 has given it to a user.
