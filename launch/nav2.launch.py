@@ -4,7 +4,13 @@ import os
 
 from ament_index_python.packages import get_package_share_directory
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    UnsetLaunchConfiguration,
+)
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 
@@ -24,7 +30,8 @@ def nav2(context: LaunchContext) -> list[GroupAction]:
         "autostart": given["autostart"] or "true",
     }
     bringup = PythonLaunchDescriptionSource(shared("nav2_bringup", "launch", "bringup_launch.py"))
-    return [GroupAction([IncludeLaunchDescription(bringup, launch_arguments=arguments.items())])]
+    ours = [UnsetLaunchConfiguration(name) for name in ("nodes", "until", "package", "executable")]
+    return [GroupAction([*ours, IncludeLaunchDescription(bringup, launch_arguments=arguments.items())])]
 
 
 def generate_launch_description() -> LaunchDescription:
