@@ -1,5 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Drives up to the nearest charger. The chargers are along the walls of the simulated office. -->
+<!--
+  Drives up to the nearest charger. The chargers are along the walls of the simulated office.
+  Run it with until:=done, or it starts again when it has finished.
+-->
 <root BTCPP_format="4">
   <BehaviorTree ID="Charge">
     <ReactiveFallback>

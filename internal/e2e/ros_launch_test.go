@@ -11,7 +11,7 @@ import (
 	"bt_executor/internal/simrobot"
 )
 
-var cleanExit = regexp.MustCompile(`\[bt_executor-\d+\]: process has finished cleanly`)
+var cleanExit = regexp.MustCompile(`\[(bt_executor|pilot)-\d+\]: process has finished cleanly`)
 
 // endsCleanly presses Ctrl-C and waits for the launch to end.
 func endsCleanly(launch *process) {

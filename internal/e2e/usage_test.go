@@ -67,13 +67,17 @@ func statusField(pid int, name string) (n int) {
 
 // onlyChild is an executor's guardian.
 func (p *process) onlyChild() int {
-	var children []int
+	children := p.children()
+	require.Len(p.t, children, 1)
+	return children[0]
+}
+
+func (p *process) children() (children []int) {
 	folders, _ := filepath.Glob("/proc/[0-9]*")
 	for _, folder := range folders {
 		if pid, _ := strconv.Atoi(filepath.Base(folder)); statusField(pid, "PPid") == p.cmd.Process.Pid {
 			children = append(children, pid)
 		}
 	}
-	require.Len(p.t, children, 1)
-	return children[0]
+	return children
 }
