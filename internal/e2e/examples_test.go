@@ -43,8 +43,7 @@ func shell(t *testing.T, dir, script string, args ...string) string {
 	cmd.Dir = dir
 	// A hook's GIT_DIR would lead git to the checkout's own repository, and MAKEFLAGS has the variables of make test.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") || strings.HasPrefix(v, "MAKE") })
-	cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
-		"CGO_CXXFLAGS="+os.Getenv("CGO_CXXFLAGS")+" -O0") // which halves the time that our C++ takes
+	cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s\n%s", script, out)
 	return string(out)
