@@ -72,10 +72,11 @@ stress: ## On real DDS: 10,000 preemptions, 1,000 kills, partitions, packet loss
 	@.ci/need iproute2 nftables
 	BT_STRESS=1 $(DDS) go test -count=1 -timeout 2h -v -run 'Kills|Preemptions|Partition|PacketLoss|Server' -skip TestROS ./internal/e2e
 
-bench: ## Measure ticks, loading, reaction time, CPU and memory; needs no ROS, and an idle machine (8 minutes)
+bench: ## Measure ticks, loading, reaction time, CPU and memory; needs no ROS, and an idle machine (10 minutes)
 	$(DDS) go test -run - -bench 'Tick|Load' ./internal/bt
 	$(DDS) go test -run - -bench Crowd -benchtime 1x ./internal/executor
 	$(DDS) go test -run - -bench WhileBuilding -benchtime 20x ./internal/executor
+	go test -run - -bench RoundTrip -benchtime 1000x ./internal/rosactions/process
 	$(DDS) go test -run - -bench HaltingTick -benchtime 50x ./internal/e2e
 	$(DDS) go test -run - -bench Reaction -benchtime 1000x ./internal/e2e
 	$(DDS) go test -run - -bench Driving -benchtime 20x ./internal/e2e

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -154,18 +155,28 @@ func chargesAfterAnEmergency(robot *robot, executor *process, s sample) {
 
 func TestAKillLeavesNoPythonAndNoGoal(t *testing.T) {
 	w := newWorld(t)
-	source, err := filepath.Abs(checkout)
-	require.NoError(t, err)
-	robot, executor := w.robot("/", "--world", "office", "--speed", "0.01"), w.runSample(pythonSample(binary, source))
+	w.write("charge.xml", "<Drive/>")
+	w.write("leaves.py", `import os, subprocess, time
+from bt_leaves import Action, leaf
+@leaf
+def Drive(navigate=Action("navigate_to_pose", "nav2_msgs/action/NavigateToPose")):
+    print("pids", os.getpid(), subprocess.Popen(["sleep", "600"]).pid, "end")
+    try:
+        navigate(pose="1;0;0")
+    finally:
+        time.sleep(600)
+`)
+	robot, executor := w.robot("/", "--world", "office", "--speed", "0.01"), w.runSample(sample{binary, w.dir, "leaves.py"})
 	robot.await(driving(1))
-	isPython := func(pid int) bool { // A zombie has no command line.
-		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-		return strings.Contains(string(line), "bt_leaves")
+	executor.awaitOutput(" end")
+	pids := regexp.MustCompile(`pids (\d+) (\d+) end`).FindStringSubmatch(executor.output())[1:]
+	runs := func(pid string) bool { // A zombie has no command line.
+		line, _ := os.ReadFile("/proc/" + pid + "/cmdline")
+		return len(line) > 0
 	}
-	children := executor.children()
-	require.True(t, slices.ContainsFunc(children, isPython))
+	require.True(t, runs(pids[0]) && runs(pids[1]))
 
 	executor.signal(syscall.SIGKILL)
 	robot.await(stopped(1)) // by the guardian
-	until(t, "Python to end", func() bool { return !slices.ContainsFunc(children, isPython) })
+	until(t, "Python and its child to end", func() bool { return !slices.ContainsFunc(pids, runs) })
 }

@@ -26,11 +26,14 @@ var notRun = map[string]string{
 	"colcon ": "it builds the workspace that make integration starts from",
 	"docker ": "it needs a Docker engine", "docker/smoke ": "it needs a Docker engine",
 	"go test ": "it is a test itself", "BT_CONFORMANCE_DIR=": "it needs the reader's own traces",
+	"cp -r bt_executor/examples/go ": inTheExamples, "go mod edit ": inTheExamples, "go build": inTheExamples, "./my_robot ": inTheExamples,
 	"export ": "the test has its own environment", "cd ": "the test has its own folder", "mkdir ": "the test has its own folder",
 	"sudo useradd ": "it changes the machine", "sudo install ": "it changes the machine", "sudoedit ": "it changes the machine",
 	"sudo systemctl ": "it needs a running systemd", "journalctl ": "it needs a running systemd",
 	"ros2 bag ": "the project does not depend on rosbag2", "ssh ": "it needs a second machine", "jq ": "the project does not depend on jq",
 }
+
+const inTheExamples = "TestTheExamples runs it"
 
 func isNotRun(line string) bool {
 	for prefix := range notRun {

@@ -2,9 +2,11 @@ package process_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -291,8 +293,9 @@ async def Async(x: float) -> float: return x + 1
 		p.Result = p.X + 1
 		return nil
 	})))
-	for _, name := range []string{"Go", "Plain", "Async"} {
-		for _, pause := range []time.Duration{0, 10 * time.Millisecond} {
+	for _, pause := range []time.Duration{0, 10 * time.Millisecond} {
+		b.Run(fmt.Sprint("floor/pause=", pause), func(b *testing.B) { reportSpread(b, echoes(b, pause)) })
+		for _, name := range []string{"Go", "Plain", "Async"} {
 			b.Run(fmt.Sprint(name, "/pause=", pause), func(b *testing.B) {
 				tree := l.tree(`<` + name + ` x="1" result="{y}"/>`)
 				var began time.Time
@@ -309,11 +312,32 @@ async def Async(x: float) -> float: return x + 1
 					l.run(tree)
 				}
 				require.InDelta(b, 2.0, tree.Blackboard().Get("y").Any(), 0)
-				slices.Sort(took)
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(float64(took[len(took)/2].Microseconds()), "p50-µs")
-				b.ReportMetric(float64(took[len(took)*99/100].Microseconds()), "p99-µs")
+				reportSpread(b, took)
 			})
 		}
 	}
+}
+
+// echoes times the least that any design takes: a byte through a pipe to Python and back.
+func echoes(b *testing.B, pause time.Duration) (took []time.Duration) {
+	cmd := exec.Command("python3", "-c", "import os\nwhile byte := os.read(0, 1): os.write(1, byte)")
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	require.NoError(b, errors.Join(inErr, outErr, cmd.Start()))
+	for one := make([]byte, 1); b.Loop(); {
+		time.Sleep(pause)
+		began := time.Now()
+		_, inErr = in.Write(one)
+		_, outErr = out.Read(one)
+		took = append(took, time.Since(began))
+	}
+	require.NoError(b, errors.Join(inErr, outErr, in.Close(), cmd.Wait()))
+	return took
+}
+
+func reportSpread(b *testing.B, took []time.Duration) {
+	slices.Sort(took)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(took[len(took)/2].Microseconds()), "p50-µs")
+	b.ReportMetric(float64(took[len(took)*99/100].Microseconds()), "p99-µs")
 }
