@@ -76,6 +76,12 @@ func (s *stopwatch) heavyExecutor() *process {
 			`<RosCondition topic="points" type="sensor_msgs/msg/PointCloud2" expression="!is_dense"/>`)
 }
 
+// crowdedExecutor shares the machine with a process that takes a whole core.
+func (s *stopwatch) crowdedExecutor() *process {
+	start(s.t, s.command("python3", "-c", "while True: pass"))
+	return s.quietExecutor()
+}
+
 // spinningExecutor has a Python leaf that takes a whole core beside each goal, and is halted with it.
 func (s *stopwatch) spinningExecutor() *process {
 	s.write("spin.py", "from bt_leaves import halted, leaf\n@leaf\ndef Burn() -> None:\n    while not halted(): pass\n")
@@ -103,6 +109,7 @@ var (
 	loadedCase = clientCase{"loaded", time.Second / 100, (*stopwatch).loadedExecutor}
 	slowTFCase = clientCase{"tf-10Hz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Second/10, "") }}
 	fastTFCase = clientCase{"tf-1kHz", time.Second / 10, func(s *stopwatch) *process { return s.transformingExecutor(time.Millisecond, "") }}
+	busyCase   = clientCase{"busy", time.Second / 10, (*stopwatch).crowdedExecutor}
 	pythonCase = clientCase{"python", time.Second / 10, (*stopwatch).spinningExecutor}
 	heavyCase  = clientCase{"heavy", time.Second / 10, (*stopwatch).heavyExecutor}
 )
@@ -118,7 +125,7 @@ func (c clientCase) settle(b *testing.B) (*stopwatch, *process) {
 
 // BenchmarkReaction times a low-battery message from its publisher until the server has the cancel.
 func BenchmarkReaction(b *testing.B) {
-	for _, c := range []clientCase{floorCase, quietCase, pythonCase, loadedCase, slowTFCase, fastTFCase, heavyCase} {
+	for _, c := range []clientCase{floorCase, quietCase, busyCase, pythonCase, loadedCase, slowTFCase, fastTFCase, heavyCase} {
 		b.Run(c.name, func(b *testing.B) {
 			s, client := c.settle(b)
 			before := usageOf(b, client.cmd.Process.Pid)
