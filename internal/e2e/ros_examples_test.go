@@ -6,9 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"bt_executor/internal/ros"
+	"bt_executor/internal/ros/rosmsg"
+	"bt_executor/internal/simrobot"
 )
 
 func TestROSExampleInGo(t *testing.T) {
@@ -87,5 +92,35 @@ func TestROSPythonLeavesOnRclpy(t *testing.T) {
 			endsCleanly(launch)
 		}
 		assert.Contains(t, shell(t, h.dir, `python3 -B -c 'import bt_leaves; print(bt_leaves.__file__)'`), installed("bt_executor"))
+	})
+}
+
+const leafThatTours = `from bt_leaves import Action, Pose, leaf
+@leaf
+async def Tour(stops: list[Pose], go=Action("navigate_to_pose", "nav2_msgs/action/NavigateToPose", retry_rejected=60)) -> None:
+    try:
+        for stop in stops:
+            await go(pose=stop)
+    finally:
+        print("the tour is over")
+`
+
+func TestROSPythonLeafThroughTheDoor(t *testing.T) {
+	dir := t.TempDir()
+	leaves, tree := filepath.Join(dir, "tour.py"), filepath.Join(dir, "tour.xml")
+	require.NoError(t, os.WriteFile(leaves, []byte(leafThatTours), 0o600))
+	require.NoError(t, os.WriteFile(tree, []byte(`<ReactiveFallback>
+		<Sequence><CheckEmergency/><ExecuteEmergencyProtocol/></Sequence><CheckObstacle/>
+		<Sequence><Tour stops="2;0.8;0|5.5;1.5;0"/><Sleep msec="600000"/></Sequence></ReactiveFallback>`), 0o600))
+	inOffice(t, simrobot.Office(), stockTolerance, []string{"tree:=" + tree, "nodes:=" + leaves}, func(t *testing.T, o *office) {
+		button := o.base.advertise("emergency_stop", "std_msgs/msg/Bool", ros.Latched)
+		press := func(is bool) { o.base.loop.Do(func() { o.base.write(button, rosmsg.Message{"data": is}) }) }
+		require.Eventually(t, func() bool { return o.base.now().X > 0.5 }, 6*patience, 50*time.Millisecond, "it leaves the charger at the wall")
+		press(true)
+		o.launch.awaitOutput("the tour is over")
+		o.awaitStill(time.Second)
+		assert.Less(t, o.base.now().X, 1.5)
+		press(false)
+		o.arrives(2, simrobot.Pose{X: 5.5, Y: 1.5})
 	})
 }
