@@ -124,20 +124,24 @@ func TestAGuardKeepsWorkFromCountingAsDone(t *testing.T) {
 func TestNoAnswerHoldsWhateverAFailureWouldLetRun(t *testing.T) {
 	const work = `<Sequence><Step/><NavigateToGoal goal="1;0;0"/></Sequence>`
 	for xml, holds := range map[string]bool{
-		`<ReactiveFallback><Broken/>` + work + `</ReactiveFallback>`:                                      true,
-		`<ReactiveFallback><Sequence><Broken/><AlwaysSuccess/></Sequence>` + work + `</ReactiveFallback>`: true,
-		`<ReactiveSequence><Inverter><Broken/></Inverter>` + work + `</ReactiveSequence>`:                 true,
-		`<WhileDoElse><Broken/><AlwaysSuccess/>` + work + `</WhileDoElse>`:                                true,
-		`<Fallback><BrokenGuard/>` + work + `</Fallback>`:                                                 true,
-		`<ReactiveSequence><Broken/>` + work + `</ReactiveSequence>`:                                      false,
-		`<ReactiveFallback><AlwaysFailure/><Sequence><Broken/>` + work + `</Sequence></ReactiveFallback>`: false,
+		`<ReactiveFallback><Broken/>` + work + `</ReactiveFallback>`:                                                                      true,
+		`<ReactiveFallback><Sequence><Broken/><AlwaysSuccess/></Sequence>` + work + `</ReactiveFallback>`:                                 true,
+		`<ReactiveSequence><Inverter><Broken/></Inverter>` + work + `</ReactiveSequence>`:                                                 true,
+		`<WhileDoElse><Broken/><AlwaysSuccess/>` + work + `</WhileDoElse>`:                                                                true,
+		`<Fallback><BrokenGuard/>` + work + `</Fallback>`:                                                                                 true,
+		`<ReactiveFallback><Timeout msec="500"><Broken/></Timeout>` + work + `</ReactiveFallback>`:                                        true,
+		`<Fallback><Timeout msec="500"><BrokenGuard/></Timeout>` + work + `</Fallback>`:                                                   true,
+		`<ReactiveFallback><BrokenRead v="{v}"/>` + work + `</ReactiveFallback>`:                                                          true,
+		`<ReactiveFallback><Sequence><BrokenRead v="{v}"/><ScriptCondition code="v>1"/><Step/></Sequence>` + work + `</ReactiveFallback>`: true,
+		`<ReactiveSequence><Broken/>` + work + `</ReactiveSequence>`:                                                                      false,
+		`<ReactiveFallback><AlwaysFailure/><Sequence><Broken/>` + work + `</Sequence></ReactiveFallback>`:                                 false,
 	} {
 		steps, asked := 0, 0
 		broken := func(context.Context, *none) (bool, error) {
 			asked++
 			panic(fmt.Sprint("reading ", asked, " is bad"))
 		}
-		r := leaftest.With(t, leaf.Condition("Broken", broken), leaf.Condition("BrokenGuard", broken).Guard(), counter("Step", &steps))
+		r := leaftest.With(t, leaf.Condition("Broken", broken), leaf.Condition("BrokenGuard", broken).Guard(), counter("Step", &steps), brokenRead)
 		r.Start(xml)
 		r.Run(5 * time.Second)
 		assert.Zero(t, steps, xml)
@@ -149,6 +153,40 @@ func TestNoAnswerHoldsWhateverAFailureWouldLetRun(t *testing.T) {
 		} else {
 			r.Expect(bt.Failure, "is bad")
 		}
+	}
+}
+
+type reading struct {
+	V float64 `out:"v"`
+}
+
+var brokenRead = leaf.Async("BrokenRead", func(context.Context, *reading) error { panic("the reading is bad") })
+
+func TestAStepOfWorkThatPanicsOnlyFails(t *testing.T) {
+	for _, xml := range []string{
+		`<ReactiveFallback><Sequence><BrokenRead v="{v}"/><Step/></Sequence><NavigateToGoal goal="1;0;0"/></ReactiveFallback>`,
+		`<ReactiveFallback><Fallback><BrokenRead v="{v}"/><NavigateToGoal goal="1;0;0"/></Fallback><Step/></ReactiveFallback>`,
+	} {
+		r := leaftest.With(t, brokenRead, counter("Step", new(0)))
+		nav := r.Navigator()
+		r.Start(xml)
+		r.Run(5 * time.Second)
+		require.Len(t, nav.Goals, 1, xml)
+		assert.Equal(t, ros.GoalExecuting, nav.Last().State(), xml)
+	}
+}
+
+func TestATimeoutTellsSilenceFromANo(t *testing.T) {
+	for check, goals := range map[string]int{
+		`<RosService service="silent" type="std_srvs/Trigger"/>`:                             0,
+		`<RetryUntilSuccessful num_attempts="-1"><TooHot value="1"/></RetryUntilSuccessful>`: 1,
+	} {
+		r := leaftest.With(t, tooHot)
+		nav := r.Navigator()
+		r.Answering("silent", "std_srvs/Trigger", nil)
+		r.Start(`<ReactiveFallback><Timeout msec="500">` + check + `</Timeout><NavigateToGoal goal="1;0;0"/></ReactiveFallback>`)
+		r.Run(900 * time.Millisecond)
+		assert.Len(t, nav.Goals, goals, check)
 	}
 }
 
@@ -189,13 +227,16 @@ func TestAPipelineAsksAConditionAgain(t *testing.T) {
 
 func TestARoundWaitsForAGuardWithoutRepeatingItsSteps(t *testing.T) {
 	steps := 0
-	r := leaftest.With(t, tooHot.Guard(), counter("Step", &steps))
+	r := leaftest.With(t, tooHot.Guard(), leaf.Async("Step", func(context.Context, *reading) error {
+		steps++
+		return nil
+	}))
 	nav := r.Navigator()
 	heat := func(celsius float64) { r.Publish("heat", "std_msgs/Float64", rosmsg.Message{"data": celsius}) }
 	heat(90)
-	r.KeepRunning(`<ForEach items="1;2" item="{i}"><Sequence><Step/><ReactiveSequence>
-		<RosSubscribe topic="heat" type="std_msgs/Float64" message.data="{heat}"/>
-		<Inverter><TooHot value="{heat}"/></Inverter><NavigateToGoal goal="1;0;0"/></ReactiveSequence></Sequence></ForEach>`)
+	r.KeepRunning(`<ForEach items="1;2" item="{i}"><Sequence><Step v="{v}"/><ReactiveSequence>
+		<RosSubscribe topic="heat" type="std_msgs/Float64" message.data="{heat}"/><Script code="over := heat - 80"/>
+		<Inverter><TooHot value="{over}" limit="{v}"/></Inverter><NavigateToGoal goal="1;0;0"/></ReactiveSequence></Sequence></ForEach>`)
 	r.Run(5 * time.Second)
 	r.Call("pause")
 	r.Call("resume")
@@ -243,4 +284,21 @@ func TestAnAnswerThatStandsLeavesItsOwnInputToOthers(t *testing.T) {
 	r.Set("n", 1000)
 	r.Run(time.Second)
 	assert.Greater(t, r.Get("n"), int64(1000))
+}
+
+func TestAnEmergencyHaltsWhatFeedsAGuardThatHolds(t *testing.T) {
+	reads, halted := 0, false
+	r := leaftest.With(t, tooHot.Guard(), leaf.Async("Scan", func(ctx context.Context, p *reading) error {
+		if reads, p.V = reads+1, 90; reads > 3 {
+			halted = leaf.Sleep(ctx, time.Hour) != nil
+		}
+		return nil
+	}))
+	r.KeepRunning(`<ReactiveFallback><CheckEmergency/><ForEach items="1;2" item="{i}"><ReactiveSequence>
+		<Scan v="{heat}"/><Inverter><TooHot value="{heat}"/></Inverter><NavigateToGoal goal="1;0;0"/></ReactiveSequence></ForEach></ReactiveFallback>`)
+	r.Run(2 * time.Second)
+	require.Equal(t, []any{4, false}, []any{reads, halted})
+	r.Emergency(true)
+	r.Run(bt.AskGap)
+	assert.True(t, halted)
 }

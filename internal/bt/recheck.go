@@ -52,27 +52,6 @@ func (q *Question) Lasts(n *Node) bool {
 	return n == nil
 }
 
-// FailureOpensWay reports whether a failure of n may let a later child of a reactive node run, or of any node if n is a guard.
-// A leaf that has no answer must not fail there.
-func (n *Node) FailureOpensWay() bool {
-	guard := n.element.Spec.Guard
-	for results := Only(Failure); n.parent != nil; n = n.parent {
-		p, last := n.parent.element, int(n.index) == len(n.parent.children)-1
-		switch s := p.Spec; {
-		case !last && (s.Sequence && results.Has(Success) || s.Fallback && results.Has(Failure) || s.Branches != nil && n.index == 0):
-			if guard || s.Reactive || s.Rechecks {
-				return true
-			}
-			results = AnyResult
-		case s.Kind == KindDecorator && s.Returns != nil:
-			results = s.Returns(p, results)
-		case !s.Sequence && !s.Fallback && p.Call == nil:
-			results = AnyResult
-		}
-	}
-	return false
-}
-
 // Await returns Running, for a leaf that has no answer yet.
 func (q *Question) Await(n *Node) Status {
 	q.given, n.tree.awaited = 0, n.ticked

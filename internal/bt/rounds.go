@@ -78,83 +78,8 @@ func (n *Node) Hinderer() *Node {
 	return nil
 }
 
-// feeders lists the leaves under n that come before a guard and write what it reads, but for those that send goals.
-func (n *Node) feeders(guard *Node) (leaves []*Node) {
-	feeds := func(b Binding) bool {
-		return b.Key != "" && b.Port.Dir != In && guard.reads(n.Blackboard().Cell(b.Key))
-	}
-	if len(n.children) == 0 && n.uid < guard.uid && n.element.Spec.Moves == nil && slices.ContainsFunc(n.element.Bindings, feeds) {
-		return []*Node{n}
-	}
-	for _, child := range n.children {
-		leaves = append(leaves, child.feeders(guard)...)
-	}
-	return leaves
-}
-
 // WaitFor returns Running, for a node that a guard under it holds.
 func (n *Node) WaitFor(guard *Node) Status {
 	n.tree.holder = guard
 	return Running
-}
-
-// Attempt runs the child of a node that has the trait Tallies, and tells a failure from one that a guard has caused.
-type Attempt struct {
-	// holder is the guard that the child last waited for, and hinderer one that has ended its run, and must let go before the next.
-	holder, hinderer *Node
-	feeders          []*Node // of a hinderer that knows only what its ports tell it
-}
-
-// stillHeld ticks the hinderer by itself, while the branch that it stands in is idle, so that the steps before it are not done again.
-func (a *Attempt) stillHeld() bool {
-	tick := func(n *Node) Status {
-		result := n.Tick()
-		if result != Running {
-			n.Reset()
-		}
-		return result
-	}
-	for _, feeder := range a.feeders {
-		tick(feeder)
-	}
-	if result := tick(a.hinderer); result == Success || result == Running {
-		return true
-	}
-	a.Halt()
-	return false
-}
-
-// Tick ticks n's child, and resets it unless it runs on. If a guard has made it fail, that is returned too,
-// and the child is not started again for as long as the guard holds.
-func (a *Attempt) Tick(n *Node) (_ Status, hinderer *Node) {
-	if a.hinderer != nil && a.stillHeld() {
-		return Failure, a.hinderer
-	}
-	child := n.Child()
-	result := child.Tick()
-	if a.hinderer = nil; result == Running {
-		if guard := n.HeldBelow(); !child.AwaitsCleanUp() || guard != nil {
-			a.holder = guard
-		}
-		return Running, nil
-	}
-	if result == Failure {
-		if a.hinderer = child.Hinderer(); a.holder != nil && a.holder.Last() == Success { // as when a Timeout ends the wait
-			a.hinderer = a.holder
-		}
-	}
-	child.Reset()
-	if a.holder, a.feeders = nil, nil; a.hinderer != nil && a.hinderer.element.Asks() {
-		a.feeders = child.feeders(a.hinderer)
-	}
-	return result, a.hinderer
-}
-
-// Halt is for the node's own.
-func (a *Attempt) Halt() {
-	if a.holder = nil; a.hinderer != nil {
-		for _, n := range append(a.feeders, a.hinderer) {
-			n.Reset()
-		}
-	}
 }

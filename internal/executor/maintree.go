@@ -80,7 +80,7 @@ func priorities(n *bt.Node) []*bt.Node {
 }
 
 // actsUnasked reports whether a branch begins with an action that takes time, and no condition.
-func actsUnasked(n *bt.Node) bool { return beginsWithAction(n) && !onlyAsks(n) }
+func actsUnasked(n *bt.Node) bool { return beginsWithAction(n) && !n.OnlyAsks() }
 
 func beginsWithAction(n *bt.Node) bool {
 	switch e := n.Element(); {
@@ -90,14 +90,6 @@ func beginsWithAction(n *bt.Node) bool {
 		return !slices.ContainsFunc(e.Bindings, func(b bt.Binding) bool { return b.Key != "" }) && beginsWithAction(n.Children()[0])
 	}
 	return n.Kind() == bt.KindAction && !n.Element().Spec.Instant
-}
-
-// onlyAsks reports whether all that takes time in a branch is the wait for answers.
-func onlyAsks(n *bt.Node) bool {
-	if e := n.Element(); n.Kind() == bt.KindAction {
-		return e.Spec.Instant || e.Asks()
-	}
-	return !n.Element().Spec.Loops() && !slices.ContainsFunc(n.Children(), func(child *bt.Node) bool { return !onlyAsks(child) })
 }
 
 func (m *mainTree) hasSlot() bool { return m.place.Element().Spec.Slot }

@@ -65,7 +65,11 @@ def main() -> NoReturn:
 def _set_up() -> None:
     for descriptor in (INPUT, OUTPUT, STACKS):
         os.set_inheritable(descriptor, False)
-    os.register_at_fork(after_in_child=_disconnect)
+    os.register_at_fork(  # A fork must not lose a SIGTERM to the handler below.
+        before=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM]),
+        after_in_parent=lambda: signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM]),
+        after_in_child=_disconnect,
+    )
     faulthandler.enable(STACKS, all_threads=True)
     faulthandler.register(signal.SIGUSR1, STACKS, all_threads=True)
     signal.signal(BREAK_IN, on_break_in)
@@ -81,6 +85,7 @@ def _set_up() -> None:
 def _disconnect() -> None:
     """Keeps a fork, such as multiprocessing makes, from speaking for this process or hiding its death."""
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in (INPUT, OUTPUT, STACKS):
         os.dup2(nothing, descriptor, inheritable=False)

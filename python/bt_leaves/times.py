@@ -13,7 +13,10 @@ class Replacement:
 
     def __init__(self, name: str, ours: Callable[..., Any], applies: Callable[[], bool]) -> None:
         self._real, self._ours, self._applies = getattr(time, name), ours, applies
-        self.__name__ = name
+        self.__name__, self.__module__ = name, "time"
+
+    def __reduce__(self) -> str:
+        return self.__name__
 
     def __call__(self, *arguments: Any) -> Any:
         caller = sys._getframe(1).f_globals.get("__name__", "")

@@ -63,8 +63,10 @@ func (t *timeout) Tick(n *bt.Node) bt.Status {
 		t.start(n)
 	} else if t.length > 0 && t.timer.Expired(n) {
 		n.Say(fmt.Sprintf("%s expired after %s", n.Name(), t.length))
-		n.Child().Reset()
-		return bt.Failure
+		if n.GiveUp() {
+			return bt.Failure
+		}
+		t.start(n)
 	}
 	return n.Within(t.length, runChild)
 }

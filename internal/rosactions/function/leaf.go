@@ -93,6 +93,9 @@ func (l *leaf) start(n *bt.Node) bt.Status {
 		return l.renew(n, limit)
 	}
 	l.stop("it was asked anew")
+	if r := l.halted; r != nil && r.outcome != nil && r.outcome.Crashed && !l.isAsked && l.set.Loop.Now().Sub(r.halted) < time.Minute && !l.changedSince(r) {
+		l.run, l.halted = r, nil // a guard in the same process halted it before it could fail
+	}
 	l.pace(n)
 	return l.step(n)
 }
@@ -122,7 +125,9 @@ func (l *leaf) begin() {
 			return
 		}
 	}
-	l.set.enter(l.run)
+	if l.set.enter(l.run); l.isAsked {
+		l.watch(l.run)
+	}
 }
 
 // advance reports whether the run is over. A function gets no chance to undo what an operator has done.
@@ -157,7 +162,7 @@ func (l *leaf) conclude(n *bt.Node) bt.Status {
 	result := bind.Finish(n, l.reason, l.failure)
 	switch {
 	case !l.isAsked:
-	case o.Trace != "" || o.Error != "" && (r.unanswered || l.Condition):
+	case (o.Trace != "" || o.Error != "" && (r.unanswered || l.Condition)) && (l.Condition || l.Answers && !l.isData || n.Informs()):
 		return l.missed(n)
 	default:
 		l.answered(n, r)

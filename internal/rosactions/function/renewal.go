@@ -106,7 +106,6 @@ func (l *leaf) changedSince(r *Run) bool {
 func (l *leaf) renew(n *bt.Node, limit time.Duration) bt.Status {
 	if l.run == nil && (l.gap.Expired(n) || l.eager && l.changedSince(l.last) && l.least.Expired(n)) {
 		l.begin()
-		l.watch(l.run)
 	}
 	if l.run != nil {
 		if l.advance(n) {
@@ -124,12 +123,16 @@ func (l *leaf) renew(n *bt.Node, limit time.Duration) bt.Status {
 	return bind.Finish(n, l.reason, l.failure)
 }
 
-// watch halts a run whose leaf is no longer ticked. The engine will not, since that leaf is not running.
+// watch halts a run whose leaf is no longer ticked. The engine will not, unless every node from the root to it is running.
 func (l *leaf) watch(r *Run) {
 	l.set.Loop.After(bt.AskGap, func() {
+		idle := l.node
+		for idle != nil && idle.Status() == bt.Running {
+			idle = idle.Parent()
+		}
 		switch {
-		case l.run != r || r.outcome != nil || l.node.Status() == bt.Running:
-		case l.node.Visited() && !l.forsaken():
+		case l.run != r || r.outcome != nil || idle == nil || l.node.InCleanUp():
+		case l.node.Visited() && (idle != l.node || !l.forsaken()):
 			l.watch(r)
 		default:
 			l.stop("its answer is no longer wanted")

@@ -29,6 +29,7 @@ type Outcome struct {
 	No      bool       // it has answered so
 	Error   string
 	Trace   string // of an error that was not meant, and so is no answer
+	Crashed bool   // with other runs
 }
 
 // Request is a goal, a call or a wait that a run asks for.

@@ -81,10 +81,9 @@ func (s *Set) lingerers(name string) (ending, interrupted int) {
 
 // halt gives a run's goals up at once, whatever its function does.
 func (s *Set) halt(r *Run, cause string) {
-	if r.outcome != nil {
+	if r.halted = s.Loop.Now(); r.outcome != nil {
 		return
 	}
-	r.halted = s.Loop.Now()
 	if r.drop(cause, every); r.work == nil {
 		s.queued = slices.DeleteFunc(s.queued, func(other *Run) bool { return other == r })
 		return

@@ -223,6 +223,38 @@ func TestACrashLeavesNoGoalBehind(t *testing.T) {
 	assert.Equal(t, ros.GoalCanceled, nav.Last().State())
 }
 
+func TestALeafThatKillsItsGuardsProcessStillFails(t *testing.T) {
+	r := leaftest.New(t)
+	r.Python(`
+@condition
+async def IsBlocked() -> bool:
+    await asyncio.sleep(0.09)
+    return False
+@leaf
+async def Crash() -> None:
+    await asyncio.sleep(0.15)
+    os._exit(1)
+`)
+	r.Start(`<ReactiveFallback><IsBlocked/><Crash/></ReactiveFallback>`)
+	r.Run(3 * time.Second)
+	r.Expect(bt.Failure, "Crash failed")
+	assert.Contains(t, r.Logged.String(), "Crash halted")
+}
+
+func TestAForkCanBeTerminatedAtOnce(t *testing.T) {
+	assert.Equal(t, "{-15}", newLive(t, `
+import multiprocessing, pickle
+@leaf
+def Fork() -> str:
+    forks = [multiprocessing.get_context("fork").Process(target=pickle.loads(pickle.dumps(time.sleep)), args=[2]) for _ in range(5)]
+    for fork in forks:
+        fork.start()
+        fork.terminate()
+        fork.join()
+    return str({fork.exitcode for fork in forks})
+`).ask("Fork"))
+}
+
 func TestAFunctionCanFeedAndGuardARunningGoal(t *testing.T) {
 	r := leaftest.New(t)
 	r.Python(`

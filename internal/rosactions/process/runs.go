@@ -226,7 +226,7 @@ func (c *child) died(d death) {
 		var o function.Outcome
 		if !w.run.Halted() {
 			o.Error = cmp.Or(where, w.run.Where()) + ": " + d.why
-			o.Trace = cmp.Or(d.stacks, o.Error)
+			o.Trace, o.Crashed = cmp.Or(d.stacks, o.Error), true
 		}
 		w.run.End(o)
 	}
