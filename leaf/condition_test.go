@@ -185,7 +185,10 @@ func TestATimeoutTellsSilenceFromANo(t *testing.T) {
 		nav := r.Navigator()
 		r.Answering("silent", "std_srvs/Trigger", nil)
 		r.Start(`<ReactiveFallback><Timeout msec="500">` + check + `</Timeout><NavigateToGoal goal="1;0;0"/></ReactiveFallback>`)
-		r.Run(900 * time.Millisecond)
+		r.Tree().Observe(bt.Everything, func(bt.Transition) {}) // as a scenario does, which makes the engine settle every tick
+		r.Run(100 * time.Millisecond)
+		r.Tick()
+		r.Run(800 * time.Millisecond)
 		assert.Len(t, nav.Goals, goals, check)
 	}
 }

@@ -34,13 +34,10 @@ func (n *Node) settle(result Status) {
 	n.last, n.steady = result, unsteady
 	if result == Running && last != Running {
 		n.began = n.ticked
-	} else if last == Running {
+	} else if last == Running && result != Running {
 		n.ended = n.ticked
-		if result != Running {
-			n.tree.progress++
-			if n.Kind() == KindAction {
-				n.tree.actionEnded = n.ticked
-			}
+		if n.tree.progress++; n.Kind() == KindAction {
+			n.tree.actionEnded = n.ticked
 		}
 	}
 	if result != Skipped && n.tree.tracers == 0 {
