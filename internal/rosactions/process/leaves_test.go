@@ -319,3 +319,14 @@ func TestWithoutPythonTheErrorSaysSo(t *testing.T) {
 	_, err := executor.Registry(leaftest.Types, []string{path})
 	assert.ErrorContains(t, err, `cannot run Python: exec: "python3"`)
 }
+
+func TestAFunctionCanReplaceAShippedLeafAndBeExtended(t *testing.T) {
+	r := leaftest.New(t)
+	python := r.Python("@leaf\ndef Spin(turns: int, gear: int = 1) -> int: return turns * gear")
+	yaml := filepath.Join(t.TempDir(), "more.yaml")
+	require.NoError(t, os.WriteFile(yaml, []byte("version: 1\nnodes:\n  Twirl: {extends: Spin, set: {gear: 3}, ports: {times: turns}}\n"), 0o600))
+	require.NoError(t, r.Params.Put("nodes", []string{python, yaml}))
+	r.Start(`<Twirl times="2" result="{n}"/>`)
+	r.Expect(bt.Success, "")
+	assert.Equal(t, int64(6), r.Get("n"))
+}
