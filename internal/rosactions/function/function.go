@@ -53,7 +53,8 @@ type Port struct {
 // Of takes the declaration out of a leaf.Leaf, which shows nothing of it. Package leaf sets it.
 var Of func(leaf any) Function
 
-func (f *Function) where() string { return fmt.Sprintf("%s:%d", f.File, f.Line) }
+// Where returns its file:line.
+func (f *Function) Where() string { return fmt.Sprintf("%s:%d", f.File, f.Line) }
 
 // declared is a function that has been checked.
 type declared struct {

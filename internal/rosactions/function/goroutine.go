@@ -51,15 +51,17 @@ var errEnded = errors.New("the leaf has ended")
 // Go returns the Start of a function that has a goroutine for each run. body gets [Run.Inputs], and returns what [Run.Results] takes.
 func Go(body func(ctx context.Context, inputs []any) (outputs map[string]any, no bool, _ error)) func(*Run) Work {
 	return func(r *Run) Work {
-		s := r.Set()
-		g := &Goroutine{run: r, bridge: loop.NewBridge(s.Loop, s.Life.Done()), waiters: map[uint64]*waiter{}, deadlines: map[time.Time]time.Time{}}
-		g.ctx, g.cancel = context.WithCancelCause(context.WithValue(s.Life, goroutineKey{}, g))
+		s := r.leaf.set
+		g := &Goroutine{run: r, bridge: loop.NewBridge(s.loop, s.life.Done()), waiters: map[uint64]*waiter{}, deadlines: map[time.Time]time.Time{}}
+		g.ctx, g.cancel = context.WithCancelCause(context.WithValue(s.life, goroutineKey{}, g))
 		go func() {
-			exited := r.where() + ": it called runtime.Goexit"
-			o := Outcome{Error: exited, Trace: exited}
+			var o Outcome
+			returned := false
 			defer func() {
 				if panicked := recover(); panicked != nil {
-					o = Outcome{Error: fmt.Sprintf("%s: panic: %v", cmp.Or(panicSite(), r.where()), panicked), Trace: string(debug.Stack())}
+					o = Outcome{Error: fmt.Sprintf("%s: panic: %v", cmp.Or(panicSite(), r.Where()), panicked), Trace: string(debug.Stack())}
+				} else if !returned {
+					o = Fault(r.Where() + ": it called runtime.Goexit")
 				}
 				g.cancel(errEnded)
 				g.ended.Store(true)
@@ -67,6 +69,7 @@ func Go(body func(ctx context.Context, inputs []any) (outputs map[string]any, no
 				g.bridge.Rest()
 			}()
 			o = g.call(body)
+			returned = true
 		}()
 		g.await()
 		return g
@@ -76,14 +79,14 @@ func Go(body func(ctx context.Context, inputs []any) (outputs map[string]any, no
 func (g *Goroutine) call(body func(context.Context, []any) (map[string]any, bool, error)) (o Outcome) {
 	inputs, err := g.run.Inputs()
 	if err != nil {
-		return Outcome{Error: err.Error(), Trace: err.Error()}
+		return Fault(err.Error())
 	}
 	outputs, no, err := body(g.ctx, inputs)
 	if err != nil {
 		return Outcome{Error: cmp.Or(err.Error(), "an error with no text")}
 	}
 	if o.Outputs, err = g.run.Results(outputs); err != nil {
-		return Outcome{Error: err.Error(), Trace: err.Error()}
+		return Fault(err.Error())
 	}
 	o.No = no
 	return o
@@ -104,15 +107,16 @@ func panicSite() string {
 
 // Ask is for the function. It waits for the reply to a request, unless ctx or the run ends first.
 func (g *Goroutine) Ask(ctx context.Context, q Request, onFeedback func(map[string]any)) (reply map[string]any, err error) {
-	if q.Message, err = Plain(q.Message); cmp.Or(context.Cause(g.ctx), context.Cause(ctx), err) != nil {
-		return nil, cmp.Or(context.Cause(g.ctx), context.Cause(ctx), err)
+	q.Message, err = Plain(q.Message)
+	if err = cmp.Or(context.Cause(g.ctx), context.Cause(ctx), err); err != nil {
+		return nil, err
 	}
 	q.ID, q.Feedback = g.lastID.Add(1), onFeedback != nil
 	w := &waiter{feedback: make(chan rosmsg.Message, 1), reply: make(chan rosmsg.Message, 1)}
 	deadline, limited := ctx.Deadline()
 	left := time.Until(deadline)
 	g.bridge.Tell(func() {
-		if g.waiters[q.ID] = w; limited && loop.IsVirtual(g.run.Set().Loop) {
+		if g.waiters[q.ID] = w; limited && loop.IsVirtual(g.run.leaf.set.loop) {
 			w.timer = g.limit(q.ID, deadline, left)
 		}
 		g.run.Ask(q)
@@ -141,7 +145,7 @@ func (g *Goroutine) Ask(ctx context.Context, q Request, onFeedback func(map[stri
 // limit has a context's timeout pass on virtual time too. Rounding takes out the real time since the context was made.
 func (g *Goroutine) limit(request uint64, deadline time.Time, left time.Duration) *loop.Timer {
 	const grain = 50 * time.Millisecond
-	l := g.run.Set().Loop
+	l := g.run.leaf.set.loop
 	if _, known := g.deadlines[deadline]; !known {
 		g.deadlines[deadline] = l.Now().Add((left + grain - 1).Truncate(grain))
 	}
@@ -185,7 +189,7 @@ func (g *Goroutine) Halt(cause string) {
 }
 
 // Locate implements Work. Go cannot tell where another goroutine is.
-func (g *Goroutine) Locate() { g.run.Overdue(g.run.where()) }
+func (g *Goroutine) Locate() { g.run.Overdue(g.run.Where()) }
 
 // Interrupt implements Work. Nor can it end one.
 func (*Goroutine) Interrupt() {}

@@ -85,7 +85,7 @@ func (l *leaf) yields(n *bt.Node) bool {
 
 // outdated reports whether the inputs have changed since a halt. It lets a second pass, since some change all the time.
 func (l *leaf) outdated() bool {
-	return l.halted != nil && l.set.Loop.Now().Sub(l.halted.halted) >= time.Second && l.changedSince(l.halted)
+	return l.halted != nil && l.set.loop.Now().Sub(l.halted.halted) >= time.Second && l.changedSince(l.halted)
 }
 
 func (l *leaf) start(n *bt.Node) bt.Status {
@@ -93,7 +93,7 @@ func (l *leaf) start(n *bt.Node) bt.Status {
 		return l.renew(n, limit)
 	}
 	l.stop("it was asked anew")
-	if r := l.halted; r != nil && r.outcome != nil && r.outcome.Crashed && !l.isAsked && l.set.Loop.Now().Sub(r.halted) < time.Minute && !l.changedSince(r) {
+	if r := l.halted; r != nil && r.outcome != nil && r.outcome.Crashed && !l.isAsked && l.set.loop.Now().Sub(r.halted) < time.Minute && !l.changedSince(r) {
 		l.run, l.halted = r, nil // a guard in the same process halted it before it could fail
 	}
 	l.pace(n)
@@ -116,7 +116,7 @@ func (l *leaf) step(n *bt.Node) bt.Status {
 // begin makes a run, which is over at once if an input has no value.
 func (l *leaf) begin() {
 	l.halted = nil
-	l.run = &Run{declared: l.declared, leaf: l, began: l.set.Loop.Now(), inputs: make([]input, len(l.readers))}
+	l.run = &Run{declared: l.declared, leaf: l, began: l.set.loop.Now(), inputs: make([]input, len(l.readers))}
 	for i, reader := range l.readers {
 		l.run.inputs[i] = input{reader.Value().Shared(), reader.Frame(), reader.Version()}
 		if reader.Value().IsNone() && reader.Key() != "" && !l.Inputs[i].Tolerant {
@@ -160,15 +160,19 @@ func (l *leaf) conclude(n *bt.Node) bt.Status {
 	l.write(n, l.writers)
 	l.answers.Settle(n)
 	result := bind.Finish(n, l.reason, l.failure)
+	noAnswer := o.Trace != "" || o.Error != "" && (r.unanswered || l.Condition)
 	switch {
 	case !l.isAsked:
-	case (o.Trace != "" || o.Error != "" && (r.unanswered || l.Condition)) && (l.Condition || l.Answers && !l.isData || n.Informs()):
+	case noAnswer && l.isCheck(n):
 		return l.missed(n)
 	default:
 		l.answered(n, r)
 	}
 	return result
 }
+
+// isCheck tells a leaf whose failure would be taken for a no from a step of work.
+func (l *leaf) isCheck(n *bt.Node) bool { return l.Condition || l.Answers && !l.isData || n.Informs() }
 
 func (l *leaf) write(n *bt.Node, writers []*bt.Writer) {
 	for i, v := range l.last.outcome.Outputs {
@@ -208,7 +212,7 @@ func (l *leaf) explain(n *bt.Node) string {
 		return l.describe(l.last)
 	case n.Last() != bt.Running || r == nil || r.outcome != nil:
 		return ""
-	case r.work == nil && l.set.Loop.Now().Sub(r.began) > time.Millisecond:
+	case r.work == nil && l.set.loop.Now().Sub(r.began) > time.Millisecond:
 		return "waiting for its last run to end"
 	}
 	for _, q := range l.run.requests {

@@ -35,7 +35,7 @@ type renewal struct {
 
 // pace slows a condition that a loop is waiting on, since a function may be dear.
 func (l *leaf) pace(n *bt.Node) {
-	if l.hurried++; !l.Condition || l.last == nil || l.set.Loop.Now().Sub(l.givenAt) > eagerGap || l.changedSince(l.last) {
+	if l.hurried++; !l.Condition || l.last == nil || l.set.loop.Now().Sub(l.givenAt) > eagerGap || l.changedSince(l.last) {
 		l.hurried = 0
 	}
 	if l.pause.Start(n, 0); l.hurried > maxHurried {
@@ -70,7 +70,7 @@ func (l *leaf) setSilence(why string) {
 
 func (l *leaf) answered(n *bt.Node, r *Run) {
 	l.setSilence("")
-	l.Answered(l.set.Loop.Now().Sub(r.began))
+	l.Answered(l.set.loop.Now().Sub(r.began))
 	l.gap.Start(n, bt.AskGap)
 	if l.least.Start(n, 0); l.eager && l.changedSince(r) {
 		l.least.Start(n, eagerGap)
@@ -80,7 +80,7 @@ func (l *leaf) answered(n *bt.Node, r *Run) {
 
 func (l *leaf) give(n *bt.Node) {
 	l.Give(n)
-	l.givenAt = l.set.Loop.Now()
+	l.givenAt = l.set.loop.Now()
 }
 
 // stands adds, for a condition, the answer of a moment ago to the same question. A guard that holds may always go on doing so.
@@ -91,7 +91,7 @@ func (l *leaf) stands(n *bt.Node) (limit time.Duration, stands bool) {
 	return 0, l.Lasts(n) && !l.forsaken() && (n.Element().Spec.Guard && l.failure == "" || !l.changedSince(l.last))
 }
 
-func (l *leaf) forsaken() bool { return l.set.Loop.Now().Sub(l.givenAt) >= forsakenAfter }
+func (l *leaf) forsaken() bool { return l.set.loop.Now().Sub(l.givenAt) >= forsakenAfter }
 
 func (l *leaf) changedSince(r *Run) bool {
 	for i, reader := range l.readers {
@@ -111,7 +111,7 @@ func (l *leaf) renew(n *bt.Node, limit time.Duration) bt.Status {
 		if l.advance(n) {
 			return l.conclude(n)
 		}
-		if l.Overdue(n, l.set.Loop.Now().Sub(l.run.began), limit) {
+		if l.Overdue(n, l.set.loop.Now().Sub(l.run.began), limit) {
 			return l.Await(n)
 		}
 		n.WakeAt(n.Now().Add(bt.AskGap))
@@ -125,7 +125,7 @@ func (l *leaf) renew(n *bt.Node, limit time.Duration) bt.Status {
 
 // watch halts a run whose leaf is no longer ticked. The engine will not, unless every node from the root to it is running.
 func (l *leaf) watch(r *Run) {
-	l.set.Loop.After(bt.AskGap, func() {
+	l.set.loop.After(bt.AskGap, func() {
 		idle := l.node
 		for idle != nil && idle.Status() == bt.Running {
 			idle = idle.Parent()

@@ -32,6 +32,9 @@ type Outcome struct {
 	Crashed bool   // with other runs
 }
 
+// Fault is the outcome of an error that was not meant, and has no more of a trace than its text.
+func Fault(why string) Outcome { return Outcome{Error: why, Trace: why} }
+
 // Request is a goal, a call or a wait that a run asks for.
 type Request struct {
 	ID       uint64
@@ -95,15 +98,12 @@ func (r *Run) Results(outputs map[string]any) ([]bt.Value, error) {
 			}
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: the output %q: %w", r.where(), port.Name, err)
+			return nil, fmt.Errorf("%s: the output %q: %w", r.Where(), port.Name, err)
 		}
 		values[i] = script.ValueOf(x)
 	}
 	return values, nil
 }
-
-// Where returns the function's file:line.
-func (r *Run) Where() string { return r.where() }
 
 // Halted reports whether it has been.
 func (r *Run) Halted() bool { return !r.halted.IsZero() }

@@ -25,12 +25,11 @@ const (
 
 // Set is the runs of one node. Call it on the loop.
 type Set struct {
-	Loop loop.Loop
-	Log  *slog.Logger
-	// Life ends with the node.
-	Life context.Context
+	loop loop.Loop
+	log  *slog.Logger
+	life context.Context // ends with the node
+	wake func()
 
-	wake      func()
 	queued    []*Run
 	lingering []*Run
 	silent    []*leaf              // that hold the tree for want of an answer
@@ -39,16 +38,13 @@ type Set struct {
 
 // NewSet takes the function that asks for a tick.
 func NewSet(life context.Context, l loop.Loop, log *slog.Logger, wake func()) *Set {
-	return &Set{Loop: l, Log: log, Life: life, wake: wake, logged: map[string]time.Time{}}
+	return &Set{loop: l, log: log, life: life, wake: wake, logged: map[string]time.Time{}}
 }
-
-// Set returns the one that a run belongs to.
-func (r *Run) Set() *Set { return r.leaf.set }
 
 // enter starts a run once the tick is over, since a reactive node halts the old branch only after it has ticked the new.
 func (s *Set) enter(r *Run) {
 	s.queued = append(s.queued, r)
-	s.Loop.Post(s.startQueued)
+	s.loop.Post(s.startQueued)
 }
 
 // startQueued lets a run wait for the halted ones of its function, whose clean-up could undo its work.
@@ -60,8 +56,7 @@ func (s *Set) startQueued() {
 		case ending > 0:
 			s.queued = append(s.queued, r)
 		case stuck >= maxInterrupted:
-			why := fmt.Sprintf("%s: %d earlier runs have not ended since they were halted", r.where(), stuck)
-			r.End(Outcome{Error: why, Trace: why})
+			r.End(Fault(fmt.Sprintf("%s: %d earlier runs have not ended since they were halted", r.Where(), stuck)))
 		default:
 			r.work = r.Start(r)
 		}
@@ -81,7 +76,7 @@ func (s *Set) lingerers(name string) (ending, interrupted int) {
 
 // halt gives a run's goals up at once, whatever its function does.
 func (s *Set) halt(r *Run, cause string) {
-	if r.halted = s.Loop.Now(); r.outcome != nil {
+	if r.halted = s.loop.Now(); r.outcome != nil {
 		return
 	}
 	if r.drop(cause, every); r.work == nil {
@@ -89,15 +84,15 @@ func (s *Set) halt(r *Run, cause string) {
 		return
 	}
 	s.lingering = append(s.lingering, r)
-	r.timer = s.Loop.After(reportAfter, func() {
-		r.timer = s.Loop.After(interruptAfter-reportAfter, func() {
+	r.timer = s.loop.After(reportAfter, func() {
+		r.timer = s.loop.After(interruptAfter-reportAfter, func() {
 			r.interrupted = true
 			r.work.Interrupt()
 			s.startQueued()
 		})
 		r.work.Locate()
 	})
-	s.Loop.Post(func() { // after the tick, and so after its cancels
+	s.loop.Post(func() { // after the tick, and so after its cancels
 		if r.outcome == nil {
 			r.work.Halt(cause)
 		}
@@ -108,14 +103,14 @@ func (s *Set) halt(r *Run, cause string) {
 func (r *Run) Overdue(where string) {
 	if r.outcome == nil && r.Halted() {
 		r.overdue = fmt.Sprintf("%s: %s has not ended since it was halted", where, r.Name)
-		r.Set().Log.Warn(r.overdue + "; its outputs will be dropped")
+		r.leaf.set.log.Warn(r.overdue + "; its outputs will be dropped")
 	}
 }
 
 // Stuck reports that virtual time no longer waits for a run.
 func (r *Run) Stuck() {
 	if !r.Halted() {
-		r.Set().Log.Warn(fmt.Sprintf("%s: %s has been busy for %v of real time, and counts as running until it is halted", r.where(), r.Name, Patience))
+		r.leaf.set.log.Warn(fmt.Sprintf("%s: %s has been busy for %v of real time, and counts as running until it is halted", r.Where(), r.Name, Patience))
 	}
 }
 
@@ -126,13 +121,13 @@ func (s *Set) ended(r *Run) {
 	}
 	r.timer.Stop()
 	if r.overdue != "" {
-		s.Log.Warn(fmt.Sprintf("%s has ended, %v after its halt", r.Name, s.Loop.Now().Sub(r.halted).Round(time.Millisecond)))
+		s.log.Warn(fmt.Sprintf("%s has ended, %v after its halt", r.Name, s.loop.Now().Sub(r.halted).Round(time.Millisecond)))
 	}
 	if r.outcome.Trace != "" {
 		s.logError(r.Name+" failed after its halt", r.outcome)
 	}
 	s.lingering = slices.DeleteFunc(s.lingering, func(other *Run) bool { return other == r })
-	s.Loop.Post(s.startQueued)
+	s.loop.Post(s.startQueued)
 }
 
 var place = regexp.MustCompile(`^.*?:\d+: `)
@@ -140,19 +135,19 @@ var place = regexp.MustCompile(`^.*?:\d+: `)
 // logError leaves out one that has just come from the same place, and the middle of a long trace.
 func (s *Set) logError(what string, o *Outcome) {
 	const half, gap = 20, time.Minute
-	now, kind := s.Loop.Now(), what+place.FindString(o.Error)
+	now, kind := s.loop.Now(), what+place.FindString(o.Error)
 	maps.DeleteFunc(s.logged, func(_ string, at time.Time) bool { return now.Sub(at) >= gap })
 	if _, lately := s.logged[kind]; lately {
 		return
 	}
 	s.logged[kind] = now
-	s.Log.Error(what + ": " + o.Error)
+	s.log.Error(what + ": " + o.Error)
 	lines := strings.Split(strings.TrimSpace(o.Trace), "\n")
 	if len(lines) > 2*half {
 		lines = slices.Concat(lines[:half], []string{"..."}, lines[len(lines)-half:])
 	}
 	for i := 0; i < len(lines) && o.Trace != o.Error && o.Trace != ""; i++ {
-		s.Log.Error("  " + strings.ReplaceAll(lines[i], "\t", "  "))
+		s.log.Error("  " + strings.ReplaceAll(lines[i], "\t", "  "))
 	}
 }
 

@@ -97,9 +97,9 @@ func wordOf(words []string) reading {
 }
 
 func listOf(itemType string, read reading) reading {
+	// As for the field of a message, 1;0;0 is one pose, and | is a letter of a string.
+	parse := map[string]func(string) ([]any, error){"pose": literal.ParsePoseList, "string": literal.ParseFlatList}[itemType]
 	return func(v bt.Value, frame string) (any, error) {
-		// As for the field of a message, 1;0;0 is one pose, and | is a letter of a string.
-		parse := map[string]func(string) ([]any, error){"pose": literal.ParsePoseList, "string": literal.ParseFlatList}[itemType]
 		if text := v.Kind() != script.Other; text && parse != nil && !literal.IsRecord(v.String()) {
 			items, err := parse(v.String())
 			if err != nil {

@@ -227,7 +227,7 @@ func (c *child) refuse(o order, err error) {
 		return
 	}
 	if c.finish(o.Run) != nil {
-		c.tell(func() { c.ended(o.Run, function.Outcome{Error: err.Error(), Trace: err.Error()}) })
+		c.tell(func() { c.ended(o.Run, function.Fault(err.Error())) })
 	}
 	c.bridge.Rest()
 }
@@ -293,7 +293,7 @@ func outcomeOf(run *function.Run, r report) function.Outcome {
 		o.Outputs, err = run.Results(r.Outputs)
 	}
 	if err != nil {
-		return function.Outcome{Error: err.Error(), Trace: err.Error()}
+		return function.Fault(err.Error())
 	}
 	return o
 }

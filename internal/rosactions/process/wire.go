@@ -59,7 +59,8 @@ type report struct {
 func decode(line []byte) (r report, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(line))
 	decoder.UseNumber()
-	return r, decoder.Decode(&r)
+	err = decoder.Decode(&r)
+	return r, err
 }
 
 // toWire takes a value that nothing else refers to, and changes it in place.
