@@ -14,6 +14,8 @@ type scope struct {
 	closed  bool
 	rewinds []rewind
 
+	outdaters []func()
+
 	// These are reused for each node that gives out its place.
 	scratch NodePlace
 	memory  Memory

@@ -31,6 +31,7 @@ type leaves struct {
 	services   *rosactions.Services
 	publishers *rosactions.Publishers
 	stops      *rosactions.Stops
+	nav2       *nav2.Set
 	aside      lists.Aside
 	calendar   schedule.Calendar
 	logWarning func(string)
@@ -52,6 +53,7 @@ func (e *Executor) wireLeaves() {
 	e.services = &rosactions.Services{Node: e.node, Wake: wake}
 	e.publishers = &rosactions.Publishers{Node: e.node, Wake: wake, Stamp: e.clock.ROS}
 	e.stops = &rosactions.Stops{Publishers: e.publishers, Services: e.services, Goals: e.goals, Emergency: e.conditions.Emergency}
+	e.nav2 = &nav2.Set{Settings: nav2.Defaults, Senders: e.senders, Services: e.services, Conditions: e.conditions, Inputs: e.inputs}
 	var life context.Context
 	life, e.endLife = context.WithCancel(context.Background())
 	e.own, e.functions, e.processes = e.opts.Functions, function.NewSet(life, e.node.Loop, e.log, wake), process.NewSet(life, e.node.Loop, e.log)
@@ -61,7 +63,7 @@ func (e *Executor) wireLeaves() {
 // They can be checked, described and built, but only an Executor's own can be opened.
 func Registry(types *rosmsg.Registry, nodeFiles []string, own ...function.Function) (*bt.Registry, error) {
 	life, end := context.WithCancel(context.Background())
-	l := leaves{own: own, processes: process.NewSet(life, nil, nil)}
+	l := leaves{own: own, nav2: &nav2.Set{Settings: nav2.Defaults}, processes: process.NewSet(life, nil, nil)}
 	defer l.processes.Wait()
 	defer end()
 	registry, _, err := l.registry(life, types, nodeFiles)
@@ -86,7 +88,7 @@ func (l leaves) registry(ctx context.Context, types *rosmsg.Registry, nodeFiles 
 			l.operator.CheckOperator(), ordersSpec, lists.ForEach(l.aside, l.operator.GivesWay),
 			schedule.Spec(l.calendar, l.operator.GivesWay, l.logWarning)),
 		registry.Add(l.conditions.Specs(types)...),
-		nav2.Register(registry, types, l.senders, l.conditions.ReverseVeto),
+		l.nav2.Register(registry, types),
 		l.functions.Register(registry, types, l.own),
 	}
 	for _, path := range nodeFiles {

@@ -10,10 +10,12 @@ import (
 var rateSpecs = []bt.Spec{{
 	Name: "RateController", Kind: bt.KindDecorator, Repeats: true, PassesThrough: true,
 	Doc: "Limits how often its child runs, as in Nav2. It ticks its child at once, and after a success returns RUNNING until the period is over. " +
-		"The period starts over when its parent resets it, as every parent except PipelineSequence does.",
+		"The period starts over when its parent resets it, as every parent except PipelineSequence does. In the navigator, a new goal ends the period.",
 	Ports: []bt.Port{{Name: "hz", Type: periodType, Default: "10.0", Doc: "How often to run the child, per second."}},
 	New: func(c *bt.Config) (bt.Behavior, error) {
-		return &rateController{period: bt.Input[time.Duration](c, "hz")}, nil
+		r := &rateController{period: bt.Input[time.Duration](c, "hz")}
+		c.OnOutdate(func() { r.outdated = true })
+		return r, nil
 	},
 }}
 
@@ -28,20 +30,25 @@ var periodType = bt.NewType("double", func(v bt.Value) (time.Duration, error) {
 })
 
 type rateController struct {
-	period *bt.Reader[time.Duration]
-	timer  bt.Timer
+	period   *bt.Reader[time.Duration]
+	timer    bt.Timer
+	outdated bool // the child's latest run began before that
 }
 
 func (r *rateController) Tick(n *bt.Node) bt.Status {
+	begins := n.Child().Status() != bt.Running
 	if n.Fresh() {
 		r.timer.Start(n, r.period.Must(n))
-	} else if n.Child().Status() != bt.Running && !r.timer.Expired(n) {
+	} else if begins && !r.outdated && !r.timer.Expired(n) {
 		n.Say("RateController waits for its next period")
 		return bt.Running
 	}
+	r.outdated = r.outdated && !begins
 	result := runChild(n)
 	if result == bt.Success {
-		r.timer.Start(n, r.period.Must(n))
+		if r.timer.Start(n, r.period.Must(n)); r.outdated {
+			n.WakeNow()
+		}
 	}
 	return result
 }

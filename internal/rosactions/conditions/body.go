@@ -61,9 +61,7 @@ func (s *Set) newBody(l *bind.Loader) *body {
 	}
 	topic := bind.Load[string](l, "footprint_topic")
 	b.given = fmt.Sprint(b.frame, b.mask, b.outline, b.yaw, topic)
-	l.OnOpen(func(o *bt.Opening) {
-		b.tf = s.transforms.Take(o, s.inputs.Node, "tf", "", func(string) (*tf.Listener, error) { return tf.Listen(s.inputs.Node) })
-	})
+	l.OnOpen(func(o *bt.Opening) { b.tf = s.Frames(o) })
 	if b.outline == nil {
 		b.outline = defaultOutline
 		l.OnOpen(func(o *bt.Opening) { b.footprint = s.readFootprint(o, topic) })
@@ -118,6 +116,11 @@ func (b *body) trace(data []byte) *corridor.Outline {
 	}
 	outline, _ := corridor.Polygon(corners)
 	return outline
+}
+
+// Frames returns the node's one TF listener, for as long as a tree is open.
+func (s *Set) Frames(o *bt.Opening) *tf.Listener {
+	return s.transforms.Take(o, s.inputs.Node, "tf", "", func(string) (*tf.Listener, error) { return tf.Listen(s.inputs.Node) })
 }
 
 // RewindTF forgets where the moving frames are. Call it when the clock of the messages' stamps jumps back.

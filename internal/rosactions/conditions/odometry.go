@@ -38,6 +38,15 @@ func (s *Set) readOdometry(opening *bt.Opening, topic string) *odometry {
 	})
 }
 
+// Speed returns what reads the robot's speed from a topic, for as long as a tree is open. That is 0 unless it is known.
+func (s *Set) Speed(opening *bt.Opening, topic string) func() float64 {
+	o := s.readOdometry(opening, topic)
+	return func() float64 {
+		velocity, _ := o.twist()
+		return r2.Norm(velocity)
+	}
+}
+
 // twist returns the robot's velocity and its rate of turn, which are zero unless they are known.
 func (o *odometry) twist() (velocity r2.Vec, turn float64) {
 	if o == nil || o.silence() > odometryLife || o.seen == nil {

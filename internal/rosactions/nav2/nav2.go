@@ -1,35 +1,44 @@
-// Package nav2 declares Nav2's other nodes: AvoidObstacle, and the client leaves of config/nav2_nodes.yaml.
+// Package nav2 declares Nav2's nodes, other than the controls that need no ROS, and AvoidObstacle.
 // It may import rosactions and the packages under it, ros, bt and config.
 package nav2
 
 import (
 	"errors"
-	"sync"
 
-	"bt_executor/config"
 	"bt_executor/internal/bt"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions"
-	"bt_executor/internal/rosactions/bind"
 	"bt_executor/internal/rosactions/conditions"
-	"bt_executor/internal/rosactions/leaffile"
+	"bt_executor/internal/rosactions/inputs"
 )
 
-// clients is parsed once, since every reload and every scenario reads it.
-var clients = sync.OnceValue(func() leaffile.Parsed { return leaffile.Parse("nav2_nodes.yaml", config.Nav2Nodes) })
+// RecoveriesKey is the root key that counts the recoveries, if it has a value.
+const RecoveriesKey = "number_recoveries"
 
-// Register adds the nodes to a registry that has the generic leaves. reverse says when the robot must not back up.
-func Register(r *bt.Registry, types *rosmsg.Registry, senders *rosactions.Senders, reverse rosactions.Veto) error {
-	avoid := senders.Move(types, "backup", "nav2_msgs/action/BackUp", reverse, &bind.Derived{
-		Name: "AvoidObstacle",
-		Doc: "Backs away with Nav2's BackUp. A halt cancels the goal. " +
-			"It stops and waits while an obstacle condition has no usable scan, or sees obstacles both behind and ahead. " +
-			"It fails if there is an obstacle only behind the robot.",
-		Ports: []bind.DerivedPort{
-			{Port: bt.Port{Name: "distance", Default: conditions.BackAwayDistance, Doc: "Metres to back up."}, To: "goal.target.x"},
-			{Port: bt.Port{Name: "speed", Default: "0.1", Doc: "Metres a second."}, To: "goal.speed"},
-			{Port: bt.Port{Name: "time_allowance", Default: "10", Doc: "How long Nav2 may take."}, To: "goal.time_allowance"},
-		},
-	})
-	return errors.Join(r.Add(avoid), clients().Register(r, types))
+// Settings are the parameters of Nav2's navigator that its nodes go by.
+type Settings struct {
+	GlobalFrame, BaseFrame      string
+	OdomTopic, GoalUpdaterTopic string
+	GoalKey, GoalsKey           string  // the root keys that a navigation's goal is in
+	GoalReachedTolerance        float64 // in metres
+}
+
+// Defaults are Nav2's.
+var Defaults = Settings{
+	GlobalFrame: "map", BaseFrame: "base_link", OdomTopic: "odom", GoalUpdaterTopic: "goal_update",
+	GoalKey: "goal", GoalsKey: "goals", GoalReachedTolerance: 0.25,
+}
+
+// Set is what the nodes share. With only Settings, they can be checked, described and built, but not opened.
+type Set struct {
+	Settings   Settings
+	Senders    *rosactions.Senders
+	Services   *rosactions.Services
+	Conditions *conditions.Set
+	Inputs     *inputs.Set
+}
+
+// Register adds the nodes to a registry that has the generic leaves.
+func (s *Set) Register(r *bt.Registry, types *rosmsg.Registry) error {
+	return errors.Join(s.addClients(r, types))
 }
