@@ -12,6 +12,9 @@ func (c *Config) OnOpen(open func(*Opening)) {
 	c.Node.scope.openers = append(c.Node.scope.openers, opener{c.Node, open})
 }
 
+// OnOpen is [Config.OnOpen] for the tree's owner.
+func (t *Tree) OnOpen(open func(*Opening)) { t.openers = append(t.openers, opener{t.Root(), open}) }
+
 type opener struct {
 	node *Node
 	open func(*Opening)

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"bt_executor/internal/executor"
 	"bt_executor/internal/heap"
 	"bt_executor/internal/loop"
+	"bt_executor/internal/ros/params"
 	"bt_executor/internal/ros/rosargs"
 	"bt_executor/internal/ros/rosout"
 )
@@ -20,48 +22,48 @@ func (a *app) executeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "bt_executor [--ros-args ...]",
 		Short: "Tick behavior trees beside Nav2, and leave no goal behind",
-		Long:  "Tick behavior trees beside Nav2, and leave no goal behind.\n\nWith no command it runs the ROS 2 node. Parameters, set with --ros-args -p NAME:=VALUE:\n\n" + parameterHelp(),
+		Long:  "Tick behavior trees beside Nav2, and leave no goal behind.\n\nWith no command it runs the ROS 2 node. Parameters, set with --ros-args -p NAME:=VALUE:\n\n" + parameterHelp(executor.Parameters()),
 		Example: `  bt_executor demo
   bt_executor --ros-args -p 'blackboard.goal:=3;1;0' -p 'blackboard.base:=0;0;0'
   bt_executor --ros-args -p tree:=patrol.xml -p monitor_port:=8080 -r __ns:=/robot1`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.refuseBareParameters(); err != nil {
-				return exitError{err, exitCannotStart}
-			}
-			args, err := a.parse("bt_executor")
+			set := executor.Parameters()
+			args, err := a.parseFor(defaultExecutor, set)
 			if err != nil {
 				return exitError{err, exitCannotStart}
 			}
 			ctx, release := interruptible(cmd.Context())
 			defer release()
-			return a.execute(ctx, args, cmd.ErrOrStderr(), executor.Options{Params: executor.Parameters()}, func(*host, *executor.Executor) {})
+			return a.execute(ctx, args, cmd.ErrOrStderr(), executor.Options{Params: set}, func(*host, *executor.Executor) {})
 		},
 	}
 }
 
-// refuseBareParameters keeps a slip such as tree:=patrol from running the shipped mission, as a remapping would.
-func (a *app) refuseBareParameters() error {
-	for _, decl := range executor.Parameters().Decls() {
+// parseFor is parse for a node that has parameters. It keeps a slip such as tree:=patrol from running the shipped mission, as a remapping would.
+func (a *app) parseFor(node string, set *params.Set) (*rosargs.Args, error) {
+	for _, decl := range set.Decls() {
 		for _, name := range a.bare {
-			if family, _, _ := strings.Cut(name, "."); family == decl.Name {
-				return fmt.Errorf("%s is a parameter, and a bare NAME:=VALUE remaps a topic: write --ros-args -p %s:=VALUE", name, name)
+			if family, _, dotted := strings.Cut(name, "."); family == decl.Name && decl.Family == dotted {
+				return nil, fmt.Errorf("%s is a parameter, and a bare NAME:=VALUE remaps a topic: write --ros-args -p %s:=VALUE", name, name)
 			}
 		}
 	}
-	return nil
+	return a.parse(node)
 }
 
-func parameterHelp() string {
-	var lines []string
-	for _, decl := range executor.Parameters().Decls() {
+func parameterHelp(set *params.Set) string {
+	var help strings.Builder
+	table := tabwriter.NewWriter(&help, 0, 0, 2, ' ', 0)
+	for _, decl := range set.Decls() {
 		name := decl.Name
 		if decl.Family {
 			name += ".KEY"
 		}
 		first, _, _ := strings.Cut(decl.Description, ". ")
-		lines = append(lines, fmt.Sprintf("  %-17s%s", name, strings.TrimSuffix(first, ".")))
+		fmt.Fprintf(table, "  %s\t%s\n", name, strings.TrimSuffix(first, "."))
 	}
-	return strings.Join(lines, "\n")
+	_ = table.Flush() // into memory
+	return strings.TrimSuffix(help.String(), "\n")
 }
 
 // execute runs the executor node until ctx is done or its tree ends it. Its error is an exitError.

@@ -12,7 +12,7 @@ import (
 
 // The order of docs/architecture.md, from the top. A package imports only those after it.
 var layers = strings.Fields(`
-	e2e soak leaftest cli scenario
+	e2e soak leaftest cli scenario navigator
 	executor executor/holds executor/statefile
 	monitor monitor/groot2 monitor/page monitor/record monitor/seats monitor/story
 	simrobot

@@ -88,7 +88,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := a.executeCommand()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.HiddenDefaultCmd = true
-	root.AddCommand(a.guardianCommand(), a.runCommand(), a.simCommand(), a.statusCommand(), a.versionCommand())
+	root.AddCommand(a.guardianCommand(), a.navigatorCommand(), a.runCommand(), a.simCommand(), a.statusCommand(), a.versionCommand())
 	root.AddCommand(a.controlCommands()...)
 	for _, cmd := range []*cobra.Command{a.demoCommand(), a.nodesCommand(), a.replayCommand(), a.testCommand(), a.validateCommand()} {
 		cmd.PreRunE = a.refuseROSArgs

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -14,27 +15,9 @@ import (
 
 func (e *Executor) serveControl() (err error) {
 	e.lifecycle, err = lifecycle.Serve(e.node, lifecycle.Options{
-		Bond: e.params.Bool("bond"),
-		Configure: func(done func(error)) {
-			e.load(false, func(_ string, err error) {
-				if err == nil {
-					e.setState(Inactive, "")
-				}
-				done(err)
-			})
-		},
-		Activate: func(done func(error)) {
-			if e.refusal != nil {
-				done(e.refusal)
-				return
-			}
-			e.wantMain(e.worksAtActivation())
-			e.active, e.activated = true, true
-			e.mend()
-			e.prepareComing() // from the state file
-			e.proceed("")
-			done(nil)
-		},
+		Bond:       e.params.Bool("bond"),
+		Configure:  e.configure,
+		Activate:   e.activate,
 		Deactivate: func(done func(error)) { e.windDown("the node was deactivated", Inactive, done) },
 		Cleanup: func(done func(error)) {
 			e.unload()
@@ -49,15 +32,63 @@ func (e *Executor) serveControl() (err error) {
 			})
 		},
 	})
-	_, goalErr := e.node.Subscribe("~/goal", "geometry_msgs/msg/PoseStamped", ros.Reliable, func(pose rosmsg.Message) { e.Supply(goalKey, pose) })
-	return errors.Join(err, goalErr, e.serveTrigger("~/pause", e.pause), e.serveTrigger("~/resume", e.resume),
-		e.serveTrigger("~/reload", e.reload(false)), e.serveTrigger("~/reset", e.reload(true)))
+	return errors.Join(err, e.serveTrigger("~/pause", e.pause), e.serveTrigger("~/resume", e.resume))
+}
+
+// serveMission offers what a front end has no use for.
+func (e *Executor) serveMission() error {
+	if e.opts.Front != nil {
+		return nil
+	}
+	_, err := e.node.Subscribe("~/goal", "geometry_msgs/msg/PoseStamped", ros.Reliable, func(pose rosmsg.Message) { e.Supply(goalKey, pose) })
+	return errors.Join(err, e.serveTrigger("~/reload", e.reload(false)), e.serveTrigger("~/reset", e.reload(true)), e.serveOrders())
+}
+
+func (e *Executor) configure(done func(error)) {
+	configured := func() {
+		e.setState(Inactive, "")
+		done(nil)
+	}
+	e.load(false, func(_ string, err error) {
+		switch {
+		case err != nil:
+			done(err)
+		case e.opts.Front != nil:
+			e.blank = e.main
+			e.opts.Front.Configure(e, configured)
+		default:
+			configured()
+		}
+	})
+}
+
+func (e *Executor) activate(done func(error)) {
+	begin := func(err error) {
+		if err = cmp.Or(e.refusal, err); err == nil {
+			e.active, e.activated = true, true
+			e.mend()
+			e.prepareComing() // from the state file
+			e.proceed("")
+		}
+		done(err)
+	}
+	switch {
+	case e.refusal != nil:
+		done(e.refusal)
+	case e.opts.Front != nil:
+		e.opts.Front.Activate(begin)
+	default:
+		e.wantMain(e.worksAtActivation())
+		begin(nil)
+	}
 }
 
 // deactivate halts the tree, which stays so until the next activation.
 func (e *Executor) deactivate(why string) {
 	if e.active {
-		e.active = false
+		if e.active = false; e.opts.Front != nil {
+			e.opts.Front.Deactivate(why)
+		}
 		if e.suspend(why); e.saver != nil && e.endReason != "" { // the next start goes on with them
 			e.interruptOrder(why)
 		} else {
@@ -138,6 +169,8 @@ func (e *Executor) resume(answer func(string, error)) {
 		answer("", fmt.Errorf("the node is %s; activate it with ros2 lifecycle", e.state))
 	case !held && (e.state == Running || e.state == Starting || len(e.coming) > 0):
 		answer("already running", nil)
+	case !held && e.opts.Front != nil:
+		answer("not paused", nil)
 	case !held && e.document.MainTree() == "":
 		answer("", errors.New("the file has no main tree; name one in main_tree, or use ~/execute_tree"))
 	default:

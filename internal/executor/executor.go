@@ -49,6 +49,8 @@ type Options struct {
 	AroundBuild func(build func())
 	// Health adds to the diagnostics.
 	Health func() []Finding
+	// Front, if set, takes the place of the mission and of orders. Params then needs only NodeParameters.
+	Front Front
 	// Functions are the binary's own leaves.
 	Functions []function.Function
 	// Leaves may add or replace node types before each load, away from the loop.
@@ -85,7 +87,10 @@ type Executor struct {
 
 	document   *btxml.Document   // nil while unconfigured
 	programs   programs          // of its leaves
+	registry   *bt.Registry      // that it was read with
 	main       *mainTree         // nil while unconfigured
+	blank      *mainTree         // the main tree while a front end has no task to show
+	task       *Task             // that runs
 	retired    *mainTree         // the last one, while unconfigured
 	order      *order            // the ~/execute_tree goal being run
 	queue      []*order          // that wait for their turn, the next first
@@ -165,7 +170,7 @@ func New(node *ros.Node, opts Options) (_ *Executor, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(e.followClock(), e.params.Serve(node, e.clock.ROS), e.serveControl(), e.serveOrders(), e.claimName()); err != nil {
+	if err := errors.Join(e.followClock(), e.params.Serve(node, e.clock.ROS), e.serveControl(), e.serveMission(), e.claimName()); err != nil {
 		e.setState(Finalized, "it could not start: "+err.Error())
 		return nil, errors.Join(err, e.monitor.Close())
 	}

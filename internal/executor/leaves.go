@@ -54,6 +54,9 @@ func (e *Executor) wireLeaves() {
 	e.publishers = &rosactions.Publishers{Node: e.node, Wake: wake, Stamp: e.clock.ROS}
 	e.stops = &rosactions.Stops{Publishers: e.publishers, Services: e.services, Goals: e.goals, Emergency: e.conditions.Emergency}
 	e.nav2 = &nav2.Set{Settings: nav2.Defaults, Senders: e.senders, Services: e.services, Conditions: e.conditions, Inputs: e.inputs}
+	if e.opts.Front != nil {
+		e.nav2.Settings = e.opts.Front.Settings()
+	}
 	var life context.Context
 	life, e.endLife = context.WithCancel(context.Background())
 	e.own, e.functions, e.processes = e.opts.Functions, function.NewSet(life, e.node.Loop, e.log, wake), process.NewSet(life, e.node.Loop, e.log)
@@ -66,7 +69,7 @@ func Registry(types *rosmsg.Registry, nodeFiles []string, own ...function.Functi
 	l := leaves{own: own, nav2: &nav2.Set{Settings: nav2.Defaults}, processes: process.NewSet(life, nil, nil)}
 	defer l.processes.Wait()
 	defer end()
-	registry, _, err := l.registry(life, types, nodeFiles)
+	registry, _, err := l.newRegistry(life, types, nodeFiles)
 	return registry, err
 }
 
@@ -80,7 +83,7 @@ func (list programs) release() {
 }
 
 // registry may be called away from the loop. The programs are to be released, also after an error.
-func (l leaves) registry(ctx context.Context, types *rosmsg.Registry, nodeFiles []string) (_ *bt.Registry, loaded programs, _ error) {
+func (l leaves) newRegistry(ctx context.Context, types *rosmsg.Registry, nodeFiles []string) (_ *bt.Registry, loaded programs, _ error) {
 	registry := builtin.Registry()
 	errs := []error{
 		registry.Add(l.senders.NavigateToGoal(types), l.senders.ReturnToBase(types), l.senders.RosAction(types, nil),

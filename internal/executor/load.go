@@ -26,6 +26,7 @@ func Read(path string, opts btxml.Options) (*btxml.Document, btxml.Diagnostics) 
 
 // loading is one reading of the configured files. Until it is back on the loop, it shares nothing with the executor.
 type loading struct {
+	hasMission  bool
 	path        string
 	nodeFiles   []string
 	opts        btxml.Options
@@ -73,10 +74,24 @@ func (e *Executor) overtakeLoads() {
 	}
 }
 
+// overtaken returns what tells whether a load that begins now is still wanted.
+func (e *Executor) overtaken() func() error {
+	number := e.loads
+	return func() error {
+		if number != e.loads {
+			return errOvertaken
+		}
+		return nil
+	}
+}
+
 func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
 	l := &loading{
-		path: e.params.Text("tree"), nodeFiles: e.params.Get("nodes").([]string), runMainTree: e.params.Bool("run_main_tree"),
-		opts: btxml.Options{MainTree: e.params.Text("main_tree"), Supplied: e.params.Keys(blackboardFamily), AllowBroken: true}, values: e.rootValues(nil),
+		nodeFiles: e.params.Get("nodes").([]string), hasMission: e.opts.Front == nil,
+		opts: btxml.Options{Supplied: e.params.Keys(blackboardFamily), AllowBroken: true}, values: e.rootValues(nil),
+	}
+	if l.hasMission {
+		l.path, l.opts.MainTree, l.runMainTree = e.params.Text("tree"), e.params.Text("main_tree"), e.params.Bool("run_main_tree")
 	}
 	failed := func(err error) {
 		l.programs.release()
@@ -84,13 +99,7 @@ func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
 	}
 	ctx, giveUp := context.WithCancel(context.Background())
 	e.giveUpLoad = giveUp
-	number, supplies := e.loads, e.supplies
-	overtaken := func() error {
-		if number != e.loads {
-			return errOvertaken
-		}
-		return nil
-	}
+	supplies, overtaken := e.supplies, e.overtaken()
 	var err error
 	e.buildAside(func() {
 		if err = l.read(ctx, e.leaves, e.node.Types, e.opts.Leaves); err == nil {
@@ -125,7 +134,7 @@ func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
 				e.resets = e.resets || afresh
 				kept := e.whatIsKept(l.main)
 				e.programs.release()
-				e.programs = l.programs
+				e.programs, e.registry = l.programs, l.opts.Registry
 				e.install(l.document, l.main)
 				done(kept, nil)
 				return nil
@@ -135,14 +144,18 @@ func (e *Executor) beginLoad(afresh bool, done func(kept string, _ error)) {
 }
 
 func (l *loading) read(ctx context.Context, all leaves, types *rosmsg.Registry, more func(*bt.Registry) error) (err error) {
-	if l.opts.Registry, l.programs, err = all.registry(ctx, types, l.nodeFiles); err == nil && more != nil {
+	if l.opts.Registry, l.programs, err = all.newRegistry(ctx, types, l.nodeFiles); err == nil && more != nil {
 		err = more(l.opts.Registry)
 	}
 	if err != nil {
 		return err
 	}
 	var diagnostics btxml.Diagnostics
-	l.document, diagnostics = Read(l.path, l.opts)
+	if l.hasMission {
+		l.document, diagnostics = Read(l.path, l.opts)
+	} else {
+		l.document, _ = btxml.Load("no tree", []byte(noMission), l.opts)
+	}
 	for _, warning := range diagnostics.Only(btxml.Warning) {
 		l.warnings = append(l.warnings, warning.String())
 	}
@@ -173,16 +186,21 @@ func (l *loading) build(clock bt.Clock) error {
 	return err
 }
 
-// install replaces the main tree with one that is open.
-func (e *Executor) install(document *btxml.Document, main *mainTree) {
+// attend has the executor hear from a tree that is open.
+func (e *Executor) attend(main *mainTree) {
 	main.OnWake(e.ticker.wake)
 	main.OnCleanUp(func(c bt.CleanUp) { e.untold = append(e.untold, c) })
-	if main.WaitWhenHeld(e.untilDone); e.saver != nil {
-		main.SavesPlace()
-	}
 	if e.opts.TreeBuilt != nil {
 		e.opts.TreeBuilt(main.Tree)
 	}
+}
+
+// install replaces the main tree with one that is open.
+func (e *Executor) install(document *btxml.Document, main *mainTree) {
+	if main.WaitWhenHeld(e.untilDone); e.saver != nil {
+		main.SavesPlace()
+	}
+	e.attend(main)
 	old := cmp.Or(e.main, e.retired)
 	// An order's fault is no reason to start the main tree.
 	e.mainWanted = document.MainTree() != "" && (e.mainWanted || e.mainFaulted)
@@ -198,6 +216,9 @@ func (e *Executor) install(document *btxml.Document, main *mainTree) {
 
 // unload retires the main tree. Its conditions go on listening, so that the next one takes over what they know.
 func (e *Executor) unload() {
+	if e.opts.Front != nil {
+		e.opts.Front.Cleanup()
+	}
 	e.overtakeLoads()
 	e.show(nil, nil, "")
 	for _, p := range e.programs {

@@ -3,6 +3,7 @@ package executor
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,6 +44,13 @@ func Parameters() *params.Set {
 		params.Decl{Name: "record", Default: true, ReadOnly: true, Description: "Keep a recording for bt_executor replay. It takes at most 64 MiB."},
 		params.Decl{Name: "record_dir", Default: "", ReadOnly: true, Description: "Where the recording goes; empty for bt_executor/recordings under $ROS_HOME or ~/.ros."},
 	)
+}
+
+// NodeParameters are those that are not about the mission.
+func NodeParameters() []params.Decl {
+	return slices.DeleteFunc(Parameters().Decls(), func(d params.Decl) bool {
+		return slices.Contains([]string{"tree", "main_tree", "until", "run_main_tree", "state_file"}, d.Name)
+	})
 }
 
 func (e *Executor) seconds(name string) time.Duration {

@@ -50,10 +50,10 @@ func Safeguard(opts *Options, args *rosargs.Args, log *slog.Logger) (closeFiles 
 
 // OpenState fills in the Options' state file, if the parameters name one. Defer closeFile.
 func OpenState(opts *Options) (closeFile func(), err error) {
-	path := opts.Params.Text("state_file")
-	if path == "" {
+	if opts.Front != nil || opts.Params.Text("state_file") == "" {
 		return func() {}, nil
 	}
+	path := opts.Params.Text("state_file")
 	var file *statefile.OnDisk
 	if path, err = journal.Resolve(path); err == nil {
 		file, err = statefile.Open(path)

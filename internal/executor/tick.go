@@ -35,6 +35,10 @@ func (e *Executor) tickTree() (next time.Time, asked bool) {
 
 	o, overruled := e.order, e.operator.Overruled()
 	switch {
+	case e.task != nil:
+		if e.task.afterTick(status, err, overruled) {
+			return tree.NextWake()
+		}
 	case err != nil:
 		e.fail(err)
 	case o != nil && o.result != bt.Idle:
@@ -70,7 +74,9 @@ func (e *Executor) tickTree() (next time.Time, asked bool) {
 // rests is false while there is a stop to enforce, which no node does.
 func (e *Executor) rests() bool { return e.ticking && e.state != Faulted && e.shown.Rests() }
 
-func (e *Executor) untilDone() bool { return e.params.Text("until") == untilDone }
+func (e *Executor) untilDone() bool {
+	return e.opts.Front == nil && e.params.Text("until") == untilDone
+}
 
 func outcome(id string, root *bt.Node) string {
 	text := fmt.Sprintf("%s ended with %v", id, root.Last())

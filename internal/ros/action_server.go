@@ -73,8 +73,7 @@ func (n *Node) ServeAction(name, typeName string, handler ActionHandler) (*Actio
 	if err := s.open(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.publishStatus()
-	return s, nil
+	return s, nil // with no status list yet, since RViz's Nav2 panel cannot take an empty one
 }
 
 func (s *ActionServer) open() error {
@@ -113,7 +112,7 @@ func (s *ActionServer) open() error {
 	return nil
 }
 
-// Restore serves again, as executing, a goal that an earlier process had accepted.
+// Restore serves, as executing, a goal that this server was not sent: one that an earlier process had accepted, or that came on a topic.
 func (s *ActionServer) Restore(id GoalID, goal rosmsg.Message) *ServerGoal {
 	g := &ServerGoal{ID: id, Goal: goal, server: s, state: GoalExecuting, stamp: s.handler.Now()}
 	s.goals = append(s.goals, g)

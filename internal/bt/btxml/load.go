@@ -220,7 +220,7 @@ func newLoader(name string, opts Options) *loader {
 		opts.ReadFile = readFromDisk
 	}
 	if opts.PackageDir == nil {
-		opts.PackageDir = amentShareDir
+		opts.PackageDir = ShareDir
 	}
 	return &loader{
 		Options:  opts,

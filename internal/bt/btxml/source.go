@@ -162,7 +162,8 @@ func readFromDisk(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, MaxBytes+1))
 }
 
-func amentShareDir(pkg string) (string, error) {
+// ShareDir finds a ROS package's share directory on AMENT_PREFIX_PATH.
+func ShareDir(pkg string) (string, error) {
 	for _, prefix := range filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")) {
 		dir := filepath.Join(prefix, "share", pkg)
 		if info, err := os.Stat(dir); pkg != "" && err == nil && info.IsDir() {

@@ -7,6 +7,14 @@ import (
 	"bt_executor/internal/spelling"
 )
 
+// Unknown is nil for the name of a parameter, and otherwise says which one was probably meant.
+func (s *Set) Unknown(name string) error {
+	if _, known := s.find(name); known {
+		return nil
+	}
+	return s.unknown(name)
+}
+
 // unknown says that there is no such parameter, and which one was probably meant.
 func (s *Set) unknown(name string) error {
 	return fmt.Errorf("there is no parameter %.200q%s", name, spelling.Suggest(s.meant(name)))
