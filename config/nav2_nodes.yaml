@@ -141,9 +141,9 @@ nodes:
   FollowPath:
     extends: RosAction
     doc: >
-      Follows a path with Nav2's controller. A changed path cancels the goal before the new one is sent,
-      so the robot brakes for a moment at each replan.
-    set: {action: follow_path, type: nav2_msgs/action/FollowPath, nav2_server: true, resource: base}
+      Follows a path with Nav2's controller. A changed path is sent with no cancel, so the robot does not brake,
+      and a wholly empty one is no change. A changed plugin id cancels the goal first.
+    set: {action: follow_path, type: nav2_msgs/action/FollowPath, nav2_server: true, resource: base, update_fields: [path]}
     ports:
       path: {to: goal.path, required: true, doc: The path.}
       controller_id: {to: goal.controller_id, doc: The controller plugin to use.}

@@ -79,17 +79,17 @@ func (d *Dispatcher) Start(request Request, goal rosmsg.Message, onFeedback func
 		return nil, fmt.Errorf("goal for %s: %w", request.Action, err)
 	}
 	g := d.goalOf(d.now().Want(id, request.forLedger()))
-	g.typ, g.request, g.onFeedback, d.wanted = request.typ, data, onFeedback, append(d.wanted, g)
+	g.work, g.request, d.wanted = &work{typ: request.typ, onFeedback: onFeedback}, data, append(d.wanted, g)
 	d.flushSoon()
 	return g, nil
 }
 
-// Abandon says that a goal is no longer wanted, and why. A nil or finished goal is left alone.
+// Abandon says that a goal is no longer wanted, and why. Nor is one that it updates. A nil or finished goal is left alone.
 // The ledger (ledger/cancel.go) has a cancel sent when the tick ends, and repeats it until the goal is over.
 func (d *Dispatcher) Abandon(g *Goal, why string) {
 	if g != nil && g.Wanted() {
 		d.now().Abandon(g.Goal, why)
-		d.wanted = slices.DeleteFunc(d.wanted, func(other *Goal) bool { return other == g })
+		d.wanted = slices.DeleteFunc(d.wanted, func(other *Goal) bool { return other.work == g.work })
 		d.flushSoon()
 	}
 }

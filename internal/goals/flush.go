@@ -118,6 +118,7 @@ func (d *Dispatcher) call(kind ledger.CommandKind, g *Goal, c *client) {
 			d.Flush()
 		})
 		g.request = nil
+		g.before = nil
 	case ledger.AskResult:
 		replace(&g.ask, c.GetResult(g.ID, func(state ros.GoalState, result rosmsg.Message) {
 			if state.Over() {

@@ -41,10 +41,17 @@ type Goal struct {
 	// Overruled is another client's cancel of the goal, or its goal on the same server meanwhile; or nil.
 	Overruled *Intervention
 
-	typ               *rosmsg.Action
-	request, feedback []byte
-	onFeedback        func(rosmsg.Message)
+	*work                   // nil unless a leaf has asked for it
+	before            *Goal // the goal that it updates, until it is sent
+	request           []byte
 	send, cancel, ask func() // each forgets a call in flight
+}
+
+// work is what a goal shares with its updates.
+type work struct {
+	typ        *rosmsg.Action
+	feedback   []byte
+	onFeedback func(rosmsg.Message)
 }
 
 // Reason says why the goal failed. After an abort it quotes the fields in which Nav2 and its like say what went wrong.

@@ -42,10 +42,15 @@ func (d *Dispatcher) sign(id ros.GoalID) ros.GoalID {
 func (d *Dispatcher) noticeCancels() {
 	l := &d.ledger
 	for _, g := range d.wanted {
-		cancelled, told := g.Report.State == ros.GoalCanceling || g.Report.State == ros.GoalCanceled, g.Overruled != nil && g.Overruled.Cancelled
-		if cancelled && !told && (g.SentAt.After(l.HungAt) || l.Now.Sub(l.HungAt) > guardianWake) {
-			g.Overruled = &Intervention{Action: g.Action, Goal: g.ID, Cancelled: true}
-			d.intervened(*g.Overruled)
+		told := g.Overruled != nil && g.Overruled.Cancelled
+		if g.Cancelled() && !told && (g.SentAt.After(l.HungAt) || l.Now.Sub(l.HungAt) > guardianWake) {
+			intervention := Intervention{Action: g.Action, Goal: g.ID, Cancelled: true}
+			for _, other := range d.wanted {
+				if other.work == g.work {
+					other.Overruled = &intervention
+				}
+			}
+			d.intervened(intervention)
 		}
 	}
 	d.wanted = slices.DeleteFunc(d.wanted, func(g *Goal) bool { return !g.Wanted() })

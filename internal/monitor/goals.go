@@ -48,7 +48,7 @@ func goalEntry(event *ledger.Event) *story.Entry {
 	}}
 	switch name := goalName(event); event.Kind {
 	case ledger.Sent:
-		e.Text = name + " sent to " + event.Action
+		e.Text = story.Because(name+" sent to "+event.Action, detail)
 	case ledger.Accepted:
 		e.Text = name + " accepted"
 	case ledger.CancelAsked:
@@ -94,7 +94,8 @@ func (r *narrator) goalEnded(g *openGoal, e *story.Entry) {
 	if g.sent.IsZero() {
 		e.Level = story.Info // it was adopted with a warning, and no leaf will tell its end
 	}
-	if g.halt == nil {
+	// A halt in mid-update has two goals, and is complete with the last.
+	if g.halt == nil || slices.ContainsFunc(r.goals, func(other *openGoal) bool { return other.halt == g.halt }) {
 		return
 	}
 	completeHalt(g.halt, e)

@@ -36,6 +36,7 @@ var goalPorts = bt.NewPortGroup("Goal ports", "The ports of every leaf that send
 			"If it is 1 or less, a goal that Nav2 rejects is also resent twice a second in between."},
 	bt.Port{Name: "wait_for_goal", Type: bt.Bool, Default: "false", Doc: "Whether to return RUNNING, rather than fail, while a key that the goal needs has no value."},
 	bt.Port{Name: "replace_on_change", Type: bt.Bool, Default: "true", Doc: "Whether a changed input cancels the running goal and sends the new goal."},
+	updatePort,
 	resendPort,
 	bt.Port{Name: "success_if", Type: bind.ExpressionType, Doc: "An expression that the result of a succeeded goal must satisfy. It replaces the check of the result's success field."},
 )
@@ -103,7 +104,11 @@ func (s *Senders) RosAction(types *rosmsg.Registry, veto Veto) bt.Spec {
 		Ports: slices.Concat([]bt.Port{{Name: "action", Type: bind.Name, Required: true, Doc: "The action's name."}, bind.TypePort},
 			goalPorts.Ports, bind.CommonPorts.Ports,
 			bind.PartPorts("goal", bt.In, ""), bind.PartPorts("result", bt.Out, "also if the goal was aborted"), bind.PartPorts("feedback", bt.Out, "each time it arrives")),
-		Check: func(c *bt.Check) { bind.CheckExpression(c, "success_if", bind.CheckFields(c, types)["result"]) },
+		Check: func(c *bt.Check) {
+			parts := bind.CheckFields(c, types)
+			bind.CheckExpression(c, "success_if", parts["result"])
+			checkUpdateFields(c, parts["goal"])
+		},
 		Resource: func(element *bt.Element) string {
 			resource, _ := bt.Literal[string](element, "resource")
 			name, _ := bt.Literal[string](element, "action")
@@ -132,7 +137,7 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, types *rosmsg.Registry, veto Veto)
 		},
 		retryDelay: bind.Load[time.Duration](l, "retry_delay"), retryRejected: bind.Load[time.Duration](l, "retry_rejected"),
 		waitForGoal: bind.Load[bool](l, "wait_for_goal"), replace: bind.Load[bool](l, "replace_on_change"),
-		resend: bind.Load[resend](l, "resend").at(l.Node),
+		resend: bind.Load[resend](l, "resend").at(l.Node), updatable: bind.Load[[]string](l, updatePort.Name),
 	}
 	if bind.Load[resend](l, "resend") == resendAuto {
 		g.pace.delay = g.retryDelay

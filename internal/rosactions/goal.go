@@ -41,6 +41,7 @@ type goalLeaf struct {
 
 	retryDelay, retryRejected time.Duration
 	waitForGoal, replace      bool
+	updatable                 []string // the goal's fields that may change with no cancel
 	resend                    resend
 	ties                      *bt.Node // the sequence whose later steps it ties to its goal, or nil
 	confirms                  bool     // none of those moves the robot, so they can go on once it is back
@@ -89,8 +90,8 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	if g.confirms {
 		n.Confirms()
 	}
-	if g.refresh(); g.goal != nil && g.outdated && g.replace {
-		g.drop("its goal has changed")
+	if g.refresh(); g.goal != nil {
+		g.follow(n)
 	}
 	switch {
 	case g.goal == nil:
@@ -187,7 +188,7 @@ func (g *goalLeaf) obeyVeto(n *bt.Node) bt.Status {
 }
 
 func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
-	goal := g.goal
+	goal := g.goal.Decider()
 	if goal.Overruled != nil {
 		g.waypoints = g.waypointsNow()
 	} else if goal.Result != nil || goal.Outcome() == ledger.Succeeded {

@@ -128,7 +128,9 @@ func (r *run) answer(s *server, g *goal, held *ros.ServerGoal) {
 	}
 	g.accepted = r.now()
 	held.Accept()
-	r.preempt(g)
+	if r.preempt(g); g.update && c.feedback == nil {
+		r.must(held.Feedback(nil)) // or it would be taken for a goal that Nav2 has parked
+	}
 	after(s.process, c.endAfter, func() { r.finish(g, held, c.end, c.result) })
 	var report func()
 	report = func() {

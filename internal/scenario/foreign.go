@@ -67,14 +67,14 @@ func (r *run) running(action string) (goals []*goal) {
 	return goals
 }
 
-// preempt aborts the goals that a new one takes the robot from, as Nav2 does. Two of the executor's own
-// are left to overlap, since that is what a scenario has to show.
+// preempt aborts the goals that a new one takes the robot from, as Nav2 does. Unless it is an update,
+// two of the executor's own are left to overlap, since that is what a scenario has to show.
 func (r *run) preempt(by *goal) {
-	if !r.servers[by.action].isShared() {
+	if !by.update && !r.servers[by.action].isShared() {
 		return
 	}
 	for _, g := range r.running(by.action) {
-		if g != by && (g.foreign || by.foreign) {
+		if g != by && (g.foreign || by.foreign || by.update && g.leaf == by.leaf) {
 			r.finish(g, g.held, ros.GoalAborted, nil)
 		}
 	}

@@ -54,6 +54,7 @@ type goal struct {
 	leaf    *player
 	action  string
 	conduct conduct
+	update  bool // it is sent over its leaf's running goal
 	// These are for what another client does, which is not held against the tree.
 	foreign, foreignCancel bool
 	held                   *ros.ServerGoal
@@ -125,7 +126,8 @@ func (r *run) hear(p *process, e story.Entry) {
 		node = p.told[e.UID-1]
 	}
 	if e.Goal != nil && e.Goal.Step == ledger.Sent {
-		r.goal(uuid.MustParse(e.Goal.ID)).leaf = p.players[node]
+		g := r.goal(uuid.MustParse(e.Goal.ID))
+		g.leaf, g.update = p.players[node], e.Goal.Detail == ledger.AsUpdate
 	}
 	if e.Kind == story.KindState {
 		r.state = executor.State(e.State)

@@ -125,7 +125,7 @@ func (l *Ledger) lookUp(g *Goal) bool {
 	if g.Report.State.Active() {
 		l.seenRunning(g)
 	} else if g.Report.State.Over() {
-		if l.step(g, over, ""); !g.Wanted() {
+		if l.step(g, over, ""); !g.Wanted() || g.superseded() {
 			l.finish(g) // nobody needs the result
 		}
 	}
@@ -166,13 +166,15 @@ func (l *Ledger) askSoon(g *Goal) {
 	g.ask.hasten(l.Now.Add(recheckDelay))
 }
 
+func cancelledByOthers(g *Goal) string { return "someone else cancelled the goal on " + g.Action }
+
 // finish closes a goal that is Ending.
 func (l *Ledger) finish(g *Goal) {
-	switch l.step(g, drop, g.Report.State.String()); g.Report.State {
+	switch l.step(g, drop, g.ending()); g.Report.State {
 	case ros.GoalSucceeded:
 		l.conclude(g, Succeeded, "")
 	case ros.GoalCanceled:
-		l.conclude(g, Failed, "someone else cancelled the goal on "+g.Action)
+		l.conclude(g, Failed, cancelledByOthers(g))
 	default:
 		l.conclude(g, Failed, g.Action+" aborted the goal")
 	}

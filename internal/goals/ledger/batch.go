@@ -56,7 +56,7 @@ type EventKind string
 
 // The steps. Every goal that has a Sent or Adopted event later has an Ended one.
 const (
-	Sent        EventKind = "sent"
+	Sent        EventKind = "sent" // Text is AsUpdate, or empty
 	Accepted    EventKind = "accepted"
 	CancelAsked EventKind = "cancel_asked" // the first cancel; Text says why
 	Stuck       EventKind = "stuck"        // it will not end

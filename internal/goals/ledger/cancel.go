@@ -31,7 +31,7 @@ func (l *Ledger) Abandon(g *Goal, why string) {
 		return
 	}
 	l.conclude(g, Failed, why)
-	l.step(g, drop, g.Report.State.String()) // if it is queued, or already over
+	l.step(g, drop, g.ending()) // if it is queued, or already over
 }
 
 // PollCancels is the part of Poll that cannot wait. A Poll must follow.

@@ -25,6 +25,7 @@ const (
 
 // supervise applies an open goal's deadlines, and keeps its result asked for.
 func (l *Ledger) supervise(g *Goal) {
+	l.superviseUpdated(g)
 	s, doubted := g.Server, !g.doubt.since.IsZero()
 	switch {
 	case g.state == Ending && l.Expired(g.EndedAt.Add(resultWait)):

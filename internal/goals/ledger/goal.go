@@ -67,6 +67,7 @@ type Goal struct {
 	cancel cancellation // cancel.go
 	ask    Retry        // deadlines.go
 	doubt  doubt        // answers.go
+	line   succession   // update.go
 }
 
 // State is where the goal is in its life.
@@ -118,5 +119,6 @@ func ShortID(id ros.GoalID) string { return id.String()[:8] }
 func (l *Ledger) conclude(g *Goal, outcome Outcome, reason string) {
 	if g.Wanted() {
 		g.outcome, g.reason, g.cancel.since, l.batch.Changed = outcome, reason, l.Now, true
+		l.concludeLine(g)
 	}
 }

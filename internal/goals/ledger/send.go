@@ -98,10 +98,14 @@ func (l *Ledger) conflicts(next *Goal) (conflicts []*Goal) {
 		if s == next.Server && g.state == Offered {
 			offered++
 		}
+		if g.awaitedBy(next) {
+			conflicts = append(conflicts, g)
+			continue
+		}
 		conflict := s == next.Server && (!g.Wanted() || offered == maxOffered) || g.Shares(next) || g.origin == Recovered && !g.cancel.answered
 		// After a partition the two servers do not come back at the same instant.
 		lastSign := liveness.Latest(liveness.Latest(s.LostAt, s.HeardAt), next.Server.FoundAt)
-		if g.Live() && conflict && (s.Reachable || !l.Expired(lastSign.Add(liveness.GoneAfter))) {
+		if g.Live() && conflict && g != next.line.prev && (s.Reachable || !l.Expired(lastSign.Add(liveness.GoneAfter))) {
 			conflicts = append(conflicts, g)
 		}
 	}

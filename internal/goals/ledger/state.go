@@ -61,7 +61,7 @@ func (l *Ledger) step(g *Goal, in input, how string) {
 	case Offered:
 		g.SentAt = l.Now
 		l.command(Send, g)
-		l.event(Sent, g, "")
+		l.event(Sent, g, g.noteSent())
 	case Active:
 		g.ProgressAt, g.cancel.retry, g.cancel.afterAccept = l.Now, Retry{inFlight: g.cancel.retry.inFlight}, false
 		l.event(Accepted, g, "")

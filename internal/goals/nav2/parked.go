@@ -21,6 +21,8 @@ const (
 	workerExit = 50 * time.Millisecond
 	// slowestExit is the longest that it is believed ever to take.
 	slowestExit = time.Second
+	// firstFeedback is how long a goal that has begun is given to show it.
+	firstFeedback = time.Second
 )
 
 // justEnded returns the goal whose end is too recent for next to be sent.
@@ -30,6 +32,14 @@ func (p *Policy) justEnded(next *ledger.Goal) *ledger.Goal {
 		return ended[len(ended)-1]
 	}
 	return nil
+}
+
+// seemsParked reports whether an update has given no feedback since the goal before it ended. It cannot keep clear of
+// that end, which may have been the goal's own. To send it again costs little, and is tried once.
+func (p *Policy) seemsParked(g *ledger.Goal) bool {
+	prev := g.Updates()
+	return prev != nil && Of(g).Parks && g.Wanted() && g.State() == ledger.Active && !g.FedBack && !g.Stalled() &&
+		!prev.Live() && !prev.Stalled() && p.Expired(liveness.Latest(prev.EndedAt, g.ProgressAt).Add(firstFeedback))
 }
 
 // passes reports whether next need not wait for g, which seems to be parked: its server

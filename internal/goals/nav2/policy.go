@@ -59,6 +59,9 @@ func (p *Policy) Review(s *ledger.Server) {
 		if g.Server == s && g.Live() && len(Of(g).Inner) > 0 {
 			p.readClocks(g) // while its server lives
 		}
+		if g.Server == s && p.seemsParked(g) {
+			p.Stall(g)
+		}
 	}
 	p.sweep(s)
 }

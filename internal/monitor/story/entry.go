@@ -119,6 +119,9 @@ type Goal struct {
 // Over reports whether this is the goal's last step.
 func (g *Goal) Over() bool { return g.Step == ledger.Ended || g.Step == ledger.NotSent }
 
+// Superseded reports whether this is the end of a goal that has made way for its update.
+func (g *Goal) Superseded() bool { return g.Step == ledger.Ended && g.Detail == ledger.Superseded }
+
 // Recap lets a reader start in the middle: a browser that connects, a new file, or one who fell behind.
 type Recap struct {
 	// Entries, oldest first, lead to the present state and hold the recent past.

@@ -76,7 +76,9 @@ func (s *Summary) Add(e *Entry) {
 	if s.latest = e; e.Stop {
 		s.stop = n
 	}
-	if e.Notable() {
+	if e.Goal != nil && e.Goal.Superseded() { // or a minute's updates would crowd out all else
+		s.recent = slices.DeleteFunc(s.recent, func(step numbered) bool { return step.Goal != nil && step.Goal.ID == e.Goal.ID })
+	} else if e.Notable() {
 		s.recent = append(s.recent, n)
 		s.recent = s.recent[max(0, len(s.recent)-recentEntries):]
 	}

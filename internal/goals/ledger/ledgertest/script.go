@@ -149,6 +149,12 @@ func (s *stage) do(words []string) {
 	case "want": // want GOAL ACTION [OPTION...]
 		s.goals[arg] = l.Want(idOf(arg), s.request(words[2], words[3:]))
 		s.awaited[s.goals[arg]] = true
+	case "update": // update GOAL OLD
+		delete(s.awaited, s.goals[words[2]])
+		s.goals[arg] = l.Update(s.goals[words[2]], idOf(arg))
+		s.awaited[s.goals[arg]] = true
+	case "stalled":
+		s.out = append(s.out, fmt.Sprintf("  %v", g.Stalled()))
 	case "recover": // recover GOAL ACTION [OPTION...], which was sent at the start by the clock called sender
 		l.Adopt(ledger.Record{ID: idOf(arg), Request: s.request(words[2], words[3:]), Time: start.Add(s.ahead["sender"]), Accepted: true}, ledger.Recovered, "an earlier run left it behind")
 	case "entrust", "announce": // entrust GOAL ACTION [OPTION...]; one that is announced is about to be sent

@@ -4,7 +4,7 @@ import { clock, joined } from "./words.js";
 
 const stepLooks = { sent: "sent", accepted: "running", cancel_asked: "canceling", adopted: "canceling", stuck: "stuck", not_sent: "unsent" };
 // Any other end is not the server's word, but the reason why none came.
-const endLooks = { succeeded: "success", canceled: "canceled", aborted: "failure", rejected: "rejected" };
+const endLooks = { succeeded: "success", canceled: "canceled", aborted: "failure", rejected: "rejected", superseded: "running" };
 
 const percent = (part) => `${(100 * part).toFixed(2)}%`;
 
