@@ -103,11 +103,11 @@ func (l *Ledger) checkLife(s *Server) {
 	if l.NoAcknowledgments || !s.FallsSilent(&l.Clock) {
 		return
 	}
-	for _, g := range l.open {
+	l.each(l.open, func(g *Goal) {
 		if g.Server == s && g.Live() {
 			l.Abandon(g, fmt.Sprintf("the action server %s has not answered for %v: it has died or is cut off", s.Name, liveness.SilenceLimit))
 		}
-	}
+	})
 }
 
 // probe checks a server that has a goal of ours. It also checks the others when one has just been
