@@ -10,7 +10,7 @@ import "embed"
 //go:embed */msg/*.msg */srv/*.srv */action/*.action
 var Files embed.FS
 
-// Jazzy holds, under jazzy/, those whose fields differ from Humble's in that release.
+// Later holds, under jazzy/ and kilted/, those whose fields differ from the release before.
 //
-//go:embed jazzy
-var Jazzy embed.FS
+//go:embed jazzy kilted
+var Later embed.FS

@@ -14,6 +14,7 @@ import (
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/executor"
 	"bt_executor/internal/printable"
+	"bt_executor/internal/rosactions/nav2"
 	"bt_executor/internal/rosactions/process"
 	"bt_executor/internal/yamlfile"
 )
@@ -66,6 +67,7 @@ func (a *app) validateCommand() *cobra.Command {
 func (a *app) validate(trees, nodeFiles []string, opts btxml.Options) (_ btxml.Diagnostics, files int) {
 	var err error
 	opts.Registry, err = a.offlineRegistry(nodeFiles)
+	opts.Supplied = append(opts.Supplied, nav2.Defaults.GoalsKey, nav2.RecoveriesKey, "initial_pose_received") // as the navigator does
 	all := diagnosticsOf(err)
 	for _, path := range trees {
 		document, problems := executor.Read(path, opts)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"bt_executor/internal/executor"
 	"bt_executor/internal/ros/params"
@@ -87,6 +88,7 @@ func (n *Navigator) Settings() nav2.Settings {
 	return nav2.Settings{
 		GlobalFrame: text("global_frame"), BaseFrame: text("robot_base_frame"), OdomTopic: text("odom_topic"), GoalUpdaterTopic: text("goal_updater_topic"),
 		GoalKey: text("goal_blackboard_id"), GoalsKey: text("goals_blackboard_id"), GoalReachedTolerance: n.params.Float("goal_reached_tol"),
+		ServiceWait: time.Duration(max(1, n.params.Int("wait_for_service_timeout"))) * time.Millisecond,
 	}
 }
 

@@ -82,7 +82,7 @@ func (f *fitting[E]) wanted(now *fit[E]) int {
 	}
 	for _, part := range f.parts {
 		for layout, form := range part.Layouts() {
-			if layout > now.layout && slices.Contains(announced, form.Hash()) {
+			if layout > now.layout && form.Hash() != part.Layouts()[now.layout].Hash() && slices.Contains(announced, form.Hash()) {
 				return layout
 			}
 		}

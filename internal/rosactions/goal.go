@@ -38,6 +38,7 @@ type goalLeaf struct {
 	reason             *bt.Writer
 	veto               Veto
 	client             *goalClient // nil unless a function gives it its goals
+	forgiving          func(*bt.Node) bool
 
 	retryDelay, retryRejected time.Duration
 	waitForGoal, replace      bool
@@ -221,6 +222,10 @@ func (g *goalLeaf) conclude(n *bt.Node) bt.Status {
 			g.pace.succeeded = g.reached
 			return bind.Finish(n, g.reason, "")
 		}
+	}
+	if g.forgives(n, goal) {
+		g.failures = 0
+		return bind.Finish(n, g.reason, "")
 	}
 	if i := goal.Overruled; i != nil && g.request.Resource == baseResource {
 		g.Operator.overrule(g, i.String())

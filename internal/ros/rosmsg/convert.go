@@ -29,6 +29,9 @@ func (f *Field) convert(v any, room *allowance) (any, error) {
 		return f.Zero(), nil
 	case literal.Bare:
 		return f.parse(string(text), room)
+	case IfDefined:
+		converted, err := f.convert(text.Value, room)
+		return IfDefined{converted}, err
 	case string:
 		if f.Shape != Single || !f.Kind.IsText() {
 			return f.parse(text, room)

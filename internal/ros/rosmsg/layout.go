@@ -21,9 +21,9 @@ type IfDefined struct{ Value any }
 
 func (v IfDefined) String() string { return fmt.Sprint(v.Value) }
 
-// Layouts returns the forms that an embedded type has in Humble and in Jazzy, or nil if they are
-// the same or the type is installed. Such a type stands for either: it has Humble's Fields, and
-// paths and literals may also name Jazzy's. Encode takes the first layout that holds all of the message,
+// Layouts returns the forms that an embedded type has in Humble, Jazzy and Kilted, up to the last that changes
+// its definition, or nil if they are the same or the type is installed. Such a type stands for any: it has Humble's Fields, and
+// paths and literals may also name the later ones. Encode takes the first layout that holds all of the message,
 // and marks the payload so that Decode gives that layout's fields.
 func (t *Type) Layouts() []*Type { return t.layouts }
 
@@ -80,7 +80,7 @@ func (t *Type) dropDefaults(m Message) {
 	}
 }
 
-// prune deletes the fields that t lacks from a decoded message.
+// prune deletes the fields that t lacks from a decoded message, and wraps an array of poses where t has Goals in its place.
 func (t *Type) prune(m Message) {
 	for name, value := range m {
 		f := t.field(name)
@@ -94,6 +94,8 @@ func (t *Type) prune(m Message) {
 		nested, isList := value.([]Message)
 		if one, _ := value.(Message); !isList {
 			nested = []Message{one}
+		} else if f.Shape == Single && f.Type.PoseList() != nil {
+			m[name], nested = f.Type.around(nested), nil
 		}
 		for _, item := range nested {
 			f.Type.prune(item)
@@ -144,19 +146,27 @@ func (r *Registry) addLayouts(n typeName, origin string) error {
 	}
 	var parts []*Type
 	_, defined := r.defined[n.definition()]
-	_, err := fs.Stat(jazzy.files, origin) // which only an embedded file's origin can name
-	varies := !defined && err == nil
+	count := 0 // of the releases, up to the last that changes it
+	for i := 1; i < len(releases) && !defined; i++ {
+		if _, err := fs.Stat(releases[i].files, origin); err == nil { // which only an embedded file's origin can name
+			count = i + 1
+		}
+	}
 	for _, suffix := range partSuffixes[n.folder] {
 		t := r.messages[n.definition()+suffix]
 		parts = append(parts, t)
-		varies = varies || slices.ContainsFunc(t.Fields, func(f *Field) bool { return f.Type != nil && f.Type.layouts != nil })
+		for _, f := range t.Fields {
+			if f.Type != nil {
+				count = max(count, len(f.Type.layouts))
+			}
+		}
 	}
-	if !varies {
+	if count == 0 {
 		return nil
 	}
 	for _, t := range parts {
 		var layouts []*Type
-		for _, release := range r.releases {
+		for _, release := range r.releases[:count] {
 			layout, err := find(release, release.messages, t.Name, n.folder)
 			if err != nil {
 				return fmt.Errorf("%s: %w", origin, err)

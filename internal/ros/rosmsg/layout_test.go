@@ -77,3 +77,22 @@ func TestOnlyEmbeddedTypesHaveLayouts(t *testing.T) {
 	require.NoError(t, err)
 	assert.Nil(t, own.Layouts())
 }
+
+func TestAListOfPosesIsKiltedsGoals(t *testing.T) {
+	for name, field := range map[string]string{"NavigateThroughPoses": "poses", "ComputePathThroughPoses": "goals"} {
+		action, err := Embedded().Action("nav2_msgs/action/" + name)
+		require.NoError(t, err)
+		typ, poses := action.SendGoal.Request, []Message{{"header": Message{"frame_id": "map"}}, {"pose": Message{"position": Message{"x": 2}}}}
+		require.Len(t, typ.Layouts(), 3)
+		for n, layout := range typ.Layouts() {
+			payload, err := typ.Encode(Message{"goal": Message{field: poses}})
+			require.NoError(t, err)
+			payload, err = typ.Recast(payload, n)
+			require.NoError(t, err)
+			got, err := layout.Decode(payload)
+			require.NoError(t, err)
+			assert.Equal(t, 2.0, got.Poses("goal." + field)[1].Float("pose.position.x"))
+			assert.Equal(t, []string{"", "", "map"}[n], got.Text("goal."+field+".header.frame_id"))
+		}
+	}
+}

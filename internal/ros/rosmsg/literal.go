@@ -86,6 +86,7 @@ func (f *Field) parseArray(text string, room *allowance) (any, error) {
 	parseList := literal.ParseFlatList
 	if f.Type.IsPose() {
 		parseList = literal.ParsePoseList
+		_, text = cutListHeader(text) // of Kilted's Goals, whose poses have their own
 	} else if !f.Kind.IsText() {
 		parseList = literal.ParseList
 	}

@@ -61,7 +61,8 @@ func (f *Field) DroppedFrame(v any) (frame string, _ error) {
 func posesIn(v any) (poses []any) {
 	switch v.(type) {
 	case string, literal.Bare:
-		poses, _ = literal.ParsePoseList(fmt.Sprint(v))
+		_, text := cutListHeader(fmt.Sprint(v))
+		poses, _ = literal.ParsePoseList(text)
 		return poses
 	}
 	if m, _ := asMessage(v); m["poses"] != nil && frameOf(m) == "" {
@@ -87,6 +88,15 @@ func (t *Type) asPoseList(v any) any {
 	return v
 }
 
+// around returns a message of a type with a PoseList that has some poses, and the header of the first.
+func (t *Type) around(poses []Message) Message {
+	m := Message{t.PoseList().Name: poses}
+	if len(poses) > 0 {
+		m["header"] = poses[0]["header"]
+	}
+	return m
+}
+
 func listOf(m Message) any {
 	if m["poses"] != nil {
 		return m["poses"]
@@ -96,14 +106,19 @@ func listOf(m Message) any {
 
 // parsePoseList reads poses, before which Nav2 writes the list's own stamp and frame.
 func (t *Type) parsePoseList(text string, room *allowance) (any, error) {
-	m := Message{t.PoseList().Name: literal.Bare(text)}
-	if fields := strings.SplitN(text, ";", 3); len(fields) == 3 {
+	header, poses := cutListHeader(text)
+	return t.convert(Message{"header": header, t.PoseList().Name: literal.Bare(poses)}, room)
+}
+
+// cutListHeader returns a nil header, and all of text, unless that starts with a list's own stamp and frame.
+func cutListHeader(text string) (header any, poses string) {
+	if fields := strings.SplitN(text, ";", 3); len(fields) == 3 && isPoseText(text) {
 		head, err := ParsePose(fields[0] + ";" + fields[1] + ";0;0;0;0;0;0;1")
-		if len(literal.Split(fields[2], ';'))%9 == 0 && err == nil {
-			m = Message{"header": head["header"], t.PoseList().Name: literal.Bare(fields[2])}
+		if err == nil && len(literal.Split(fields[2], ';'))%9 == 0 {
+			return head["header"], fields[2]
 		}
 	}
-	return t.convert(m, room)
+	return nil, text
 }
 
 // ParsePose reads x;y;yaw, which has no header, or Nav2's nine fields as a PoseStamped.

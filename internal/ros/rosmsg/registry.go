@@ -21,7 +21,7 @@ import (
 // have their ROS names, such as pkg/srv/T_Request and pkg/action/T_SendGoal.
 type Registry struct {
 	sources []source
-	// releases read the embedded definitions as Humble has them, and as Jazzy does. They have none of their own.
+	// releases read the embedded definitions as each release has them. They have none of their own.
 	releases []*Registry
 
 	mu       sync.Mutex
@@ -37,8 +37,12 @@ type Registry struct {
 // turn, and then in the embedded definitions.
 func NewRegistry(prefixes []string) *Registry {
 	installed, defined := sourcesFor(prefixes), map[string]string{}
-	r := newRegistry(defined, installed, humble)
-	r.releases = []*Registry{newRegistry(defined, installed, humble), newRegistry(defined, installed, jazzy, humble)}
+	r := newRegistry(defined, installed, releases[0])
+	var newestFirst []source
+	for _, release := range releases {
+		newestFirst = append([]source{release}, newestFirst...)
+		r.releases = append(r.releases, newRegistry(defined, installed, newestFirst...))
+	}
 	return r
 }
 

@@ -33,11 +33,13 @@ func sourcesFor(prefixes []string) []source {
 	return sources
 }
 
-var (
-	humble        = source{files: msgs.Files}
-	jazzyFiles, _ = fs.Sub(msgs.Jazzy, "jazzy") // fails only on a bad name
-	jazzy         = source{files: jazzyFiles}
-)
+// releases are the embedded definitions, oldest first. Each but the first has only those that it changes.
+var releases = []source{{files: msgs.Files}, laterRelease("jazzy"), laterRelease("kilted")}
+
+func laterRelease(name string) source {
+	files, _ := fs.Sub(msgs.Later, name) // fails only on a bad name
+	return source{files: files}
+}
 
 // read stops just past the size limit, which the parser then reports.
 func (s source) read(file string) (origin, text string, err error) {

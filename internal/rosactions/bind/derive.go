@@ -27,10 +27,23 @@ type Derived struct {
 
 // DerivedPort is a port that stands for one of the base's.
 type DerivedPort struct {
-	bt.Port             // its direction comes from To, as does its type if it has none
+	bt.Port             // its direction comes from To, as does its type if it has none. If it is Tolerant, a key with no value leaves the field out
 	To        string    // the base's port; "" if the value is ignored
 	AlsoSet   []bt.Attr // if the port is given
 	IfDefined bool      // the field is left out for a peer whose ROS release lacks it
+	Absolute  bool      // the field takes a negative number without its sign
+}
+
+// target returns the base's port, as it is to be read for p.
+func (p DerivedPort) target(base *bt.Port) *bt.Port {
+	if !p.Tolerant && !p.Absolute {
+		return base
+	}
+	port := *base
+	if port.Tolerant = p.Tolerant; p.Absolute {
+		port.Type = absolute
+	}
+	return &port
 }
 
 // hiddenPorts are those of a generic leaf that the one who derives from it has settled.
@@ -120,15 +133,15 @@ func (d *Derived) declare(p DerivedPort) bt.Port {
 	}
 	target = d.WithDefault(target)
 	if f, _ := d.Parts.Field(p.To); f != nil {
-		target.Type = fieldType(f)
+		target.Type = FieldType(f)
 	}
-	port := bt.Port{Name: p.Name, Dir: target.Dir, Type: cmp.Or(p.Type, target.Type), Default: cmp.Or(p.Default, target.Default), Tolerant: target.Tolerant, Doc: cmp.Or(p.Doc, target.Doc)}
+	port := bt.Port{Name: p.Name, Dir: target.Dir, Type: cmp.Or(p.Type, target.Type), Default: cmp.Or(p.Default, target.Default), Tolerant: p.Tolerant || target.Tolerant, Doc: cmp.Or(p.Doc, target.Doc)}
 	port.Required = port.Default == "" && (p.Required || target.Required)
 	return port
 }
 
-// fieldType checks the literals of a port that stands for a field.
-func fieldType(f *rosmsg.Field) *bt.Type {
+// FieldType is that of a port that stands for a field. It yields an any.
+func FieldType(f *rosmsg.Field) *bt.Type {
 	name := f.String()
 	switch {
 	case (source{field: f}).isDuration():
@@ -147,9 +160,9 @@ func (d *Derived) expand(e *bt.Element) *bt.Element {
 	spec.Name = e.Spec.Name
 	inner.Spec, inner.Bindings = &spec, make([]bt.Binding, 0, len(e.Bindings)+len(d.Set))
 	// Of two values for one port, the first counts.
-	bind := func(name string, b bt.Binding) {
+	bind := func(name string, b bt.Binding, own DerivedPort) {
 		if _, bound := inner.Binding(name); !bound {
-			b.Port, b.Name = spec.Port(name), name
+			b.Port, b.Name = own.target(spec.Port(name)), name
 			inner.Bindings = append(inner.Bindings, b)
 		}
 	}
@@ -157,24 +170,24 @@ func (d *Derived) expand(e *bt.Element) *bt.Element {
 	for _, b := range e.Bindings {
 		i := slices.IndexFunc(d.Ports, func(p DerivedPort) bool { return p.Name == b.Name })
 		if i < 0 {
-			bind(b.Name, b)
+			bind(b.Name, b, DerivedPort{})
 			continue
 		}
 		if p := d.Ports[i]; p.IfDefined && d.Base.Port(p.To).Dir == bt.In {
-			bind(p.To+ifDefinedMark, b)
+			bind(p.To+ifDefinedMark, b, p)
 		} else if p.To != "" {
-			bind(p.To, b)
+			bind(p.To, b, p)
 		}
 		if b.Given && len(d.Ports[i].AlsoSet) > 0 {
 			set = slices.Concat(d.Ports[i].AlsoSet, set)
 		}
 	}
 	for _, a := range set {
-		bind(a.Name, bt.Binding{Text: a.Value, Key: KeyIn(a.Value)})
+		bind(a.Name, bt.Binding{Text: a.Value, Key: KeyIn(a.Value)}, DerivedPort{})
 	}
 	for _, p := range spec.Ports {
 		if p.Default != "" {
-			bind(p.Name, bt.Binding{Text: p.Default, Key: KeyIn(p.Default)})
+			bind(p.Name, bt.Binding{Text: p.Default, Key: KeyIn(p.Default)}, DerivedPort{})
 		}
 	}
 	return &inner
@@ -207,7 +220,7 @@ func (d *Derived) CheckTarget(name, value string) error {
 	case p.Dir == bt.Out:
 		return fmt.Errorf("%s is an output, so it needs a key in quotes, as in \"{key}\"", name)
 	case f != nil:
-		err = fieldType(f).CheckText(value)
+		err = FieldType(f).CheckText(value)
 	default:
 		err = p.Type.CheckText(value)
 	}

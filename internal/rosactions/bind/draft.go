@@ -81,11 +81,17 @@ func (d *Draft) compose() (rosmsg.Message, error) {
 	}
 	m, places := d.typ.Zero(), geometry{chosen: d.framed}
 	for _, f := range d.fields {
-		if f.cell.Get().IsNone() {
+		value := f.cell.Get()
+		switch {
+		case value.IsNone() && f.Port.Tolerant:
+			continue
+		case value.IsNone():
 			return nil, fmt.Errorf("{%s} has %w", f.Key, d.board.NoValue(f.Key))
+		case f.Port.Type == absolute:
+			value = withoutSign(value)
 		}
-		given := valueFor(f.field, f.cell.Get())
-		v, err := convert(f.field, given, ruleFor(d.typ, f.Binding, f.cell.Get()))
+		given := valueFor(f.field, value)
+		v, err := convert(f.field, given, ruleFor(d.typ, f.Binding, value))
 		if err == nil {
 			err = places.note(f.path, f.field, given, d.board.FrameAround(f.Key))
 		}
@@ -99,6 +105,16 @@ func (d *Draft) compose() (rosmsg.Message, error) {
 	}
 	places.complete(m, d.typ, "", frame)
 	return m, nil
+}
+
+// absolute marks the port of a field that takes a number without its sign.
+var absolute = bt.NewType("any", func(v bt.Value) (bt.Value, error) { return withoutSign(v), nil })
+
+func withoutSign(v bt.Value) bt.Value {
+	if text, negative := strings.CutPrefix(strings.TrimSpace(v.String()), "-"); negative {
+		return script.StringValue(text)
+	}
+	return v
 }
 
 func braced(key string) string {

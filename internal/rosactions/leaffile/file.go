@@ -208,17 +208,20 @@ func (f *leafFile) port(d *bind.Derived, e yamlfile.Entry) bind.DerivedPort {
 	}
 	keys := yamlfile.Record{"to": e}
 	if e.Value.Kind != yaml.ScalarNode {
-		keys = f.Record(yamlfile.Entry{Name: "port " + e.Name, Line: e.Line, Value: e.Value}, "to", "default", "required", "doc", "type", "also_set", "if_defined", "ignored")
+		keys = f.Record(yamlfile.Entry{Name: "port " + e.Name, Line: e.Line, Value: e.Value}, "to", "default", "required", "doc", "type", "also_set", "if_defined", "optional", "absolute", "ignored")
 	}
 	p := bind.DerivedPort{To: textOf(keys["to"]), AlsoSet: f.values(d, f.atMost(maxPorts, keys["also_set"]))}
 	p.Port = bt.Port{Name: e.Name, Default: portText(d, p.To, keys["default"]), Required: f.flag(keys["required"]), Doc: strings.TrimSpace(textOf(keys["doc"]))}
 	p.Type = f.portType(d, p, keys["type"])
+	p.Tolerant, p.Absolute = f.flag(keys["optional"]), f.flag(keys["absolute"])
 	ignored, ifDefined := f.flag(keys["ignored"]), f.flag(keys["if_defined"])
 	field, noField := d.Parts.Field(p.To)
 	p.IfDefined = ifDefined && field != nil && !d.Parts.Always(p.To)
 	switch {
 	case ignored == (p.To != ""):
 		f.Errorf(line, "port %s of %s needs either to:, the port of %s that it stands for, or ignored: true", e.Name, d.Name, d.Base.Name)
+	case (p.Tolerant || p.Absolute) && !fillsField(d.Base, p.To):
+		f.Errorf(line, "port %s of %s: only a port for a field that is sent, such as goal.x, takes optional: or absolute:", e.Name, d.Name)
 	case ignored:
 	case p.To == bind.TypePort.Name:
 		f.Errorf(line, "the type of %s cannot be a port; give it under set:", d.Name)
@@ -232,6 +235,11 @@ func (f *leafFile) port(d *bind.Derived, e yamlfile.Entry) bind.DerivedPort {
 		}
 	}
 	return p
+}
+
+func fillsField(base *bt.Spec, name string) bool {
+	p := base.Port(name)
+	return p != nil && p.IsFamily() && p.Dir == bt.In && !strings.HasPrefix(name, bind.VarPrefix)
 }
 
 // textOf returns a value as a tree file would spell it. A list or a mapping stays YAML,

@@ -15,7 +15,7 @@ import (
 // clients is parsed once, since every reload and every scenario reads it.
 var clients = sync.OnceValue(func() leaffile.Parsed { return leaffile.Parse("nav2_nodes.yaml", config.Nav2Nodes) })
 
-// addClients adds the leaves that call Nav2's servers: AvoidObstacle, and those of config/nav2_nodes.yaml.
+// addClients adds the leaves that call Nav2's servers: AvoidObstacle, IsPathValid, and those of config/nav2_nodes.yaml.
 func (s *Set) addClients(r *bt.Registry, types *rosmsg.Registry) error {
 	avoid := s.Senders.Move(types, "backup", "nav2_msgs/action/BackUp", s.Conditions.ReverseVeto, &bind.Derived{
 		Name: "AvoidObstacle",
@@ -28,5 +28,9 @@ func (s *Set) addClients(r *bt.Registry, types *rosmsg.Registry) error {
 			{Port: bt.Port{Name: "time_allowance", Default: "10", Doc: "How long Nav2 may take."}, To: "goal.time_allowance"},
 		},
 	})
-	return errors.Join(r.Add(avoid), clients().Register(r, types))
+	if err := errors.Join(r.Add(avoid), addIsPathValid(r, types), clients().Register(r, types)); err != nil {
+		return err
+	}
+	s.addHabits(r)
+	return nil
 }

@@ -4,6 +4,7 @@ package nav2
 
 import (
 	"errors"
+	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/ros/rosmsg"
@@ -21,6 +22,8 @@ type Settings struct {
 	OdomTopic, GoalUpdaterTopic string
 	GoalKey, GoalsKey           string  // the root keys that a navigation's goal is in
 	GoalReachedTolerance        float64 // in metres
+	// ServiceWait, unless it is 0, is how long a recovery waits for its service to appear.
+	ServiceWait time.Duration
 }
 
 // Defaults are Nav2's.

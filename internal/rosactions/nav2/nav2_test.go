@@ -19,6 +19,8 @@ type msg = rosmsg.Message
 
 func TestNav2ActionLeaves(t *testing.T) {
 	const nine = "0;odom;1;2;0;0;0;0;1"
+	const jsonPose = `{"__type":"geometry_msgs::msg::PoseStamped","header":{"stamp":{"sec":0,"nanosec":0},"frame_id":"odom"},` +
+		`"pose":{"position":{"x":1,"y":2,"z":0},"orientation":{"x":0,"y":0,"z":0,"w":1}}}`
 	for _, c := range []struct {
 		xml, action, typeName string
 		want                  msg
@@ -36,6 +38,25 @@ func TestNav2ActionLeaves(t *testing.T) {
 		{`<DriveOnHeading dist_to_travel="2" time_allowance="12"/>`, "drive_on_heading", "DriveOnHeading",
 			msg{"target.x": 2.0, "speed": float32(0.025), "time_allowance.sec": int32(12)}},
 		{`<Wait wait_duration="5.5"/>`, "wait", "Wait", msg{"time.sec": int32(5), "time.nanosec": uint32(5e8)}},
+		{`<Wait wait_duration="-2.5"/>`, "wait", "Wait", msg{"time.sec": int32(2), "time.nanosec": uint32(5e8)}},
+		{`<Sequence><Script code="t := -3"/><Wait wait_duration="{t}"/></Sequence>`, "wait", "Wait", msg{"time.sec": int32(3)}},
+		{`<AssistedTeleop/>`, "assisted_teleop", "AssistedTeleop", msg{"time_allowance.sec": int32(10)}},
+		{`<DockRobot dock_id="home" dock_type="{unset}"/>`, "dock_robot", "DockRobot",
+			msg{"use_dock_id": true, "dock_id": "home", "dock_type": "", "navigate_to_staging_pose": true, "max_staging_time": float32(1000)}},
+		{`<DockRobot use_dock_id="false" dock_pose="1;2;0" dock_type="plug"/>`, "dock_robot", "DockRobot",
+			msg{"use_dock_id": false, "dock_pose.header.frame_id": "map", "dock_pose.pose.position.y": 2.0, "dock_type": "plug"}},
+		{`<UndockRobot/>`, "undock_robot", "UndockRobot", msg{"max_undocking_time": float32(30)}},
+		{`<ComputeRoute start_id="3" goal_id="4"/>`, "compute_route", "ComputeRoute", msg{"start_id": uint16(3), "goal_id": uint16(4), "use_poses": false}},
+		{`<ComputeAndTrackRoute use_poses="true" goal="1;2;0" start="3;4;0"/>`, "compute_and_track_route", "ComputeAndTrackRoute",
+			msg{"use_poses": true, "use_start": false, "goal.pose.position.x": 1.0}},
+		{`<SmoothPath unsmoothed_path="5;odom;` + nine + `"/>`, "smooth_path", "SmoothPath",
+			msg{"path.header.frame_id": "odom", "path.poses[0].pose.position.y": 2.0, "max_smoothing_duration.sec": int32(3), "check_for_collisions": false}},
+		{`<NavigateToPose goal='json:` + jsonPose + `'/>`, "navigate_to_pose", "NavigateToPose", msg{"pose.header.frame_id": "odom", "pose.pose.position.y": 2.0}},
+		{`<NavigateThroughPoses goals='json:[` + jsonPose + `,` + jsonPose + `]'/>`, "navigate_through_poses", "NavigateThroughPoses", msg{"poses[1].pose.position.y": 2.0}},
+		{`<NavigateThroughPoses goals='json:{"header":{"frame_id":"map"},"goals":[` + jsonPose + `]}'/>`, "navigate_through_poses", "NavigateThroughPoses",
+			msg{"poses[0].header.frame_id": "odom", "poses[0].pose.position.y": 2.0}},
+		{`<NavigateThroughPoses goals="5;map;` + nine + `"/>`, "navigate_through_poses", "NavigateThroughPoses", msg{"poses[0].header.frame_id": "odom", "poses[0].pose.position.y": 2.0}},
+		{`<ComputePathToPose goal="1;2;0" planner_id="{unset}"/>`, "compute_path_to_pose", "ComputePathToPose", msg{"planner_id": ""}},
 		{`<ComputePathToPose goal="1;2;0" planner_id="Grid"/>`, "compute_path_to_pose", "ComputePathToPose",
 			msg{"goal.pose.position.x": 1.0, "planner_id": "Grid", "use_start": false}},
 		{`<ComputePathToPose goal="1;2;0" start="3;4;0"/>`, "compute_path_to_pose", "ComputePathToPose", msg{"start.pose.position.x": 3.0, "use_start": true}},
