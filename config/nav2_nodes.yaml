@@ -195,8 +195,12 @@ nodes:
     extends: RosAction
     doc: >
       Plans a route, and has Nav2's route server watch the robot's progress until its end. Something else must drive.
-      A failure or a halt empties the route and the path.
-    set: {action: compute_and_track_route, type: nav2_msgs/action/ComputeAndTrackRoute, nav2_server: true}
+      A changed goal is sent with no cancel. A failure or a halt empties the route and the path.
+    set:
+      action: compute_and_track_route
+      type: nav2_msgs/action/ComputeAndTrackRoute
+      nav2_server: true
+      update_fields: [start_id, goal_id, use_poses, use_start, start, goal]
     ports:
       <<: [*route_ports, *action_ports]
       route: {to: feedback.route, doc: The route's nodes and edges.}
