@@ -82,6 +82,22 @@ func TestRateControllerReplansOnceAPeriod(t *testing.T) {
 	r.tick(bt.Running, "run:follow")
 }
 
+func TestRateControllerRunsAtOnceWhenOutdated(t *testing.T) {
+	r := load3(t, `<PipelineSequence><RateController hz="0.1"><Act name="plan"/></RateController><Act name="follow"/></PipelineSequence>`,
+		map[string]string{"plan": "RS"})
+	r.tick(bt.Running, "start:plan")
+	r.tick(bt.Running, "run:plan start:follow")
+	r.tree.Outdate()
+	r.tick(bt.Running, "start:plan run:follow")
+	r.tree.Outdate()
+	r.tick(bt.Running, "run:plan run:follow")
+	r.requireWakeIn(0)
+	r.tick(bt.Running, "start:plan run:follow") // the last run began before the change
+	r.tick(bt.Running, "run:plan run:follow")
+	r.requireWakeIn(10 * time.Second)
+	r.tick(bt.Running, "run:follow")
+}
+
 func TestTheEarliestWakeWins(t *testing.T) {
 	r := load4(t, `<Parallel><Sleep msec="300"/><Sleep msec="100"/><Sleep msec="200"/></Parallel>`, nil)
 	for range 3 {

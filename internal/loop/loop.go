@@ -83,7 +83,7 @@ func Every(l Loop, period time.Duration, f func()) (stop func()) {
 
 // Roughly runs f once for each period, but up to half a second early, so as to share a waking
 // of the process with another timer. That costs more than most chores do. Call it on the loop.
-func Roughly(l Loop, period time.Duration, f func()) {
+func Roughly(l Loop, period time.Duration, f func()) *Timer {
 	var timer *Timer
 	timer = l.After(period, func() {
 		from := l.Now()
@@ -94,6 +94,7 @@ func Roughly(l Loop, period time.Duration, f func()) {
 		f()
 	})
 	timer.Slack = min(period*9/10, time.Second/2)
+	return timer
 }
 
 // timerQueue is a heap of timers, the earliest first.

@@ -12,11 +12,7 @@ var rateSpecs = []bt.Spec{{
 	Doc: "Limits how often its child runs, as in Nav2. It ticks its child at once, and after a success returns RUNNING until the period is over. " +
 		"The period starts over when its parent resets it, as every parent except PipelineSequence does. In the navigator, a new goal ends the period.",
 	Ports: []bt.Port{{Name: "hz", Type: periodType, Default: "10.0", Doc: "How often to run the child, per second."}},
-	New: func(c *bt.Config) (bt.Behavior, error) {
-		r := &rateController{period: bt.Input[time.Duration](c, "hz")}
-		c.OnOutdate(func() { r.outdated = true })
-		return r, nil
-	},
+	New:   newRateController,
 }}
 
 // periodType reads a frequency and yields its period.
@@ -29,28 +25,17 @@ var periodType = bt.NewType("double", func(v bt.Value) (time.Duration, error) {
 	return time.Duration(min(float64(time.Second)/hz, float64(never))), err
 })
 
-type rateController struct {
-	period   *bt.Reader[time.Duration]
-	timer    bt.Timer
-	outdated bool // the child's latest run began before that
-}
-
-func (r *rateController) Tick(n *bt.Node) bt.Status {
-	begins := n.Child().Status() != bt.Running
-	if n.Fresh() {
-		r.timer.Start(n, r.period.Must(n))
-	} else if begins && !r.outdated && !r.timer.Expired(n) {
-		n.Say("RateController waits for its next period")
-		return bt.Running
-	}
-	r.outdated = r.outdated && !begins
-	result := runChild(n)
-	if result == bt.Success {
-		if r.timer.Start(n, r.period.Must(n)); r.outdated {
-			n.WakeNow()
+func newRateController(c *bt.Config) (bt.Behavior, error) {
+	period, pacer := bt.Input[time.Duration](c, "hz"), NewPacer(c, "its next period")
+	var timer bt.Timer
+	return bt.Func(func(n *bt.Node) bt.Status {
+		if n.Fresh() {
+			timer.Start(n, period.Must(n))
 		}
-	}
-	return result
+		result := pacer.Tick(n, timer.Expired)
+		if result == bt.Success {
+			timer.Start(n, period.Must(n))
+		}
+		return result
+	}), nil
 }
-
-func (*rateController) Halt(*bt.Node, string) {}

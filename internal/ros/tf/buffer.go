@@ -85,24 +85,30 @@ func (b *Buffer) Rewind() {
 
 // Lookup returns the transform that takes points from source into target at a time. It never extrapolates.
 func (b *Buffer) Lookup(target, source string, stamp time.Duration) (Transform, error) {
+	t, _, err := b.lookup(target, source, stamp)
+	return t, err
+}
+
+// lookup also returns the time that Latest stood for, which is Latest if every link is static.
+func (b *Buffer) lookup(target, source string, stamp time.Duration) (_ Transform, at time.Duration, _ error) {
 	if target == source {
-		return Identity, nil
+		return Identity, Latest, nil
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, name := range []string{target, source} {
 		if b.frames[name] == nil {
-			return Transform{}, fmt.Errorf("TF has no frame %.80q", name)
+			return Transform{}, 0, fmt.Errorf("TF has no frame %.80q", name)
 		}
 	}
 	to, from, err := meet(b.frames[target], b.frames[source], stamp)
-	if common := earlier(to.oldest, from.oldest); err == nil && stamp == Latest && common != Latest {
-		to, from, err = meet(b.frames[target], b.frames[source], common)
+	if at = earlier(to.oldest, from.oldest); err == nil && stamp == Latest && at != Latest {
+		to, from, err = meet(b.frames[target], b.frames[source], at)
 	}
 	if err != nil {
-		return Transform{}, err
+		return Transform{}, 0, err
 	}
-	return to.toAncestor.Inverse().After(from.toAncestor), nil
+	return to.toAncestor.Inverse().After(from.toAncestor), cmp.Or(stamp, at), nil
 }
 
 // ascent is the way from a frame up to one of its ancestors.

@@ -159,7 +159,20 @@ func TestListenerKeepsEveryStaticPublishersFrames(t *testing.T) {
 	listener, err := tf.Listen(node("listener"))
 	require.NoError(t, err)
 	wheels := publish("wheels", "/robot1/tf", ros.Reliable, message(t, "odom", "base", second, tf.Planar(4, 0, 0)))
-	buffer{&listener.Buffer, t}.expect("odom", "laser", tf.Latest, tf.Planar(7, 0, 0))
+	for i := range 2000 { // at 500 Hz, with no lookup
+		require.NoError(t, wheels.Publish(message(t, "base", "arm", time.Duration(i+1), tf.Identity)))
+		l.RunFor(2 * time.Millisecond)
+	}
+	at, stamp, err := listener.Newest("odom", "laser")
+	require.NoError(t, err)
+	assert.Equal(t, tf.Planar(7, 0, 0), at)
+	assert.Equal(t, second, stamp)
+
+	require.NoError(t, wheels.Publish(message(t, "odom", "base", 100*second, tf.Identity)))
+	l.RunFor(time.Millisecond)
+	listener.Rewind()
+	_, err = listener.Lookup("odom", "base", tf.Latest)
+	require.Error(t, err, "what was being held is forgotten too")
 
 	require.NoError(t, listener.Close())
 	l.RunFor(second)

@@ -73,7 +73,17 @@ func (s *Set) batteryConditions() []bt.Spec {
 			follow(c, l, "is_voltage", &limit.volts)
 			return limit
 		})
-	return []bt.Spec{low, charging, limit}
+
+	status := bt.Spec{
+		Name: "IsBatteryCharging", Kind: bt.KindCondition, Steady: true,
+		Doc:   "Succeeds while the battery's status is CHARGING, as in Nav2. FULL does not count.",
+		Ports: append(limit.Ports[:1:1], dataPorts("0", noDataFailure)...),
+		New: s.constructor(func(c *condition, l *bind.Loader) {
+			c.listen(l, "battery_topic", batteryType)
+			c.sensor = statusSensor{}
+		}),
+	}
+	return []bt.Spec{low, charging, limit, status}
 }
 
 // gauge is what has been learnt of one topic's driver. It outlives trees.
@@ -214,4 +224,23 @@ func (s *chargingSensor) explain(r reading) string {
 		return fmt.Sprintf("charging: %s of %.0f%%", s.summary(r), r.limit*100)
 	}
 	return "no charge is being waited for, at " + s.summary(r)
+}
+
+// statusSensor goes by the status field alone.
+type statusSensor struct{}
+
+func (s statusSensor) criteria() criteria { return limitless(s) }
+
+func (statusSensor) judge(in *inputs.Input, _ bool) reading {
+	state, err := battery.Decode(in.Data)
+	return reading{holds: state.SaysCharging(), undecodable: err}
+}
+
+func (s statusSensor) explain(r reading) string { return "the battery is " + s.summary(r) }
+
+func (statusSensor) summary(r reading) string {
+	if r.holds {
+		return "charging"
+	}
+	return "not charging"
 }

@@ -31,7 +31,7 @@ type Set struct {
 	gauges     map[string]gauge // by topic
 	transforms bind.Pool[*tf.Listener]
 	footprints bind.Pool[*footprint]
-	odometries bind.Pool[*odometry]
+	odometries bind.Pool[*Odometry]
 
 	// The memory in which every obstacle condition works.
 	scan corridor.Scan

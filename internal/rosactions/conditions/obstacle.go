@@ -55,7 +55,7 @@ type scanSensor struct {
 	set       *Set
 	condition *condition
 	body      *body
-	odometry  *odometry // nil if a sector is watched
+	odometry  *Odometry // nil if a sector is watched
 
 	rule         corridor.Rule // whose Clear is 0 if it is left out
 	patience     time.Duration
@@ -77,7 +77,7 @@ func (s *Set) senseScans(c *condition, l *bind.Loader) {
 	scan := &scanSensor{set: s, condition: c, body: s.newBody(l)}
 	if _, sector := l.Binding("field_of_view"); !sector {
 		topic := bind.Load[string](l, "odom_topic")
-		l.OnOpen(func(o *bt.Opening) { scan.odometry = s.readOdometry(o, topic) })
+		l.OnOpen(func(o *bt.Opening) { scan.odometry = s.Odometry(o, topic) })
 	}
 	if b, patient := l.Binding("patience"); patient {
 		scan.patience, scan.patienceText = defaultPatience, b.Text

@@ -57,7 +57,7 @@ func (s *Set) Health() []Health {
 // Ready reports whether every input has had a message that its leaves can judge, or has been listened to for as long as patience.
 func (s *Set) Ready(patience time.Duration) bool {
 	return !slices.ContainsFunc(s.watched(), func(in *Input) bool {
-		awaiting := in.Count == 0 || in.Watchers.Has(Watcher.Awaiting)
+		awaiting := in.Count == 0 && !in.optional() || in.Watchers.Has(Watcher.Awaiting)
 		return awaiting && s.Node.Loop.Now().Sub(in.openedAt) < patience
 	})
 }
@@ -128,7 +128,7 @@ func (in *Input) problem(now time.Time) (worst Problem) {
 	if worst.Level == OK && in.dropped > 0 && in.set.Node.Loop.Now().Sub(in.droppedAt) < dropMemory {
 		return Problem{flooded, Warn, fmt.Sprintf("%s comes faster than it can be read: %d messages were dropped unread", in.Name, in.dropped)}
 	}
-	if worst.Level == OK && len(in.Publishers()) == 0 && now.Sub(in.At) > DiscoveryGrace {
+	if worst.Level == OK && len(in.Publishers()) == 0 && now.Sub(in.At) > DiscoveryGrace && !in.optional() {
 		return Problem{orphaned, Warn, in.Name + " has lost its publisher; its last message still counts"}
 	}
 	return worst

@@ -34,11 +34,11 @@ func New(node *ros.Node, clock bt.Clock, wake func()) *Set {
 	return s
 }
 
-// watched lists the inputs that a loaded tree reads.
+// watched lists the inputs that a loaded tree reads, but for optional ones of which there is nothing to tell.
 func (s *Set) watched() []*Input {
 	return slices.DeleteFunc(slices.Clone(s.inputs), func(in *Input) bool {
 		_, read := in.Watchers.First()
-		return !read
+		return !read || in.Count == 0 && in.optional() && in.Problem() == nil
 	})
 }
 
@@ -79,6 +79,16 @@ type Watcher interface {
 	Summary() string
 	// Awaiting reports whether the leaf has had a message, but cannot judge it yet.
 	Awaiting() bool
+}
+
+// Optional is a Watcher whose topic need never be published. It is not waited for, and its silence is no problem.
+type Optional interface{ Optional() }
+
+func (in *Input) optional() bool {
+	return !in.Watchers.Has(func(w Watcher) bool {
+		_, optional := w.(Optional)
+		return !optional
+	})
 }
 
 // Reader is a Watcher that may call Message.

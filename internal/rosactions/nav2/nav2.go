@@ -4,6 +4,7 @@ package nav2
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -43,5 +44,9 @@ type Set struct {
 
 // Register adds the nodes to a registry that has the generic leaves.
 func (s *Set) Register(r *bt.Registry, types *rosmsg.Registry) error {
-	return errors.Join(s.addClients(r, types))
+	return errors.Join(s.addClients(r, types), r.Add(slices.Concat(
+		s.selectors(), errorCodeConditions(), s.goalConditions(), s.pacers(), timers(), s.poseNodes(), s.motionConditions(),
+		s.pathActions(), goalListActions(),
+		[]bt.Spec{s.goalUpdater(), s.removePassedGoals(), s.truncatePathLocal(), pathLongerOnApproach, singleTrigger},
+	)...))
 }

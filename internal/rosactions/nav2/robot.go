@@ -1,7 +1,8 @@
 package nav2
 
 import (
-	"math"
+	"cmp"
+	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/num/quat"
@@ -10,22 +11,25 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/ros/tf"
+	"bt_executor/internal/rosactions/conditions"
 )
 
 // Whereabouts tells where the robot is and how fast it goes, for as long as the tree that opened it is open. Use it on the loop.
 type Whereabouts struct {
 	settings Settings
 	frames   *tf.Listener
-	speed    func() float64
+	odometry *conditions.Odometry
 }
 
 // Whereabouts listens to TF and odometry.
 func (s *Set) Whereabouts(o *bt.Opening) *Whereabouts {
-	return &Whereabouts{s.Settings, s.Conditions.Frames(o), s.Conditions.Speed(o, s.Settings.OdomTopic)}
+	settings := s.Settings
+	settings.GlobalFrame, settings.BaseFrame = tfName(settings.GlobalFrame), tfName(settings.BaseFrame)
+	return &Whereabouts{settings, s.Conditions.Frames(o), s.Conditions.Odometry(o, s.Settings.OdomTopic)}
 }
 
-// Speed is in metres a second, and 0 if it is not known.
-func (w *Whereabouts) Speed() float64 { return w.speed() }
+// Speed is the mean over 0.3 s in metres a second, and 0 if it is not known.
+func (w *Whereabouts) Speed() float64 { return w.odometry.Speed() }
 
 // Pose returns the robot's latest PoseStamped in the global frame, with a stamp.
 func (w *Whereabouts) Pose(stamp time.Time) (rosmsg.Message, error) {
@@ -39,21 +43,30 @@ func (w *Whereabouts) Pose(stamp time.Time) (rosmsg.Message, error) {
 // InGlobalFrame returns a PoseStamped as it lay in the global frame at its stamp, or lies now if TF does not have that time.
 // One that names no frame is taken to be in the global frame.
 func (w *Whereabouts) InGlobalFrame(pose rosmsg.Message) (rosmsg.Message, error) {
-	global, frame := w.settings.GlobalFrame, pose.Text("header.frame_id")
-	if frame == global {
+	return poseIn(w.frames, w.settings.GlobalFrame, pose, w.settings.GlobalFrame)
+}
+
+// poseIn is InGlobalFrame for any target. unnamed is the frame of a pose that names none.
+func poseIn(frames *tf.Listener, target string, pose rosmsg.Message, unnamed string) (rosmsg.Message, error) {
+	if pose.Text("header.frame_id") == target {
 		return pose, nil
 	}
-	t, err := tf.Identity, error(nil)
-	if frame != "" {
-		if t, err = w.frames.Lookup(global, frame, pose.Duration("header.stamp")); err != nil {
-			t, err = w.frames.Lookup(global, frame, tf.Latest)
+	frame := frameOf(pose, unnamed)
+	t, err := frames.Lookup(target, frame, pose.Duration("header.stamp"))
+	if err != nil {
+		if t, err = frames.Lookup(target, frame, tf.Latest); err != nil {
+			return nil, err
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return poseStamped(t.After(transformOf(pose)), global, pose.Sub("header.stamp")), nil
+	return poseStamped(t.After(transformOf(pose)), target, rosmsg.Span(pose.Duration("header.stamp"))), nil
 }
+
+// frameOf returns the frame in a message's header as TF spells it.
+func frameOf(m rosmsg.Message, unnamed string) string {
+	return tfName(cmp.Or(m.Text("header.frame_id"), unnamed))
+}
+
+func tfName(frame string) string { return strings.TrimPrefix(strings.TrimSpace(frame), "/") }
 
 func transformOf(pose rosmsg.Message) tf.Transform {
 	p, q := pose.Sub("pose.position"), pose.Sub("pose.orientation")
@@ -72,39 +85,4 @@ func poseStamped(t tf.Transform, frame string, stamp rosmsg.Message) rosmsg.Mess
 			"orientation": rosmsg.Message{"x": q.Imag, "y": q.Jmag, "z": q.Kmag, "w": q.Real},
 		},
 	}
-}
-
-// Track is a path as seen from above.
-type Track []point
-
-type point struct{ x, y float64 }
-
-func pointOf(pose rosmsg.Message) point {
-	p := pose.Sub("pose").Sub("position")
-	return point{p.Float("x"), p.Float("y")}
-}
-
-func (p point) to(q point) float64 { return math.Hypot(p.x-q.x, p.y-q.y) }
-
-// TrackOf takes a nav_msgs/Path, or nil.
-func TrackOf(path rosmsg.Message) Track {
-	poses := path.List("poses")
-	track := make(Track, len(poses))
-	for i, pose := range poses {
-		track[i] = pointOf(pose)
-	}
-	return track
-}
-
-// Remaining is the length of the track from its point that is nearest a PoseStamped.
-func (t Track) Remaining(pose rosmsg.Message) (length float64) {
-	here, nearest := pointOf(pose), math.Inf(1)
-	for i, p := range t {
-		if distance := p.to(here); distance < nearest {
-			nearest, length = distance, 0
-		} else if i > 0 {
-			length += p.to(t[i-1])
-		}
-	}
-	return length
 }

@@ -42,6 +42,9 @@ type State struct {
 	share               float32 // of its capacity that it holds; NaN if the driver does not measure both
 }
 
+// SaysCharging reports whether the status is CHARGING.
+func (s State) SaysCharging() bool { return s.status == statusCharging }
+
 // Decode reads a serialized BatteryState.
 func Decode(data []byte) (s State, err error) {
 	r := rosmsg.NewReader(data)
