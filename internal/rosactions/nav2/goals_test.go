@@ -18,7 +18,7 @@ func TestANewGoalInterruptsARecoveryAndAnEarlierOneDoesNot(t *testing.T) {
 	r := newRobot(t)
 	work, spin := r.Serve("wait", "nav2_msgs/Wait"), r.Serve("spin", "nav2_msgs/Spin")
 	r.Set("goal", poseAt(1))
-	r.Start(`<RecoveryNode number_of_retries="9"><Wait/><ReactiveFallback><GoalUpdated/><Spin/></ReactiveFallback></RecoveryNode>`)
+	r.Start(`<RecoveryNode number_of_retries="9"><Wait retry_delay="0"/><ReactiveFallback><GoalUpdated/><Spin/></ReactiveFallback></RecoveryNode>`)
 	for i, change := range []func(){
 		func() { r.Set("goal", poseAt(2)) },
 		func() { r.Set("goals", "1;0;0|2;0;0") },
