@@ -27,6 +27,7 @@ type Node struct {
 	// The values of ticked when its last run of several ticks began, and ended.
 	began, ended uint64
 	woke         uint64 // and when it last went on from a place
+	retried      uint64 // the tree's count at its last Retry
 
 	onEarlierFailure func()
 	progress         func(*Memory)

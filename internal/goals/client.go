@@ -25,9 +25,9 @@ type client struct {
 	retypeAt time.Time                  // the next try
 	probes   [liveness.MaxProbes]func() // in flight
 	probed   int
-	askTime  func()                       // in flight
-	whole    bool                         // every one of its services was matched, at the last Link
-	others   map[ros.GoalID]*ledger.Retry // the active goals that have been noticed, with their cancels
+	askTime  func()                // in flight
+	whole    bool                  // every one of its services was matched, at the last Link
+	others   map[ros.GoalID]*other // the active goals that have been noticed, with their cancels
 }
 
 // Open prepares to send goals of a type to a server, which need not exist yet.
@@ -138,7 +138,7 @@ func (d *Dispatcher) watch(name string) (err error) {
 	if d.clients[name] != nil {
 		return nil
 	}
-	c := &client{server: d.now().Server(name), others: map[ros.GoalID]*ledger.Retry{}}
+	c := &client{server: d.now().Server(name), others: map[ros.GoalID]*other{}}
 	c.ActionClient, err = d.node.WatchAction(name, ros.ActionEvents{
 		Link: func() { d.onLink(c) },
 		Servers: func(servers []ros.Peer) {

@@ -16,6 +16,9 @@ import (
 // guardianWake is how long after we have hung a cancel may be the guardian's.
 const guardianWake = 5 * time.Second
 
+// firstList is how long after a server is found its status list may take. One that has had no goal sends none.
+const firstList = 250 * time.Millisecond
+
 // Intervention is another client's cancel of a goal that a leaf wants, or a goal of its own.
 type Intervention struct {
 	Action    string
@@ -28,6 +31,12 @@ func (i Intervention) String() string {
 		return "someone else cancelled the goal on " + i.Action
 	}
 	return "someone else sent a goal to " + i.Action
+}
+
+// other is how far the cancelling of a listed goal has come.
+type other struct {
+	ledger.Retry
+	answered bool
 }
 
 // sign makes an id's last bytes a checksum of the rest and of the node's name. Status lists name
@@ -63,7 +72,7 @@ func (d *Dispatcher) noticeGoals(c *client) {
 		if c.others[active.ID] != nil {
 			continue
 		}
-		if c.others[active.ID] = &(ledger.Retry{}); d.ledger.Knows(s, active.ID) || d.sign(active.ID) == active.ID {
+		if c.others[active.ID] = &(other{}); d.ledger.Knows(s, active.ID) || d.sign(active.ID) == active.ID {
 			continue
 		}
 		intervention := Intervention{Action: s.Name, Goal: active.ID}
@@ -75,7 +84,7 @@ func (d *Dispatcher) noticeGoals(c *client) {
 		d.intervened(intervention)
 	}
 	if len(c.others) > len(s.Active) {
-		maps.DeleteFunc(c.others, func(id ros.GoalID, _ *ledger.Retry) bool { return !d.Runs(s.Name, id) })
+		maps.DeleteFunc(c.others, func(id ros.GoalID, _ *other) bool { return !d.Runs(s.Name, id) })
 	}
 }
 
@@ -129,10 +138,32 @@ func (d *Dispatcher) CancelOthers(action string) (first int) {
 		retry.Sent(now, ledger.FirstCancelGap, ledger.LongestCancelGap)
 		d.node.Loop.After(ledger.LongestCancelGap, c.Cancel(active.ID, func(answer ros.CancelAnswer) {
 			// The list tells how it went, unless it is a dead server's. Of two servers, one denies the other's goals.
-			if answer == ros.CancelUnknown && c.server.Alone() {
+			if retry.answered = true; answer == ros.CancelUnknown && c.server.Alone() {
 				c.server.Strike(active.ID)
 			}
 		}))
 	}
 	return first
+}
+
+// Reachable reports whether a cancel would reach an observed server.
+func (d *Dispatcher) Reachable(action string) bool { return d.clients[action].server.Reachable }
+
+// ForgetAnswers has CancelOthers start afresh on an observed server.
+func (d *Dispatcher) ForgetAnswers(action string) {
+	for _, o := range d.clients[action].others {
+		*o = other{}
+	}
+}
+
+// CancelsAnswered reports whether an observed server is there, and has answered a cancel for each goal that no leaf of ours wants.
+func (d *Dispatcher) CancelsAnswered(action string) bool {
+	c := d.clients[action]
+	s := c.server
+	ours := func(g *ledger.Goal) bool { return g.Server == s && g.AwaitsCancelAnswer() }
+	theirs := func(r *ledger.Report) bool {
+		return r.State != ros.GoalCanceling && !d.ledger.Knows(s, r.ID) && !c.others[r.ID].answered
+	}
+	listed := len(s.Latest) > 0 || d.node.Loop.Now().Sub(s.FoundAt) >= firstList
+	return s.Reachable && listed && !slices.ContainsFunc(d.Goals(), ours) && !slices.ContainsFunc(s.Active, theirs)
 }

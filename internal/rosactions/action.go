@@ -33,7 +33,8 @@ var goalPorts = bt.NewPortGroup("Goal ports", "The ports of every leaf that send
 		Doc: `How long to keep resending a rejected goal before failing; "inf" is no limit. Nav2 rejects goals until it is active.`},
 	bt.Port{Name: "retry_delay", Type: bind.Seconds, Default: "1",
 		Doc: "The minimum time before a failed goal is sent again; the leaf is RUNNING meanwhile. It doubles with each failure, up to 8 times its value. " +
-			"If it is 1 or less, a goal that Nav2 rejects is also resent twice a second in between."},
+			"If it is 1 or less, a goal that Nav2 rejects is also resent twice a second in between. " +
+			"If it is left out, a retry by a RecoveryNode that has at most 100 does not wait, unless the goal is for a navigator."},
 	bt.Port{Name: "wait_for_goal", Type: bt.Bool, Default: "false", Doc: "Whether to return RUNNING, rather than fail, while a key that the goal needs has no value."},
 	bt.Port{Name: "replace_on_change", Type: bt.Bool, Default: "true", Doc: "Whether a changed input cancels the running goal and sends the new goal."},
 	updatePort,
@@ -159,6 +160,8 @@ func (s *Senders) newGoalLeaf(l *bind.Loader, types *rosmsg.Registry, veto Veto)
 	if g.resend == resendIfMoved {
 		g.ties = tiedBy(l.Node)
 	}
+	g.eager = retriesAtOnce(l, name, habits)
+	l.OnOutdate(g.forget)
 	l.Remember(g.progress)
 	l.OnRewind(func() { g.waypoints.next = 0 })
 	g.needsResult = len(g.results) > 0 || g.successIf != nil || len(bind.Consent(typ.Result)) > 0

@@ -42,12 +42,14 @@ type goalLeaf struct {
 
 	retryDelay, retryRejected time.Duration
 	waitForGoal, replace      bool
+	eager                     bool     // it does not pause before a RecoveryNode's retry
 	updatable                 []string // the goal's fields that may change with no cancel
 	resend                    resend
 	ties                      *bt.Node // the sequence whose later steps it ties to its goal, or nil
 	confirms                  bool     // none of those moves the robot, so they can go on once it is back
 
 	goal        *goals.Goal    // nil while none is wanted
+	cutShort    *goals.Goal    // one that a leaf has cancelled, and that counts as done
 	sent        rosmsg.Message // what that goal says
 	withheld    string         // why none has been sent, if the robot must not move yet
 	outdated    bool           // the ports have changed since it was made
@@ -79,6 +81,9 @@ func (g *goalLeaf) start(n *bt.Node) bt.Status {
 	if g.Operator.wouldUndo(g) {
 		return bt.Running // until the executor has halted it
 	}
+	if g.eager && g.client == nil && n.IsRetry() {
+		g.pause = bt.Timer{}
+	}
 	g.patience.Start(n, g.retryRejected)
 	g.pace.quick = false // a run that was halted may have waited
 	return g.step(n)
@@ -97,6 +102,10 @@ func (g *goalLeaf) step(n *bt.Node) bt.Status {
 	switch {
 	case g.goal == nil:
 		return g.send(n)
+	case g.goal == g.cutShort:
+		g.goal, g.cutShort, g.failures = nil, nil, 0
+		g.answers.Settle(n)
+		return bind.Finish(n, g.reason, "")
 	case g.goal.Outcome() == ledger.Pending:
 		g.goal.Node = n.UID() // which a graft may have changed before the goal is sent
 		return g.obeyVeto(n)

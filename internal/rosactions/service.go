@@ -83,6 +83,7 @@ func (s *Services) newLeaf(l *bind.Loader, types *rosmsg.Registry) bt.Behavior {
 	if b, _ := l.Binding("timeout"); b.Given && leaf.timeout < ledger.Forever {
 		leaf.Patience = leaf.timeout
 	}
+	l.OnOutdate(func() { leaf.gap = bt.Timer{} })
 	cleaner := cleaner{l.Node, l.Node.CleansUpFor()}
 	l.OnOpen(func(o *bt.Opening) {
 		if leaf.wake, leaf.service = s.Wake, s.connect(o, name, typ.Name); leaf.service != nil && cleaner.owner != nil {

@@ -10,6 +10,9 @@ var recoverySpecs = []bt.Spec{{
 	New:   newRecovery,
 }}
 
+// fewRetries is the most that count as limited. With more, the leaves keep their own pace, or they would flood a server.
+const fewRetries = 100
+
 type recovery struct {
 	port       *bt.Reader[int] // nil in format 3
 	allowed    int
@@ -64,7 +67,9 @@ func (r *recovery) Tick(n *bt.Node) bt.Status {
 			return bt.Failure
 		}
 		remedy.Reset()
-		r.retries++
+		if r.retries++; r.allowed <= fewRetries {
+			n.Retry()
+		}
 		r.recovering = false
 		if !n.MayLoop() {
 			return bt.Running

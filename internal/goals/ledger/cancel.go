@@ -73,6 +73,9 @@ func (l *Ledger) sendCancels(s *Server) {
 	}
 }
 
+// AwaitsCancelAnswer reports whether the goal is unwanted, and its server has not yet answered a cancel for it.
+func (g *Goal) AwaitsCancelAnswer() bool { return g.Live() && !g.Wanted() && !g.cancel.answered }
+
 // Stuck reports whether the goal has outlived its cancels for too long.
 func (g *Goal) Stuck() bool { return g.cancel.stuck }
 

@@ -44,7 +44,7 @@ type Set struct {
 
 // Register adds the nodes to a registry that has the generic leaves.
 func (s *Set) Register(r *bt.Registry, types *rosmsg.Registry) error {
-	return errors.Join(s.addClients(r, types), r.Add(slices.Concat(
+	return errors.Join(s.addClients(r, types), s.addCancels(r), r.Add(slices.Concat(
 		s.selectors(), errorCodeConditions(), s.goalConditions(), s.pacers(), timers(), s.poseNodes(), s.motionConditions(),
 		s.pathActions(), goalListActions(),
 		[]bt.Spec{s.goalUpdater(), s.removePassedGoals(), s.truncatePathLocal(), pathLongerOnApproach, singleTrigger},
