@@ -102,6 +102,7 @@ func TestFileErrors(t *testing.T) {
 		{"default: 0.5", "defaultt: 0.5", `nodes.yaml:11: port angle has no key "defaultt"; did you mean "default"?`},
 		{"default: 0.5", "type: double", `nodes.yaml:11: port angle of Turn has the type of goal.target_yaw`},
 		{"to: goal.target_yaw, ", "", "nodes.yaml:11: port angle of Turn needs either to:"},
+		{"to: goal.target_yaw, ", "to: frame, optional: true, ", "nodes.yaml:11: port angle of Turn: only a port for a field that is sent"},
 		{"angle: {to", "name: {to", `nodes.yaml:11: Turn cannot have a port called "name"`},
 		{"    ports:", "\tports:", "nodes.yaml:10: this line is indented with a tab"},
 		{"action: spin", "action: spin: now", "nodes.yaml:7: this is not YAML"},
