@@ -185,9 +185,17 @@ var partSuffixes = map[string][]string{
 	actionFolder: strings.Fields("_Goal _Result _Feedback _SendGoal_Request _SendGoal_Response _GetResult_Request _GetResult_Response _FeedbackMessage"),
 }
 
+// sameFields is much cheaper than to compare hashes, most of which are never needed.
+func (t *Type) sameFields(other *Type) bool {
+	return slices.EqualFunc(t.Fields, other.Fields, func(a, b *Field) bool {
+		return a.Name == b.Name && a.Kind == b.Kind && a.Shape == b.Shape && a.Len == b.Len && a.MaxText == b.MaxText &&
+			(a.Type == nil || a.Type.Name == b.Type.Name && a.Type.sameFields(b.Type))
+	})
+}
+
 func (t *Type) standFor(layouts []*Type) {
 	for _, layout := range layouts[1:] {
-		if layout.Hash() != t.Hash() {
+		if !layout.sameFields(t) {
 			t.layouts = layouts
 		}
 		for _, f := range layout.Fields {
