@@ -83,6 +83,7 @@ func (a *app) simCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&world, "world", "open", "the floor: open or office")
+	cmd.Flags().BoolVar(&opts.NoNavigator, "no-navigator", false, "leave navigate_to_pose to bt_executor navigator, and serve the planners and recoveries that it calls")
 	cmd.Flags().Float64Var(&opts.Speed, "speed", 0.5, "metres a second")
 	cmd.Flags().Float64Var(&opts.Drain, "drain", 0.01, "the share of the battery that a metre uses")
 	cmd.Flags().StringArrayVar(&commands, "do", nil, "a `command` to obey at the start; may be repeated")

@@ -29,10 +29,7 @@ func (b *backup) cycle() {
 	step, allowance := min(speed*dt, left), goal.Duration("time_allowance")
 	result := rosmsg.Message{"total_elapsed_time": rosmsg.Span(b.elapsed())}
 	switch {
-	case b.cancelRequested():
-		b.stop()
-	case b.pending != nil:
-		b.conclude(ros.GoalAborted, result, "a newer goal preempted it")
+	case !b.goesOn():
 	case goal.Float("target.y") != 0 || goal.Float("target.z") != 0 || !finite(left+speed):
 		b.conclude(ros.GoalAborted, result, "it backs up only along x, by a finite distance and speed")
 	case left <= tolerance:

@@ -79,14 +79,18 @@ func (r *Robot) Counts() Counts {
 // The controller is no rival of the navigator, whose paths replace each other.
 func (r *Robot) rivalOf(s *server) *server {
 	navigator, controller, backup := &r.navigator.server, &r.controller.server, &r.backup.server
-	switch {
+	switch spin := &r.bare.spin; {
+	case s != navigator && s != controller && s != backup && s != spin:
+		return nil
+	case spin.current != nil:
+		return spin
 	case s == controller && navigator.current != nil:
 		return nil // the navigator's goal was judged on arrival
 	case backup.current != nil:
 		return backup
 	case navigator.current != nil:
 		return navigator
-	case s == backup && controller.current != nil && !controller.cancelRequested():
+	case (s == backup || s == spin) && controller.current != nil && !controller.cancelRequested():
 		return controller
 	}
 	return nil

@@ -28,7 +28,9 @@ type Options struct {
 	Drain      float64 // charge used per metre; default 0.01
 	ChargeRate float64 // charge gained per second at the base; default 0.05
 	Inactive   bool    // start as Nav2 does before it is activated, rejecting goals
-	Faults     Faults
+	// NoNavigator leaves navigate_to_pose to another node, and serves what that calls: the planners, spin, wait and the clearing of costmaps.
+	NoNavigator bool
+	Faults      Faults
 	// Observe, if not nil, gets every Event.
 	Observe func(Event)
 }
@@ -57,6 +59,7 @@ type Robot struct {
 	navigator  navigator
 	controller controller
 	backup     backup
+	bare       bare
 	topics     topics
 	owned      []io.Closer
 	stopSense  func()
@@ -86,7 +89,11 @@ func New(node *ros.Node, opts Options) (*Robot, error) {
 		r.world.Floor = *opts.Floor
 		r.world.Obstacles = slices.Clone(opts.Floor.Obstacles)
 	}
-	for _, open := range []func(*Robot) error{r.topics.open, r.controller.open, r.backup.open, r.navigator.open, (*Robot).listen} {
+	top := r.navigator.open
+	if opts.NoNavigator {
+		top = r.bare.open
+	}
+	for _, open := range []func(*Robot) error{r.topics.open, r.controller.open, r.backup.open, top, (*Robot).listen} {
 		if err := open(r); err != nil {
 			return nil, errors.Join(err, r.Close())
 		}
@@ -180,6 +187,9 @@ func (r *Robot) Snapshot() Snapshot {
 }
 
 func (r *Robot) servers() []*server {
+	if b := &r.bare; r.opts.NoNavigator {
+		return []*server{&b.toPose, &b.throughPoses, &b.spin, &b.wait, &r.controller.server, &r.backup.server}
+	}
 	return []*server{&r.navigator.server, &r.controller.server, &r.backup.server}
 }
 

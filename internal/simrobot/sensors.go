@@ -22,8 +22,10 @@ const (
 // topics is what the robot publishes.
 type topics struct {
 	scan, battery, odom, emergency, cmdVel, counts *ros.TopicWriter
-	tf, staticTF, footprint                        *ros.TopicWriter // nil unless the lidar is mounted
+	tf, staticTF, footprint                        *ros.TopicWriter // nil without TF
 }
+
+func (r *Robot) hasTF() bool { return r.world.mounted() || r.opts.NoNavigator }
 
 func (t *topics) open(r *Robot) error {
 	type topic struct {
@@ -39,7 +41,7 @@ func (t *topics) open(r *Robot) error {
 		{&t.cmdVel, "cmd_vel", "geometry_msgs/msg/Twist", ros.Reliable},
 		{&t.counts, "~/counts", "std_msgs/msg/String", ros.Latched},
 	}
-	if r.world.mounted() {
+	if r.hasTF() {
 		list = append(list,
 			topic{&t.tf, "tf", "tf2_msgs/msg/TFMessage", ros.Reliable}, topic{&t.staticTF, "tf_static", "tf2_msgs/msg/TFMessage", ros.Latched},
 			topic{&t.footprint, "local_costmap/published_footprint", "geometry_msgs/msg/PolygonStamped", ros.Reliable})
@@ -51,7 +53,7 @@ func (t *topics) open(r *Robot) error {
 		}
 		*topic.writer, r.owned = writer, append(r.owned, writer)
 	}
-	if r.world.mounted() {
+	if r.hasTF() {
 		return t.staticTF.Write(r.world.StaticFrames(r.now()))
 	}
 	return nil
@@ -99,7 +101,7 @@ func (r *Robot) publishOdometry() {
 	if r.topics.odom.Subscribers() > 0 {
 		r.warn(r.topics.odom.Write(Odometry(now, w.pose, w.velocity.linear, w.velocity.angular)))
 	}
-	if w.mounted() {
+	if r.hasTF() {
 		r.warn(r.topics.tf.Write(MovingFrames(now, w.pose)))
 		r.warn(r.topics.footprint.Write(w.footprint(now, w.pose)))
 	}

@@ -100,6 +100,19 @@ func (s *server) cancelRequested() bool {
 	return s.current.State() == ros.GoalCanceling
 }
 
+// goesOn ends a goal that has been cancelled or preempted, and reports whether it has been neither.
+func (s *server) goesOn() bool {
+	switch {
+	case s.cancelRequested():
+		s.stop()
+	case s.pending != nil:
+		s.conclude(ros.GoalAborted, nil, "a newer goal preempted it")
+	default:
+		return true
+	}
+	return false
+}
+
 // adoptPending makes the pending goal the current one, which is aborted even if it was being cancelled.
 func (s *server) adoptPending() {
 	old := s.current
