@@ -58,19 +58,18 @@ func (n *Navigator) loadDefaults(actions []*action, done func(error)) {
 		return
 	}
 	a, from := actions[0], n.sourceOf(actions[0], "")
-	next := func(err error) {
-		n.loadDefaults(actions[1:], func(later error) { done(errors.Join(err, later)) })
-	}
 	if a.tree != nil && a.tree.source == from {
-		next(nil)
+		n.loadDefaults(actions[1:], done)
 		return
 	}
 	n.load(a, from, func(loaded *tree, err error) {
-		if err == nil {
-			a.setTree(loaded)
-			n.node.Log.Info(fmt.Sprintf("%s runs %s", a.name, cmp.Or(from.path, "the built-in tree")))
+		if err != nil {
+			done(err)
+			return
 		}
-		next(err)
+		a.setTree(loaded)
+		n.node.Log.Info(fmt.Sprintf("%s runs %s", a.name, cmp.Or(from.path, "the built-in tree")))
+		n.loadDefaults(actions[1:], done)
 	})
 }
 
