@@ -54,7 +54,6 @@ func (e *Executor) configure(done func(error)) {
 		case err != nil:
 			done(err)
 		case e.opts.Front != nil:
-			e.blank = e.main
 			e.opts.Front.Configure(e, configured)
 		default:
 			configured()

@@ -159,7 +159,7 @@ func New(node *ros.Node, opts Options) (_ *Executor, err error) {
 	}
 	e.monitor, err = monitor.New(node, monitor.Options{
 		PageAddress: cmp.Or(opts.PageAddress, e.address("monitor_port")), Groot2Address: e.address("groot2_port"), Recording: opts.Recording,
-		Inputs: e.storyInputs, Problems: e.storyProblems, Map: opts.Map, Now: e.clock.ROS,
+		Inputs: e.storyInputs, AsNavigator: opts.Front != nil, Problems: e.storyProblems, Map: opts.Map, Now: e.clock.ROS,
 		OnEntry: func(entry story.Entry) {
 			e.reporter.changed()
 			if opts.OnEntry != nil {

@@ -204,7 +204,9 @@ func (e *Executor) install(document *btxml.Document, main *mainTree) {
 	old := cmp.Or(e.main, e.retired)
 	// An order's fault is no reason to start the main tree.
 	e.mainWanted = document.MainTree() != "" && (e.mainWanted || e.mainFaulted)
-	e.document, e.main, e.retired = document, main, nil
+	if e.document, e.main, e.retired = document, main, nil; e.opts.Front != nil {
+		e.blank = main
+	}
 	e.mend()
 	if e.order == nil { // which keeps the trees that it was given
 		e.proceed("the tree was reloaded")

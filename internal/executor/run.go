@@ -103,7 +103,7 @@ func (e *Executor) pausedFor() string {
 // wanted returns the tree to show, what is to be grafted on to it, and whether it has anything to tick.
 func (e *Executor) wanted() (_ *bt.Tree, _ *bt.Graft, ticked bool) {
 	switch {
-	case e.main == nil:
+	case e.main == nil || e.main == e.blank:
 		return nil, nil, false
 	case e.order != nil:
 		return e.order.host.Tree, e.order.graft, true

@@ -38,6 +38,8 @@ type Options struct {
 	Inputs   func() []story.Input
 	Problems func() []story.Problem
 	Map      func() *story.Map
+	// AsNavigator puts behavior_tree_log where Nav2 has it: in the namespace, and not under the node's name.
+	AsNavigator bool
 	// Now, if not nil, is ROS time, which stamps behavior_tree_log.
 	Now func() time.Time
 	// OnEntry, if not nil, gets every entry, on the loop. It must not call the Monitor.
@@ -73,7 +75,7 @@ func New(node *ros.Node, opts Options) (*Monitor, error) {
 	m.narrator = newNarrator(node.Loop, m.tell, m.tellNow)
 	m.sampler = &sampler{m: m, levels: map[string]story.Level{}}
 	var err error
-	if m.topic, err = newStatusTopic(node, opts.Now); err != nil {
+	if m.topic, err = newStatusTopic(node, opts.AsNavigator, opts.Now); err != nil {
 		return nil, err
 	}
 	if m.outlets, err = openOutlets(m); err != nil {

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"fmt"
+	"path"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -22,10 +23,14 @@ type statusTopic struct {
 	warned bool
 }
 
-func newStatusTopic(node *ros.Node, now func() time.Time) (*statusTopic, error) {
-	writer, err := node.Advertise("~/behavior_tree_log", "nav2_msgs/msg/BehaviorTreeLog", ros.Reliable)
+func newStatusTopic(node *ros.Node, asNavigator bool, now func() time.Time) (*statusTopic, error) {
+	name := "~/behavior_tree_log"
+	if asNavigator {
+		name = path.Base(name)
+	}
+	writer, err := node.Advertise(name, "nav2_msgs/msg/BehaviorTreeLog", ros.Reliable)
 	if err != nil {
-		return nil, fmt.Errorf("cannot publish ~/behavior_tree_log: %w", err)
+		return nil, fmt.Errorf("cannot publish %s: %w", name, err)
 	}
 	if now == nil {
 		now = node.Loop.Now

@@ -17,9 +17,13 @@ func TestItDrivesThroughTheDoorAndBrakesOnlyAtTheEnd(t *testing.T) {
 	r := newRig(t, nil)
 	require.NoError(t, r.startErr)
 	require.Empty(t, r.lists, "RViz's panel cannot take an empty status list")
+	logged := 0
+	_, err := r.client.Subscribe("behavior_tree_log", "nav2_msgs/msg/BehaviorTreeLog", ros.Reliable, func(rosmsg.Message) { logged++ })
+	require.NoError(t, err)
 	g := r.goTo(farRoom)
 	r.ends(g, ros.GoalSucceeded)
 	r.isAt(farRoom)
+	assert.Positive(t, logged)
 	assert.Equal(t, 1, r.stops)
 	assert.Greater(t, r.count("follow_path", simrobot.Accepted), 10, "a path a second")
 	assert.Zero(t, r.count("follow_path", simrobot.Canceling))

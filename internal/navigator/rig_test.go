@@ -112,7 +112,7 @@ func (r *rig) listen() {
 	for name, typeName := range map[string]string{toPose: "NavigateToPose", throughPoses: "NavigateThroughPoses", "follow_path": "FollowPath"} {
 		typ, err := r.client.Types.Action("nav2_msgs/action/" + typeName)
 		require.NoError(r.t, err)
-		r.actions[name], err = r.client.WatchAction(name, ros.ActionEvents{
+		r.actions[name], err = r.client.WatchAction("/"+name, ros.ActionEvents{
 			Link: func() {},
 			Status: func(list []ros.GoalStatus) {
 				if name == toPose {
