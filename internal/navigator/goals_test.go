@@ -190,7 +190,11 @@ func TestSomeoneWhoCancelsTheControllerIsNotOverruled(t *testing.T) {
 	r := newRig(t, nil)
 	g := r.goTo(farRoom)
 	r.loop.RunFor(1500 * time.Millisecond)
-	r.actions["follow_path"].Cancel(ros.GoalID{}, func(ros.CancelAnswer) {})
+	for _, e := range r.events {
+		if e.Action == "/follow_path" && e.Kind == simrobot.Accepted {
+			r.actions["follow_path"].Cancel(e.Goal, func(ros.CancelAnswer) {})
+		}
+	}
 	r.ends(g, ros.GoalAborted)
 	assert.Contains(t, r.lastStop(), "/follow_path")
 	r.staysStill()
