@@ -30,6 +30,9 @@ type Front interface {
 // noMission is the tree file of an executor that has a front end.
 const noMission = `<root BTCPP_format="4"/>`
 
+// MetAnError begins the reason of a run whose tick ended in an error.
+const MetAnError = "the tree met an error: "
+
 // Task is a main tree of the front end's. It stays open from run to run, so its servers have been found and its keys are kept.
 type Task struct {
 	e    *Executor
@@ -162,7 +165,7 @@ func (t *Task) afterTick(status bt.Status, fault error, overruled string) (goesO
 	root, outcome, reason := t.main.Root(), Failed, ""
 	switch {
 	case fault != nil:
-		reason = "the tree met an error: " + fault.Error()
+		reason = MetAnError + fault.Error()
 	case overruled != "" && !t.e.operator.Defers(t.main.Tree): // a recovery would take the robot back from them
 		reason = overruled
 	case status == bt.Running || root.Holder() != nil:

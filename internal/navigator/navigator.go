@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/executor"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
@@ -20,6 +21,10 @@ const Name = "bt_navigator"
 
 // Navigator implements executor.Front.
 type Navigator struct {
+	// A simulation may replace how Nav2's own trees are found, and how a tree is read for an action.
+	Installed func(name string) (path string)
+	Read      func(action, path string, opts btxml.Options) (*btxml.Document, btxml.Diagnostics)
+
 	params *params.Set
 
 	// These are set while it is configured.
@@ -49,17 +54,20 @@ type action struct {
 }
 
 // New takes the set that Parameters returned.
-func New(p *params.Set) *Navigator { return &Navigator{params: p} }
+func New(p *params.Set) *Navigator {
+	read := func(_, path string, opts btxml.Options) (*btxml.Document, btxml.Diagnostics) { return Read(path, opts) }
+	return &Navigator{params: p, Installed: installedTree, Read: read}
+}
 
 // Configure loads the default trees, so that their servers are found early. One that has an error fails the activation.
 func (n *Navigator) Configure(e *executor.Executor, done func()) {
 	n.e, n.node = e, e.Node()
 	n.actions = []*action{{
 		name: "navigate_to_pose", typeName: "nav2_msgs/action/NavigateToPose", goalField: "pose", key: n.params.Text("goal_blackboard_id"),
-		treeParameter: "default_nav_to_pose_bt_xml", installed: installedTree("navigate_to_pose_w_replanning_and_recovery.xml"), ownTree: "ToPose",
+		treeParameter: "default_nav_to_pose_bt_xml", installed: n.Installed("navigate_to_pose_w_replanning_and_recovery.xml"), ownTree: "ToPose",
 	}, {
 		name: "navigate_through_poses", typeName: "nav2_msgs/action/NavigateThroughPoses", goalField: "poses", key: n.params.Text("goals_blackboard_id"),
-		treeParameter: "default_nav_through_poses_bt_xml", installed: installedTree("navigate_through_poses_w_replanning_and_recovery.xml"), ownTree: "ThroughPoses",
+		treeParameter: "default_nav_through_poses_bt_xml", installed: n.Installed("navigate_through_poses_w_replanning_and_recovery.xml"), ownTree: "ThroughPoses",
 	}}
 	n.loadDefaults(n.actions, func(error) {
 		n.trouble = n.serve() // only now, so that a node which starts by itself rejects no goal

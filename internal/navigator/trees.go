@@ -84,11 +84,11 @@ func (n *Navigator) load(a *action, from source, done func(*tree, error)) {
 			var found btxml.Diagnostics
 			if opts.Supplied = append(opts.Supplied, a.key, nav2.RecoveriesKey, "initial_pose_received"); from.path == "" {
 				opts.MainTree = a.ownTree
-				document, found = btxml.Load("navigator.xml", config.Navigator, opts)
+				document, found = n.Read(a.name, "", opts)
 			} else if unreadable = checkFile(from.path); unreadable != nil {
 				return nil, unreadable
 			} else {
-				document, found = btxml.LoadFile(from.path, opts)
+				document, found = n.Read(a.name, from.path, opts)
 				warnings = found.Only(btxml.Warning)
 			}
 			return document, found.Err()
@@ -106,6 +106,14 @@ func (n *Navigator) load(a *action, from source, done func(*tree, error)) {
 		}
 		done(t, nil)
 	})
+}
+
+// Read reads and checks a tree file. The path "" is that of the built-in trees.
+func Read(path string, opts btxml.Options) (*btxml.Document, btxml.Diagnostics) {
+	if path == "" {
+		return btxml.Load("navigator.xml", config.Navigator, opts)
+	}
+	return btxml.LoadFile(path, opts)
 }
 
 // checkFile also refuses a pipe, which would hold up every later load.

@@ -71,6 +71,23 @@ func (s *Scenario) newCast() *cast {
 // survey fills the cast.
 func (r *run) survey() error {
 	r.cast = r.newCast()
+	survey := r.surveyMission
+	if r.navigates {
+		survey = func() error { return r.surveyNavigations(r.cast) }
+	}
+	if err := survey(); err != nil {
+		return err
+	}
+	if r.unscripted != nil {
+		// A mistyped name under leaves: is the better thing to report, if that is why.
+		for _, e := range r.steps[0].world[partLeaves] {
+			r.readLeaf(e)
+		}
+	}
+	return cmp.Or(r.Err(), errors.Join(r.unscripted...))
+}
+
+func (r *run) surveyMission() error {
 	if err := r.audition(r.cast, r.treeFile, ""); err != nil {
 		return err
 	}
@@ -93,13 +110,7 @@ func (r *run) survey() error {
 			}
 		}
 	}
-	if r.unscripted != nil {
-		// A mistyped name under leaves: is the better thing to report, if that is why.
-		for _, e := range r.steps[0].world[partLeaves] {
-			r.readLeaf(e)
-		}
-	}
-	return cmp.Or(r.Err(), errors.Join(r.unscripted...))
+	return nil
 }
 
 func (r *run) surveyOrder(o *order) error {
@@ -124,9 +135,9 @@ func (r *run) surveyOrder(o *order) error {
 	return nil
 }
 
-// audition adds a tree of a file to a cast, or its main tree if id is "".
+// audition adds a tree of a file to a cast, or its main tree if id is "". For the navigator, id is an action.
 func (r *run) audition(c *cast, file, id string) error {
-	if c.find(file, id) != nil {
+	if !r.navigates && c.find(file, id) != nil {
 		return nil
 	}
 	trial := newRun(r.Scenario)
@@ -142,7 +153,10 @@ func (r *run) audition(c *cast, file, id string) error {
 	if id == "" && d.MainTree() == "" { // the executor has made up a tree to hang orders on
 		return nil
 	}
-	t := &castTree{Tree: tree, file: file, isMain: id == ""}
+	if r.navigates && c.find(file, tree.ID()) != nil { // the other action runs it too
+		return nil
+	}
+	t := &castTree{Tree: tree, file: file, isMain: id == "" || r.navigates}
 	for _, n := range tree.OwnNodes() {
 		added := &role{Node: n, tree: t, path: n.Path(), script: c.scriptOf(d, n.Element()), cutOffBy: c.cutOffBy(d, n), asked: map[kind]bool{}}
 		if !t.isMain {
@@ -190,7 +204,13 @@ func (c *cast) roleOf(file string, n *bt.Node) *role {
 func (r *run) understudies() *cast {
 	if r.unused == nil {
 		r.unused = r.newCast()
-		r.unused.ignoresScripts = true
+		if r.unused.ignoresScripts = true; r.navigates {
+			_ = r.surveyNavigations(r.unused)
+			for _, action := range navigatorActions {
+				_ = r.audition(r.unused, "", action)
+			}
+			return r.unused
+		}
 		for _, file := range r.files {
 			_ = r.audition(r.unused, file, "") // a tree with an error has no names to excuse
 			for _, id := range r.documents[file].TreeIDs() {

@@ -17,6 +17,7 @@ type clients struct {
 	errands     []errand // that wait for it to be ready, oldest first
 	orderClient *ros.ActionClient
 	status      ros.Endpoint
+	panels      map[string]*panel // by action
 	endpoints   []io.Closer
 }
 
@@ -41,6 +42,7 @@ func (r *run) runErrands(p *process) {
 		return
 	}
 	r.followOrders(p)
+	r.followNavigations(p)
 	for len(p.errands) > 0 && r.broken == nil && p.errands[0].try(p) {
 		p.errands = p.errands[1:]
 	}

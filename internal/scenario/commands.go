@@ -44,6 +44,8 @@ type command struct {
 	treeFile string // that takes the place of the one so far, or ""
 	refused  bool   // is what is expected
 	order    *order
+	// These are for a command to the navigator.
+	action, goalTree string
 }
 
 // order is a goal for ~/execute_tree. Several may share a name.
@@ -146,7 +148,7 @@ func (r *reader) checkCommands(s *Scenario) {
 		}
 		for _, c := range st.commands {
 			switch {
-			case c.ends() || c.verb == verbSendGoal || c.verb == verbCancelGoal:
+			case c.ends() || c.action == "" && (c.verb == verbSendGoal || c.verb == verbCancelGoal):
 			case c.verb == verbRestart && running:
 				r.Errorf(c.Line, "the executor is running at %v; kill or stop it before a restart", st.at)
 			case c.verb == verbRestart:
@@ -155,7 +157,7 @@ func (r *reader) checkCommands(s *Scenario) {
 				r.Errorf(c.Line, "the executor is not running at %v; restart it before %s", st.at, c.verb)
 			case c.order != nil:
 				ordered[c.order.name] = true
-			case c.verb == verbCancelOrder:
+			case c.verb == verbCancelOrder && !s.navigates:
 				if name := r.text(c.entry); name != "" && !ordered[name] {
 					r.Errorf(c.Line, "no order called %.80q has been sent by then%s", name, hintAmong(name, ordered))
 				}
@@ -200,9 +202,17 @@ func (r *run) readCommands(st step) (ends, others []func()) {
 		case verbCancelOrder:
 			others = append(others, func() { r.cancelOrders(c) })
 		case verbSendGoal:
-			others = append(others, r.readForeignGoal(c))
+			if c.action != "" {
+				others = append(others, r.readNavigation(c))
+			} else {
+				others = append(others, r.readForeignGoal(c))
+			}
 		case verbCancelGoal:
-			others = append(others, r.readForeignCancel(c))
+			if c.action != "" {
+				others = append(others, func() { r.cancelNavigation(c) })
+			} else {
+				others = append(others, r.readForeignCancel(c))
+			}
 		default:
 			others = append(others, func() { r.trigger(c) })
 		}

@@ -53,14 +53,14 @@ type reachID struct {
 }
 
 // reach lists the nodes of every tree that was loaded. A reload's file adds only trees with new IDs:
-// the others stand for an edit of what is counted already.
+// the others stand for an edit of what is counted already. The navigator's files stand each for itself.
 func (r *run) reach() (all []Reach) {
 	played := r.played()
 	counted := map[string]bool{}
 	for _, file := range r.files {
 		d, outcomes := r.documents[file], btxml.Outcomes{}
 		for _, id := range d.TreeIDs() {
-			if counted[id] {
+			if counted[id] && !r.navigates {
 				continue
 			}
 			counted[id] = true
@@ -71,7 +71,7 @@ func (r *run) reach() (all []Reach) {
 			}
 			first, index := len(all), 0
 			walk(root, func(e *bt.Element) {
-				n := Reach{File: e.File, Line: e.Line, Name: e.Name, Under: counts(e) - 1, Possible: endingsOf(outcomes.Of(e)), id: r.reachID(root, id, index)}
+				n := Reach{File: e.File, Line: e.Line, Name: e.Name, Under: counts(e) - 1, Possible: endingsOf(outcomes.Of(e)), id: r.reachID(file, root, id, index)}
 				n.Reached, n.Seen = played[n.id].Reached, played[n.id].Seen
 				if index++; !e.Spec.Slot {
 					all = append(all, n)
@@ -111,9 +111,9 @@ func absolute(file string) string {
 	return file
 }
 
-func (r *run) reachID(root *bt.Element, tree string, index int) reachID {
-	if r.treeFile == "" && root.File == r.documents[""].Files()[0] { // which is on no disk
-		return reachID{"", tree, index}
+func (r *run) reachID(file string, root *bt.Element, tree string, index int) reachID {
+	if file == "" && root.File == r.documents[""].Files()[0] { // which is on no disk
+		return reachID{root.File, tree, index}
 	}
 	return reachID{absolute(root.File), tree, index}
 }
@@ -123,7 +123,7 @@ func (r *run) played() map[reachID]Reach {
 	played, next := map[reachID]Reach{}, map[*bt.Instance]int{}
 	for _, n := range r.roles {
 		in := n.Instance()
-		id := r.reachID(in.Root.Element(), in.ID, next[in])
+		id := r.reachID(n.tree.file, in.Root.Element(), in.ID, next[in])
 		next[in]++
 		played[id] = Reach{Reached: played[id].Reached || n.reached, Seen: played[id].Seen | n.seen}
 	}

@@ -21,7 +21,7 @@ type outfitter struct {
 }
 
 func (r *run) equip(p *process, registry *bt.Registry) {
-	o := &outfitter{run: r, process: p, file: p.params.Text("tree"), sequence: registry.Lookup("Sequence")}
+	o := &outfitter{run: r, process: p, sequence: registry.Lookup("Sequence")}
 	var known []string
 	for _, spec := range registry.Specs() {
 		known = append(known, spec.Name)
@@ -44,19 +44,22 @@ func (r *run) equip(p *process, registry *bt.Registry) {
 			},
 		}, false), true
 	}
-	if r.documents[o.file] == nil {
-		r.documents[o.file] = readDocument(o.file, btxml.Options{
+	if r.navigates { // which reads its trees later
+		return
+	}
+	if o.file = p.params.Text("tree"); r.documents[o.file] == nil {
+		read, _ := executor.Read(o.file, btxml.Options{ // the executor tells what is wrong
 			Registry: registry, MainTree: p.params.Text("main_tree"), Supplied: p.params.Keys(boardFamily), AllowBroken: true, AllowUnknown: true,
 		})
+		r.documents[o.file] = newDocument(read)
 	}
 }
 
 // idle is the behavior of a node that is never ticked.
 var idle = bt.Func(func(n *bt.Node) bt.Status { return n.Fail("nothing stands in for it") })
 
-func readDocument(file string, opts btxml.Options) *document {
-	d := &document{leaves: map[string]bool{}, others: map[string]bool{}}
-	d.Document, _ = executor.Read(file, opts) // the executor tells what is wrong
+func newDocument(read *btxml.Document) *document {
+	d := &document{Document: read, leaves: map[string]bool{}, others: map[string]bool{}}
 	for _, id := range d.TreeIDs() {
 		if root, err := d.Root(id); err == nil {
 			walk(root, func(e *bt.Element) {
@@ -118,7 +121,13 @@ func (o *outfitter) equipped(spec bt.Spec, isControl bool) bt.Spec {
 	}
 	spec.Steady = false // a script goes by ticks, and so may an expectation
 	spec.New = func(c *bt.Config) (behavior bt.Behavior, err error) {
-		d := o.documents[o.file]
+		file := o.file
+		if o.navigates {
+			if file = o.process.file; o.process.readsNothing {
+				return construct(c)
+			}
+		}
+		d := o.documents[file]
 		switch script := o.scriptOf(d, c.Element); {
 		case o.cutOffBy(d, c.Node) != nil: // it need not be known, and the first tick need not wait for its topics
 			return idle, nil
@@ -131,7 +140,7 @@ func (o *outfitter) equipped(spec bt.Spec, isControl bool) bt.Spec {
 			return behavior, err
 		}
 		player := &player{Behavior: behavior, run: o.run, node: c.Node}
-		c.OnOpen(func(opening *bt.Opening) { player.enter(opening, o.process, o.roleOf(o.file, c.Node)) })
+		c.OnOpen(func(opening *bt.Opening) { player.enter(opening, o.process, o.roleOf(file, c.Node)) })
 		return player, err
 	}
 	return spec

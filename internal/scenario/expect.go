@@ -33,6 +33,7 @@ var qualifiers = map[string][]string{
 	string(kindSucceeded): resultKeys, string(kindFailed): resultKeys, string(kindHalted): resultKeys,
 	subjectStatus: nil, subjectBlackboard: {"tolerance"}, subjectSequence: nil, subjectExclusive: nil,
 	string(kindOrder): {"count", "because", "outcome", "outputs", "tolerance"}, subjectNoGoal: {"grace"}, subjectState: nil, subjectQueue: nil,
+	string(kindResult): {"count", "because", "outcome", "fields", "tolerance"}, string(kindFeedback): messageKeys,
 }
 
 var (
@@ -212,7 +213,7 @@ func (r *run) expectKeys(x *expectation, e entry, tolerance float64) {
 		}
 		want := r.keyValue(pair)
 		x.looks = append(x.looks, func() string {
-			got := r.process.tree.Blackboard().Get(pair.Name)
+			got := r.mainBoard().Get(pair.Name)
 			switch expected := fmt.Sprintf("expected {%s} to be %s at %v", pair.Name, shown(want), x.to); {
 			case isValue(got, want, tolerance):
 				return ""

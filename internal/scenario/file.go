@@ -28,7 +28,7 @@ const (
 
 var (
 	worldKeys = []string{partPublish, partRepeat, partServers, partLeaves, partBlackboard}
-	setupKeys = slices.Concat([]string{"tree", "nodes", "parameters", "duration", "clock"}, worldKeys)
+	setupKeys = slices.Concat([]string{"navigator", "tree", "nodes", "parameters", "duration", "clock"}, worldKeys)
 	// parameterKeys are those that shape a tree's run. The others would open ports or write files; state_file stays in memory.
 	parameterKeys = []string{"main_tree", "run_main_tree", "tick_rate", "until", "input_timeout", "state_file"}
 )
@@ -41,12 +41,15 @@ type Scenario struct {
 	Duration time.Duration // on virtual time
 
 	clock      time.Time // at the start; zero for the virtual loop's own
-	treeFile   string    // "" for the shipped mission
+	treeFile   string    // "" for the shipped mission, or the navigator's built-in trees
 	nodeFiles  []string
 	functions  []function.Function
 	parameters []entry
 	steps      []step // the first is at 0, and holds what the file and the scenario set
 	expect     []entry
+
+	navigates   bool         // the node is the navigator
+	navigations []navigation // one for each goal, with the file that the goal names
 }
 
 // step is a moment at which the world changes, and what is expected from then until the next.
@@ -120,14 +123,18 @@ func (r *reader) scenario(item entry, top record) *Scenario {
 		clock:    r.clock(cmp.Or(own["clock"], top["clock"])),
 		expect:   yamlfile.List(own["expect"], "an expectation"),
 	}
+	allowed := parameterKeys
+	if s.navigates = r.flag(cmp.Or(own["navigator"], top["navigator"])); s.navigates {
+		allowed = navigatorKeys
+	}
 	for _, file := range yamlfile.List(cmp.Or(own["nodes"], top["nodes"]), "nodes") {
 		s.nodeFiles = append(s.nodeFiles, r.beside(file))
 	}
 	start := step{world: map[string][]entry{}}
 	for _, level := range []record{top, own} {
 		r.change(&start, level)
-		given := r.Record(level["parameters"], parameterKeys...)
-		for _, key := range parameterKeys {
+		given := r.Record(level["parameters"], allowed...)
+		for _, key := range allowed {
 			if given.Has(key) {
 				s.parameters = override(s.parameters, given[key])
 			}
@@ -142,6 +149,9 @@ func (r *reader) scenario(item entry, top record) *Scenario {
 		r.Errorf(s.Line, "the scenario needs a duration, such as 10s")
 	default:
 		r.readSteps(s, yamlfile.List(own["steps"], "a step"))
+		if s.navigates {
+			r.findNavigations(s, len(r.Errors) == before)
+		}
 		r.checkCommands(s)
 	}
 	if len(r.Errors) == before && len(s.expect) == 0 && !slices.ContainsFunc(s.steps, func(st step) bool { return len(st.expect) > 0 }) {

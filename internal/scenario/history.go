@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,7 +33,9 @@ const (
 	kindSucceeded kind = "succeeded"
 	kindFailed    kind = "failed"
 	kindHalted    kind = "halted"
-	kindOrder     kind = "order" // its end
+	kindOrder     kind = "order"    // its end
+	kindResult    kind = "result"   // of a goal of the navigator's
+	kindFeedback  kind = "feedback" // likewise
 )
 
 // happening is something that an expectation can ask for.
@@ -42,6 +45,7 @@ type happening struct {
 	name    string         // of the server, topic or order, or
 	node    *role          // the node
 	message rosmsg.Message // for a cancel, its goal; for an order, its result
+	outcome string         // of an order or a result
 	reason  string
 }
 
@@ -79,6 +83,8 @@ type history struct {
 	firstTick  time.Duration
 	fault      *Failure
 	complaints []Failure // about commands
+
+	watchesFeedback bool
 
 	work, noted int
 	returned    *bt.Node // whose result has been noted, and is about to become its status
@@ -132,7 +138,7 @@ func (r *run) hear(p *process, e story.Entry) {
 	if e.Kind == story.KindState {
 		r.state = executor.State(e.State)
 	}
-	if e.State == faulted && r.fault == nil {
+	if erred := e.State == faulted || r.navigates && strings.Contains(e.Text, executor.MetAnError); erred && r.fault == nil {
 		r.fault = &Failure{Line: r.Line, Text: e.Text, From: r.now(), To: r.now()}
 	}
 	if e.Level != story.Detail || e.Goal != nil || e.Change != nil && node != nil && node.Kind().IsLeaf() && !e.Time.Equal(p.retoldAt) {

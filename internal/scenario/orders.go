@@ -136,7 +136,7 @@ func (r *run) askResult(p *process, o *sentOrder) {
 func (r *run) orderEnded(o *sentOrder, result rosmsg.Message) {
 	o.ended = true
 	outcome, reason := result.Text("outcome"), result.Text("reason")
-	r.happen(happening{kind: kindOrder, name: o.name, message: result, reason: reason})
+	r.happen(happening{kind: kindOrder, name: o.name, message: result, outcome: outcome, reason: reason})
 	r.notef("the order %s has ended as %s: %s", o.name, outcome, reason)
 	allows := func(a allowance) bool {
 		return slices.Contains(a.names, o.name) && a.from <= r.now() && r.now() <= a.to

@@ -94,7 +94,11 @@ func (r *run) needCause(e entry, window span, what string, causes func(command) 
 			return
 		}
 	}
-	r.Errorf(e.Line, "no step %s before %v, so this says nothing about the order", what, window.to)
+	about := "order"
+	if r.navigates {
+		about = "goal"
+	}
+	r.Errorf(e.Line, "no step %s before %v, so this says nothing about the %s", what, window.to, about)
 }
 
 // differInOutputs says how those of an order's result differ from the pattern's, or returns "".

@@ -20,7 +20,7 @@ type pattern struct {
 	fields    fields
 	tolerance float64
 	because   string
-	outcome   string // of an order; "" for any
+	outcome   string // of an order or a result; "" for any
 	outputs   []output
 }
 
@@ -31,8 +31,8 @@ func (p *pattern) about(h happening) bool {
 
 // differ says how the details of h differ from the pattern's, or returns "".
 func (p *pattern) differ(h happening) string {
-	if p.kind == kindOrder && p.outcome != h.message.Text("outcome") && (p.outcome != "" || h.message.Text("outcome") == outcomeLost) {
-		return fmt.Sprintf("the outcome %s: %s", h.message.Text("outcome"), h.reason)
+	if p.outcome != h.outcome && (p.outcome != "" || h.outcome == outcomeLost) {
+		return strings.TrimSuffix(fmt.Sprintf("the outcome %s: %s", h.outcome, h.reason), ": ")
 	}
 	if differs := p.differInOutputs(h.message); differs != "" {
 		return differs
@@ -65,6 +65,8 @@ func (r *run) pattern(k kind, keys record, window span) *pattern {
 		r.aimAtEndpoint(p, keys, window, "publishes no topic", r.wiring.outputs)
 	case kindOrder:
 		r.aimAtOrders(p, keys, window)
+	case kindResult, kindFeedback:
+		r.aimAtNavigations(p, keys, window)
 	default:
 		r.aimAtNodes(p, e.Line, name)
 	}
@@ -89,6 +91,10 @@ func (r *run) aimAtEndpoint(p *pattern, keys record, window span, lacks string, 
 	if !slices.ContainsFunc(p.names, func(name string) bool { return r.everThere(name, window) }) {
 		r.Errorf(e.Line, "no server is there to receive this between %v and %v, so it says nothing about the tree", window.from, window.to)
 	}
+	r.aimAtFields(p, keys)
+}
+
+func (r *run) aimAtFields(p *pattern, keys record) {
 	if !keys.Has("fields") {
 		if keys.Has("tolerance") {
 			r.Errorf(keys["tolerance"].Line, "tolerance needs fields")
@@ -108,6 +114,10 @@ func (r *run) typeOf(k kind, name string) *rosmsg.Type {
 		return typ
 	case kindRequest:
 		return r.servers[name].service.Request
+	case kindResult:
+		return r.actionType(name).Result
+	case kindFeedback:
+		return r.actionType(name).Feedback
 	}
 	return r.servers[name].action.Goal
 }

@@ -14,6 +14,7 @@ import (
 	"bt_executor/internal/executor/holds"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor/story"
+	"bt_executor/internal/navigator"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/params"
 )
@@ -25,7 +26,7 @@ const gone executor.State = "gone"
 
 // process is one life of the executor.
 type process struct {
-	// A trial only shows what a tree uses. mainTree, if set, is the one to show.
+	// A trial only shows what a tree uses. mainTree, if set, is the one to show, or the navigator's action whose tree is.
 	trial    bool
 	mainTree string
 
@@ -36,6 +37,10 @@ type process struct {
 	executor *executor.Executor
 	guardian *guardianProcess // the latest; nil if it has none
 	clients
+
+	// file is the one that the navigator has read last, unless it needed none.
+	file         string
+	readsNothing bool
 
 	tree     *bt.Tree   // the latest main tree
 	told     []*bt.Node // as its story numbers them
@@ -56,7 +61,7 @@ func (r *run) boot() error {
 	if err := r.start(p); err != nil {
 		return err
 	}
-	if !r.loop.RunUntil(0, func() bool { return p.tree != nil || r.broken != nil }) {
+	if !r.loop.RunUntil(0, func() bool { return p.tree != nil && (p.ready || !r.navigates) || r.broken != nil }) {
 		return errors.New("the executor loaded no tree")
 	}
 	return r.broken
@@ -70,13 +75,15 @@ func (r *run) setParameters(mainTree string) error {
 			overrides = append(overrides, r.parameter(e))
 		}
 	}
-	if mainTree != "" {
+	if mainTree != "" && !r.navigates {
 		overrides = append(overrides, params.Override{Name: "main_tree", Value: mainTree})
 	}
 	for _, e := range r.steps[0].world[partBlackboard] {
 		overrides = append(overrides, r.keyOverride(e))
 	}
-	r.params = executor.Parameters()
+	if r.params = executor.Parameters(); r.navigates {
+		r.params = navigatorParameters()
+	}
 	_, err := r.params.Apply(overrides)
 	return errors.Join(r.Err(), err)
 }
@@ -88,20 +95,27 @@ func (r *reader) parameter(e entry) params.Override {
 			o.Value = ""
 		}
 	}
+	if slices.Contains(listParameters, e.Name) {
+		o.Value = r.texts(e)
+	}
 	return o
 }
 
 func (r *run) start(p *process) (err error) {
 	r.process, r.state = p, executor.Unconfigured
 	p.loop, p.params, p.wiring, p.players = loop.NewProcess(r.loop), r.params, newWiring(), map[*bt.Node]*player{}
-	if err := p.params.Put("tree", r.treeNow); err != nil {
-		return err
+	name := navigator.Name
+	if !r.navigates {
+		name = executorName
+		if err := p.params.Put("tree", r.treeNow); err != nil {
+			return err
+		}
 	}
 	dial := func(id ros.Identity) (ros.Transport, error) {
 		transport, err := r.bus.Dial(id)
 		return &tap{transport, p.wiring}, err
 	}
-	if p.node, err = ros.NewNode(p.loop, dial, ros.Options{Identity: ros.Identity{Name: executorName}, Types: r.types, Log: slog.New(warnings{r})}); err != nil {
+	if p.node, err = ros.NewNode(p.loop, dial, ros.Options{Identity: ros.Identity{Name: name}, Types: r.types, Log: slog.New(warnings{r})}); err != nil {
 		return err
 	}
 	if p.executor, err = executor.New(p.node, r.options(p)); err != nil {
@@ -129,7 +143,9 @@ func (r *run) options(p *process) executor.Options {
 			return nil
 		},
 		TreeBuilt: func(tree *bt.Tree) {
-			p.tree = tree
+			if !p.readsNothing || p.tree == nil {
+				p.tree = tree
+			}
 			tree.Observe(bt.Everything, func(t bt.Transition) {
 				if player := p.players[t.Node]; player != nil { // the executor makes some nodes itself
 					player.observe(t)
@@ -137,7 +153,9 @@ func (r *run) options(p *process) executor.Options {
 			})
 		},
 	}
-	if p.params.Text("state_file") != "" {
+	if r.navigates {
+		p.readsNothing, opts.Front = true, r.newNavigator(p)
+	} else if p.params.Text("state_file") != "" {
 		opts.State = &r.stateFile
 	}
 	// In any other scenario these would only cost time.
@@ -190,6 +208,15 @@ func (r *run) stop() {
 			r.exit(p)
 		})
 	})
+}
+
+// mainBoard is the root blackboard of the main tree, or of the navigator's tree that ran last.
+func (r *run) mainBoard() *bt.Blackboard {
+	p := r.process
+	if r.navigates {
+		return cmp.Or(p.executor.Tree(), p.tree).Blackboard()
+	}
+	return p.tree.Blackboard()
 }
 
 // close ends what an executor has outside the loop. p may be nil.

@@ -35,7 +35,8 @@ const (
 	maxHappenings = 1_000_000
 )
 
-var installedTypes = sync.OnceValue(rosmsg.FromEnv)
+// The navigator's runs take Nav2's types as they are built in, so that each may play Humble's servers or Jazzy's on any machine.
+var installedTypes, navigatorTypes = sync.OnceValue(rosmsg.FromEnv), sync.OnceValue(rosmsg.EmbeddedFirst)
 
 // Result is how a scenario went.
 type Result struct {
@@ -102,7 +103,7 @@ func newRun(s *Scenario) *run {
 	r := &run{
 		Scenario: s, reader: reader{Reader: yamlfile.Reader{Path: s.File}}, loop: loop.NewVirtual(), maxWork: maxWork,
 		history: history{goalsByID: map[ros.GoalID]*goal{}, firstTick: never},
-		topics:  map[string]*topic{}, servers: map[string]*server{}, types: installedTypes(), treeNow: s.treeFile,
+		topics:  map[string]*topic{}, servers: map[string]*server{}, treeNow: s.treeFile,
 		goalIDs: rand.NewChaCha8([32]byte{}), clientIDs: rand.NewChaCha8([32]byte{1}),
 	}
 	if !s.clock.IsZero() {
@@ -121,8 +122,12 @@ func newRun(s *Scenario) *run {
 func (r *run) result() *Result {
 	result := &Result{Scenario: r.Scenario}
 	defer func() { r.process.close() }()
-	if len(r.nodeFiles) > 0 {
-		r.types = rosmsg.FromEnv() // those that node files define are this scenario's alone
+	shared, fresh := installedTypes, rosmsg.FromEnv
+	if r.navigates {
+		shared, fresh = navigatorTypes, rosmsg.EmbeddedFirst
+	}
+	if r.types = shared(); len(r.nodeFiles) > 0 {
+		r.types = fresh() // those that node files define are this scenario's alone
 	}
 	if result.Err = r.survey(); result.Err != nil {
 		return result

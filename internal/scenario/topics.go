@@ -42,6 +42,10 @@ func (r *run) readPublish(e entry) (apply func()) {
 	if t.Type.Name == batteryType {
 		base = rosmsg.Message{"present": true}
 	}
+	if r.navigates && t.Name == r.resolve(goalTopic) {
+		base = t.Type.Zero()
+		r.frame(base)
+	}
 	_, data := r.message(e, t.Type, base)
 	t.published = true
 	return func() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"bt_executor/internal/navigator"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/spelling"
 )
@@ -42,7 +43,9 @@ func (w *tap) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.Endpoint
 }
 
 func (w *tap) Advertise(topic ros.Topic) (ros.Publisher, error) {
-	w.outputs[topic.Name] = topic.Type
+	if !strings.Contains(topic.Name, actionInfix) {
+		w.outputs[topic.Name] = topic.Type
+	}
 	return w.Transport.Advertise(topic)
 }
 
@@ -60,8 +63,10 @@ func (e endpoints) names() []string { return slices.Sorted(maps.Keys(e)) }
 
 // short spells a resolved name as a tree file would.
 func short(name string) string {
-	if rest, private := strings.CutPrefix(name, "/"+executorName+"/"); private {
-		return "~/" + rest
+	for _, node := range []string{executorName, navigator.Name} {
+		if rest, private := strings.CutPrefix(name, "/"+node+"/"); private {
+			return "~/" + rest
+		}
 	}
 	return strings.TrimPrefix(name, "/")
 }

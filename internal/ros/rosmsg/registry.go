@@ -60,6 +60,16 @@ func newRegistry(defined map[string]string, installed []source, embedded ...sour
 // FromEnv returns a new registry of the prefixes in AMENT_PREFIX_PATH.
 func FromEnv() *Registry { return NewRegistry(filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH"))) }
 
+// EmbeddedFirst is FromEnv, but takes from there only the types that are not embedded.
+func EmbeddedFirst() *Registry {
+	r := FromEnv()
+	installed := slices.Clone(r.sources[:len(r.sources)-1])
+	for _, each := range append(r.releases, r) {
+		each.sources = slices.Concat(each.sources[len(installed):], installed)
+	}
+	return r
+}
+
 var embedded = NewRegistry(nil)
 
 // Embedded returns the process's one registry of the embedded definitions alone.
