@@ -37,7 +37,7 @@ type conduct struct {
 func (r *run) conduct(s *server, e entry) conduct {
 	if s.service != nil {
 		keys := r.Record(e, "respond_after", "response")
-		response, _ := r.message(keys["response"], s.service.Response, bind.Consent(s.service.Response))
+		response := r.reply(keys["response"], s.service.Response, bind.Consent(s.service.Response))
 		return conduct{answerAfter: r.delay(keys["respond_after"]), result: response}
 	}
 	keys := r.Record(e, "accept_after", "reject_after", "succeed_after", "abort_after", "cancels", "stop_after", "result", "feedback")
@@ -63,9 +63,9 @@ func (r *run) conduct(s *server, e entry) conduct {
 	if c.end == ros.GoalSucceeded {
 		base = bind.Consent(s.action.Result)
 	}
-	c.result, _ = r.message(keys["result"], s.action.Result, base)
+	c.result = r.reply(keys["result"], s.action.Result, base)
 	if keys.Has("feedback") {
-		c.feedback, _ = r.message(keys["feedback"], s.action.Feedback, nil)
+		c.feedback = r.reply(keys["feedback"], s.action.Feedback, nil)
 	}
 	return c
 }

@@ -187,6 +187,11 @@ func under(path string, all fields) fields {
 func (r *reader) message(e entry, typ *rosmsg.Type, base rosmsg.Message) (m rosmsg.Message, encoded []byte) {
 	before := len(r.Errors)
 	given := r.fields(e, typ)
+	return r.fill(e, typ, base, given, len(r.Errors) > before)
+}
+
+// fill makes the message of some fields. If those had an error, it adds no other.
+func (r *reader) fill(e entry, typ *rosmsg.Type, base rosmsg.Message, given fields, erred bool) (m rosmsg.Message, encoded []byte) {
 	if r.weight > maxWeight {
 		return nil, nil
 	}
@@ -196,7 +201,7 @@ func (r *reader) message(e entry, typ *rosmsg.Type, base rosmsg.Message) (m rosm
 		m.Set(f.path, f.value)
 	}
 	encoded, err := typ.Encode(m)
-	if err != nil && len(r.Errors) == before {
+	if err != nil && !erred {
 		r.Errorf(e.Line, "%s: %v", e.Name, err)
 	}
 	return m, encoded

@@ -25,7 +25,7 @@ type panel struct {
 }
 
 func (r *run) actionType(action string) *rosmsg.Action {
-	typ, _ := r.types.Action(actionTypes[action]) // the navigator has loaded it
+	typ, _ := r.types.Release(jazzy).Action(actionTypes[action]) // the navigator has loaded it
 	return typ
 }
 

@@ -8,6 +8,7 @@ import (
 	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/navigator"
 	"bt_executor/internal/ros/params"
+	"bt_executor/internal/spelling"
 	"bt_executor/internal/yamlfile"
 )
 
@@ -56,7 +57,11 @@ func (r *reader) findNavigations(s *Scenario, stepsRead bool) {
 				r.Errorf(c.Line, "the navigator has no %s; it runs a tree for each goal, which send_goal sends and cancel_goal cancels", c.verb)
 			case c.verb == verbCancelGoal:
 				c.action = s.ownAction(c.Value.Value)
-			case c.verb == verbSendGoal && s.ownAction(c.Name) != "":
+			case c.verb == verbSendGoal && s.ownAction(c.Name) == "":
+				if meant := spelling.DidYouMean(c.Name, navigatorActions); meant != "" {
+					r.Errorf(c.Line, "the navigator has no action %.80q%s", c.Name, meant)
+				}
+			case c.verb == verbSendGoal:
 				c.action = s.ownAction(c.Name)
 				for _, field := range r.Mapping(c.entry) {
 					if field.Name == treeField && field.Value.Value != "" {

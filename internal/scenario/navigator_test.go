@@ -89,6 +89,15 @@ steps:
 	assert.Equal(t, "BackUp", unreached[0].Name)
 }
 
+func TestServersAreOfTheReleaseThatHasTheirFields(t *testing.T) {
+	const tree = `<Sequence><Spin/><NavigateToPose goal="1;0;0" error_code_id="{code}"/></Sequence>`
+	passAll(t, write(t, one(withTree, `parameters: {until: done}
+servers:
+  spin: {succeed_after: 1s}
+  navigate_to_pose: [{abort_after: 1s, result: {error_code: 208}}, {succeed_after: 1s}]
+expect: {blackboard: {code: 208}, within: 2100ms}`), tree))
+}
+
 func TestAnInstalledNav2ChangesNothing(t *testing.T) {
 	prefix := t.TempDir()
 	for file, text := range map[string]string{
@@ -106,5 +115,5 @@ func TestAnInstalledNav2ChangesNothing(t *testing.T) {
 	// With a file of nodes, a scenario reads the types anew.
 	passAll(t, write(t, one("version: 1\nduration: 1s\nnavigator: true\nnodes: tree.xml\n", `servers: {compute_path_to_pose: {abort_after: 0s, result: {error_code: 206}}}
 steps: [`+goes+`]
-expect: {result: navigate_to_pose, outcome: ABORTED, fields: {error_code: 206}}`), "version: 1\nnodes: {Beep: {topic: beep, type: mine/Own}}"))
+expect: {result: navigate_to_pose, outcome: ABORTED, fields: {error_code: 206}}`), "version: 1\nnodes: {Beep: {extends: RosPublish, set: {topic: beep, type: mine/Own}}}"))
 }

@@ -72,7 +72,8 @@ type run struct {
 	broken  error
 	maxWork int
 
-	types *rosmsg.Registry
+	types   *rosmsg.Registry
+	release int // of the servers
 	*cast
 	// unused is what the scenario leaves out; nil until it is needed.
 	unused *cast

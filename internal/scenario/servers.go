@@ -87,12 +87,18 @@ func (r *run) readServer(e entry) (apply func()) {
 }
 
 func (r *run) startServer(s *server, conducts turns[conduct]) {
+	for _, c := range conducts {
+		if s.action != nil {
+			r.inRelease(c.result, s.action.Result)
+			r.inRelease(c.feedback, s.action.Feedback)
+		}
+	}
 	if s.conducts = conducts; s.node != nil {
 		return
 	}
 	r.started++
 	s.process = loop.NewProcess(r.loop)
-	node, err := r.newNode(s.process, fmt.Sprint("server_", r.started))
+	node, err := ros.NewNode(s.process, r.bus.Dial, ros.Options{Identity: ros.Identity{Name: fmt.Sprint("server_", r.started)}, Types: r.serverTypes()})
 	switch s.node = node; {
 	case err != nil:
 	case s.action != nil:

@@ -70,6 +70,9 @@ func EmbeddedFirst() *Registry {
 	return r
 }
 
+// Release returns the registry in which each type has only the nth of its Layouts, or else its last.
+func (r *Registry) Release(n int) *Registry { return r.releases[n] }
+
 var embedded = NewRegistry(nil)
 
 // Embedded returns the process's one registry of the embedded definitions alone.
