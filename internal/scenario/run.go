@@ -111,6 +111,7 @@ func newRun(s *Scenario) *run {
 		r.loop = loop.NewVirtualAt(s.clock)
 	}
 	r.began, r.bus = r.loop.Now(), membus.New(r.loop)
+	r.bus.Hashes = true
 	r.bus.Fault = func(p membus.Packet) (time.Duration, bool) {
 		if p.From == "/"+worldName || p.To == "/"+worldName {
 			return 0, false

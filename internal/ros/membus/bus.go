@@ -38,6 +38,8 @@ type Bus struct {
 	Lag func() time.Duration
 	// Lease is how long a killed or cut-off node still looks present.
 	Lease time.Duration
+	// Hashes has endpoints announce their type hashes, as they do from Jazzy on.
+	Hashes bool
 
 	loop loop.Loop
 

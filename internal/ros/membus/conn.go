@@ -100,13 +100,13 @@ func (c *Conn) add(e *endpoint) (*endpoint, error) {
 
 // Advertise implements ros.Transport.
 func (c *Conn) Advertise(topic ros.Topic) (ros.Publisher, error) {
-	return c.add(&endpoint{role: publishing, name: topic.Name, typ: topic.Type, qos: topic.QoS})
+	return c.add(&endpoint{role: publishing, name: topic.Name, typ: topic.Type, qos: topic.QoS, hashes: topic.Hashes})
 }
 
 // Subscribe implements ros.Transport.
 func (c *Conn) Subscribe(topic ros.Topic, receive func(ros.Sample)) (ros.Endpoint, error) {
 	s := &subscription{handOn: receive}
-	s.endpoint = &endpoint{role: subscribing, name: topic.Name, typ: topic.Type, qos: topic.QoS, receive: s.arrive}
+	s.endpoint = &endpoint{role: subscribing, name: topic.Name, typ: topic.Type, qos: topic.QoS, hashes: topic.Hashes, receive: s.arrive}
 	if _, err := c.add(s.endpoint); err != nil {
 		return nil, err
 	}
@@ -141,12 +141,12 @@ func (c *Conn) sayGoodbye() {
 
 // Connect implements ros.Transport.
 func (c *Conn) Connect(service ros.Service, ready func(bool)) (ros.Client, error) {
-	return c.add(&endpoint{role: calling, name: service.Name, typ: service.Type, ready: ready})
+	return c.add(&endpoint{role: calling, name: service.Name, typ: service.Type, hashes: service.Hashes, ready: ready})
 }
 
 // Serve implements ros.Transport.
 func (c *Conn) Serve(service ros.Service, handle func([]byte, func([]byte))) (ros.Endpoint, error) {
-	return c.add(&endpoint{role: serving, name: service.Name, typ: service.Type, handle: handle})
+	return c.add(&endpoint{role: serving, name: service.Name, typ: service.Type, hashes: service.Hashes, handle: handle})
 }
 
 // Close implements ros.Transport. A node that is cut off can say no goodbye, so it dies.

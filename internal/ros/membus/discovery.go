@@ -25,6 +25,7 @@ type endpoint struct {
 	name   string
 	typ    string
 	qos    ros.QoS
+	hashes *ros.Hashes // or nil
 	closed bool
 
 	peers   []*endpoint // whom it is matched with
@@ -113,6 +114,7 @@ func (b *Bus) discover(e, source *endpoint) {
 
 func (b *Bus) match(e, source *endpoint) {
 	e.peers, source.peers = append(e.peers, source), append(source.peers, e)
+	b.tellHashes(e, source)
 	switch {
 	case e.role == watching:
 		b.announce(e)
@@ -128,12 +130,34 @@ func (b *Bus) match(e, source *endpoint) {
 func (b *Bus) unmatch(e, source *endpoint) {
 	e.part(source)
 	source.part(e)
+	b.tellHashes(e, source)
 	switch {
 	case e.closed:
 	case e.role == watching:
 		b.announce(e)
 	case e.role == calling && len(e.peers) == 0:
 		b.loop.Post(func() { e.ready(false) })
+	}
+}
+
+// tellHashes gives two endpoints that have been matched or parted the hashes of their peers.
+func (b *Bus) tellHashes(e, source *endpoint) {
+	for _, told := range []*endpoint{e, source} {
+		if !b.Hashes || e.role == watching || told.hashes == nil || told.closed {
+			continue
+		}
+		hashes := map[ros.GID]string{}
+		for _, peer := range told.peers {
+			if peer.hashes == nil {
+				continue
+			}
+			for part, hash := range peer.hashes.Own { // a service has an endpoint for each
+				id := peer.id
+				id[11] = byte(part)
+				hashes[id] = hash
+			}
+		}
+		told.hashes.Peers(hashes)
 	}
 }
 
