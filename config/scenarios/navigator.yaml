@@ -217,7 +217,7 @@ scenarios:
       compute_path_to_pose: {abort_after: 0s, result: {error_code: 206}}
     steps: [*go]
     expect:
-      - {result: navigate_to_pose, outcome: ABORTED, fields: {error_code: 206}, because: GOAL_OCCUPIED}
+      - {result: navigate_to_pose, outcome: ABORTED, fields: {error_code: 206}, because: ComputePathToPose failed}
       - {goal: any, count: 1}
       - {request: any, count: 0}
 
