@@ -176,3 +176,20 @@ func TestIsBatteryCharging(t *testing.T) {
 		require.Equal(t, want, r.Status(), fmt.Sprint("status ", status))
 	}
 }
+
+func TestAPoseLiesWhereItsFrameWasAtItsStamp(t *testing.T) {
+	r := newRobot(t)
+	r.Load(`<ArePosesNear ref_pose="{seen}" target_pose="3;0;0"/>`)
+	r.standAt(1, 0)
+	seen := poseAt(1)
+	seen["header"] = r.header("base_link")
+	r.standAt(2, 0)
+	r.Run(time.Second)
+	r.standAt(7, 0)
+	r.Set("seen", seen)
+	assert.Equal(t, bt.Success, r.Tick())
+	r.Run(11 * time.Second)
+	r.standAt(9, 0)
+	r.Tick()
+	r.Expect(bt.Failure, "7.00 m apart") // TF has forgotten that time
+}
