@@ -173,12 +173,13 @@ type caller struct {
 	matched  bool
 	lostAt   time.Time
 	inFlight int
+	last     *goal // that it has sent
 }
 
 func (c *caller) Call(request []byte, reply func(ros.Sample)) (func(), error) {
 	switch w := c.client.w; c.name {
 	case c.server.send.Name:
-		w.judgeSend(c, idIn(request))
+		w.judgeSend(c, request)
 	case c.server.cancel.Name:
 		w.judgeCancel(c, request)
 	}

@@ -76,6 +76,9 @@ func (e *executorProcess) read(entry story.Entry) {
 			}
 		})
 	}
+	if last := e.latest[entry.UID]; last != nil && last.server.action == followPath && entry.Change != nil {
+		w.judgeResult(last, entry.Change)
+	}
 	if entry.Goal == nil {
 		return
 	}

@@ -154,7 +154,7 @@ func (w *world) processes() (all []*process) {
 // stranger has someone else send a goal, and perhaps cancel it soon.
 func (w *world) stranger() {
 	s := pick(w.dice, w.servers...)
-	if s.action == followPath || !s.host.alive || w.fair && w.nav2 != nil {
+	if s.action == followPath && w.nav2 != nil || !s.host.alive || w.fair && w.nav2 != nil {
 		return
 	}
 	g := w.newGoal(w.goalID(), s, stranger)

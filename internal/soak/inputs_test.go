@@ -23,6 +23,18 @@ func (w *world) changeInput() {
 	} else {
 		w.inputs.mode = (w.inputs.mode + 1 + w.IntN(3)) % 4
 	}
+	w.showInputs()
+	if w.shape.replans {
+		for range 3 {
+			w.loop.After(w.within(40*ms, 400*ms), func() {
+				w.inputs.target++
+				w.showInputs()
+			})
+		}
+	}
+}
+
+func (w *world) showInputs() {
 	w.say("inputs %+v", w.inputs)
 	if e, in := w.executor, w.inputs; e != nil {
 		e.Post(func() { e.show(in) })
@@ -34,6 +46,8 @@ func (in inputs) parameters() []params.Override {
 		{Name: "blackboard.mode", Value: int64(in.mode)},
 		{Name: "blackboard.goal", Value: strconv.Itoa(in.target) + ";0;0"},
 		{Name: "blackboard.amount", Value: float64(in.target)},
+		{Name: "blackboard.path", Value: "{poses: [{pose: {position: {x: " + strconv.Itoa(in.target) + "}}}]}"},
+		{Name: "blackboard.plugin", Value: "plugin" + strconv.Itoa(in.mode/3)},
 	}
 }
 

@@ -17,14 +17,17 @@ const (
 	quiet = 5 * time.Second
 )
 
-func (w *world) judgeSend(c *caller, id ros.GoalID) {
+func (w *world) judgeSend(c *caller, request []byte) {
+	id := idIn(request)
 	if old := w.goals[id]; old != nil {
 		w.violate("sent twice", "%v", old)
 	}
 	g := w.newGoal(id, c.server, us)
 	g.sentBy, c.client.keeps[g] = c.client, true
 	w.tally[goalsSent]++
-	w.noteWhatIsKnown(g)
+	if w.noteWhatIsKnown(g); c.server.action == followPath {
+		w.judgeUpdate(c, g, request)
+	}
 }
 
 func (w *world) judgeCancel(c *caller, request []byte) {
@@ -96,7 +99,7 @@ func (w *world) judgeAccept(g *goal) {
 // the controller, which follows one path at a time, so an inner goal is no rival to any navigation.
 func overlap(a, b *goal) bool {
 	if a.parent == nil && b.parent == nil {
-		return true
+		return a.updates != b && b.updates != a && !a.parked && !b.parked
 	}
 	return a.navigation().server != b.navigation().server
 }

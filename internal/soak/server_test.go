@@ -35,6 +35,11 @@ type goal struct {
 	excuses       []counter
 	cancelExcused bool
 
+	updates *goal  // the running goal that it was sent over
+	plugin  string // that it names
+	parked  bool   // nothing works on it
+	endless bool   // it runs until something ends it
+
 	starter *goal // of an inner goal: the navigation that sent it
 	parent  *goal // and the one that it now serves, which differs after a preemption
 	path    *goal // of a navigation: its latest inner goal

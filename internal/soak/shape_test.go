@@ -51,6 +51,7 @@ type shape struct {
 	name          string
 	file          string    // "" for the shipped mission
 	nav2          bool      // it has the navigators and their controller
+	replans       bool      // it has only the controller, and sends that new paths
 	plain         []*action // each in a process of its own
 	sensors       bool      // its inputs are topics rather than the key mode
 	acceptTimeout time.Duration
@@ -67,6 +68,7 @@ var shapes = []shape{
 	fromFile(shape{name: "rivals", nav2: true, plain: []*action{spin}, acceptTimeout: 10 * time.Second}),
 	fromFile(shape{name: "impatient", plain: []*action{reach, grip}, acceptTimeout: time.Second}),
 	fromFile(shape{name: "changing", plain: []*action{look}, acceptTimeout: 10 * time.Second}),
+	fromFile(shape{name: "replanning", replans: true, plain: []*action{backup}, acceptTimeout: 10 * time.Second}),
 	fromFile(shape{name: "crowd", plain: []*action{work}, acceptTimeout: 10 * time.Second}),
 }
 

@@ -21,6 +21,7 @@ var (
 	seeds     = flag.Uint64("seeds", defaultSeeds, "how many seeds to run")
 	firstSeed = flag.Uint64("from", 1, "the first seed")
 	oneSeed   = flag.Uint64("seed", 0, "run only this seed, and print its transcript")
+	sought    = flag.String("until", "", "stop at the first violation of this invariant")
 )
 
 // maxFailures is how many failed seeds end the search.
@@ -36,6 +37,7 @@ func search(from, count uint64) (total tally, failures []failure) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // a run leaves nothing but garbage
 	var taken atomic.Uint64
 	var mu sync.Mutex
+	var found bool
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
@@ -50,7 +52,8 @@ func search(from, count uint64) (total tally, failures []failure) {
 				if result.violation != "" {
 					failures = append(failures, failure{from + n, result.violation})
 				}
-				stop = len(failures) >= maxFailures
+				found = found || strings.HasPrefix(result.violation, *sought+": ")
+				stop = found || len(failures) >= maxFailures
 				mu.Unlock()
 			}
 		})

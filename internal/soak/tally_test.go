@@ -37,6 +37,9 @@ const (
 	innerLeaked
 	abortedWithInnerGoal
 	innerCancelled
+	updatesSent
+	endedUnderUpdate
+	updatesParked
 
 	// The times that a run went beyond a limit of the promise.
 	acceptAfterTimeout
@@ -80,6 +83,9 @@ var counterNames = [counters]string{
 	foreignGoals:           "foreign goals",
 	innerLeaked:            "inner goals leaked by the navigator",
 	innerCancelled:         "inner goals that we cancelled",
+	updatesSent:            "goals sent over a running one",
+	endedUnderUpdate:       "goals that ended by themselves with the next one pending",
+	updatesParked:          "updates that the server parked",
 
 	acceptAfterTimeout: "limit: a goal was accepted after its accept_timeout",
 	serverLongGone:     "limit: a goal's server had been unmatched for 4 s",

@@ -24,6 +24,10 @@ var mutants = []struct {
 	{"any inner goal is ours", "nav2/sweep.go", `	if parent == nil {`, `if mutant() == $name { parent, sure = s.Ended[len(s.Ended)-1], true }; $old`, "foreign cancel"},
 	{"goals are sent again", "flush.go", `g.request = nil`, `if mutant() == $name { c.SendGoal(g.request, func(bool) {}) }; $old`, "sent twice"},
 	{"calls are never forgotten", "flush.go", `if *slot != nil`, `$old && mutant() != $name`, "calls in flight"},
+	{"only the newest id is cancelled", "ledger/update.go", `l.Abandon(prev, why)`, `if mutant() != $name { $old } else { prev.line.next = nil }`, "leak"},
+	{"the old goal decides", "ledger/update.go", `|| g.Cancelled())`, `|| mutant() == $name $old`, "wrong result"},
+	{"updates pile up", "ledger/send.go", `if g.awaitedBy(next) {`, `if mutant() == $name && next.line.prev != nil && g != next.line.prev { continue }; $old`, "two updates"},
+	{"a parked update is waited for", "nav2/policy.go", `p.seemsParked(g)`, `$old && mutant() != $name`, "hang"},
 }
 
 // TestTheJudgeHasTeeth runs the simulation on broken ledgers, and expects it to fail.
@@ -43,7 +47,7 @@ func TestTheJudgeHasTeeth(t *testing.T) {
 	require.NoError(t, err, "with no fault on: %s", out)
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
-			out, err := run(m.name)
+			out, err := run(m.name, "-until="+m.breaks)
 			require.Error(t, err, "the fault went unnoticed")
 			require.Regexp(t, `seed \d+: `+m.breaks+": ", out)
 			require.Regexp(t, `(?s)to repeat it: .* -seed \d+\n.* starts\n.*VIOLATION`, out)

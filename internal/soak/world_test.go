@@ -96,6 +96,9 @@ func (w *world) build() {
 	if w.shape.nav2 {
 		w.nav2 = newNav2(w)
 	}
+	if w.shape.replans {
+		w.newHost("controller_server", "nav2").serve(followPath, &slots{w: w})
+	}
 	for _, a := range w.shape.plain {
 		w.newHost(a.name[1:]+"_server", a.name).serve(a, plainWork{w})
 	}
@@ -130,6 +133,7 @@ func (w *world) storm() {
 func (w *world) calm() {
 	w.weather = weather{latency: w.weather.latency}
 	w.say("the faults stop")
+	w.judgeParked()
 	if w.chance(0.3) {
 		w.run(w.upTo(time.Second))
 		unwanted := w.unwanted()
