@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/loop"
 	"bt_executor/internal/monitor/story"
 	"bt_executor/internal/ros"
 )
@@ -24,10 +25,16 @@ const (
 type slots struct {
 	w                *world
 	current, pending *goal
-	exitsAt          time.Time // a goal that comes before then, with none current, is parked
+	timer            *loop.Timer // of the worker's next step
+	exitsAt          time.Time   // a goal that comes before then, with none current, is parked
 }
 
 func (s *slots) begin(g *goal) {
+	if old := s.current; old != nil && s.pending == nil && s.w.chance(0.15) { // it ends at the worst moment
+		s.timer.Stop()
+		s.exit()
+		g.server.finish(old, pick(s.w.dice, ros.GoalSucceeded, ros.GoalAborted))
+	}
 	displaced := s.pending
 	g.endless = s.w.chance(0.5)
 	switch s.pending = g; {
@@ -59,10 +66,10 @@ func (s *slots) cycle(on *server) {
 	g := s.current
 	if g.endless || !w.chance(0.3) {
 		on.publishFeedback(g)
-		on.host.After(pick(w.dice, controlCycle, controlCycle, costmapWait), func() { s.cycle(on) })
+		s.timer = on.host.After(pick(w.dice, controlCycle, controlCycle, costmapWait), func() { s.cycle(on) })
 		return
 	}
-	on.host.After(w.upTo(controlCycle), func() { // it ends by itself, and a goal that has come meanwhile starts afresh
+	s.timer = on.host.After(w.upTo(controlCycle), func() { // it ends by itself, and a goal that has come meanwhile starts afresh
 		waiting := s.pending
 		s.exit()
 		on.finish(g, pick(w.dice, ros.GoalSucceeded, ros.GoalAborted))
