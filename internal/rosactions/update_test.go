@@ -10,6 +10,7 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/leaftest"
 	"bt_executor/internal/ros"
+	"bt_executor/internal/simrobot"
 )
 
 const cycle = 100 * time.Millisecond
@@ -141,4 +142,19 @@ func TestACancelOfTheOldGoalIsAnInterventionInTheUpdate(t *testing.T) {
 	c.replan(pathTo(2))
 	assert.Equal(t, ros.GoalCanceled, c.Goals[1].State())
 	assert.Contains(t, r.Logged.String(), "someone else cancelled the goal on /follow_path")
+}
+
+func TestTheSimulatedRobotTakesANewPathWithoutStopping(t *testing.T) {
+	r := leaftest.New(t)
+	var events []simrobot.EventKind
+	_, err := simrobot.New(r.Robot, simrobot.Options{Observe: func(e simrobot.Event) { events = append(events, e.Kind) }})
+	require.NoError(t, err)
+	r.Start(`<FollowPath path="{path}" wait_for_goal="true"/>`)
+	for _, x := range []float64{2, 3} {
+		r.Set("path", pathTo(x))
+		r.Run(2 * time.Second)
+	}
+	r.Run(5 * time.Second)
+	assert.Equal(t, bt.Success, r.Status())
+	assert.Equal(t, []simrobot.EventKind{simrobot.Accepted, simrobot.Accepted, simrobot.Aborted, simrobot.Succeeded}, events)
 }

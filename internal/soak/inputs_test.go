@@ -35,6 +35,9 @@ func (w *world) changeInput() {
 }
 
 func (w *world) showInputs() {
+	if w.still {
+		return
+	}
 	w.say("inputs %+v", w.inputs)
 	if e, in := w.executor, w.inputs; e != nil {
 		e.Post(func() { e.show(in) })

@@ -47,7 +47,7 @@ func TestTheJudgeHasTeeth(t *testing.T) {
 	require.NoError(t, err, "with no fault on: %s", out)
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
-			out, err := run(m.name, "-until="+m.breaks)
+			out, err := run(m.name, "-seeds=10000", "-until="+m.breaks)
 			require.Error(t, err, "the fault went unnoticed")
 			require.Regexp(t, `seed \d+: `+m.breaks+": ", out)
 			require.Regexp(t, `(?s)to repeat it: .* -seed \d+\n.* starts\n.*VIOLATION`, out)

@@ -43,6 +43,7 @@ func (s *slots) begin(g *goal) {
 		s.w.say("%v is parked", g)
 		if g.parked = true; g.updates != nil {
 			s.w.tally[updatesParked]++
+			s.w.still = s.w.still || s.w.chance(0.5) // or the next path would free it
 		}
 	default:
 		s.current, s.pending = g, nil

@@ -40,6 +40,7 @@ type world struct {
 	servers   []*server
 	nav2      *nav2
 	inputs    inputs
+	still     bool             // the inputs change no more
 	halted    bool             // for the rest of the run
 	executor  *executorProcess // nil while none is running
 	guardians []*guardianProcess

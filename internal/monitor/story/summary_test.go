@@ -63,3 +63,14 @@ func TestARecapHoldsOnlyTheLatestTree(t *testing.T) {
 	assert.Equal(t, []*story.Entry{{Kind: story.KindTree, Level: story.Info, Text: "first"}, second}, s.Recap(0).Recap.Entries)
 	assert.NotNil(t, first.Tree, "an entry that was told is shared")
 }
+
+func TestUpdatesCrowdNothingOutOfARecap(t *testing.T) {
+	var s story.Summary
+	warning := &story.Entry{Kind: story.KindNote, Level: story.Warn}
+	s.Add(warning)
+	for i := range 500 {
+		s.Add(&story.Entry{Kind: story.KindGoal, Goal: &story.Goal{ID: strconv.Itoa(i), Step: ledger.Sent}})
+		s.Add(&story.Entry{Kind: story.KindGoal, Goal: &story.Goal{ID: strconv.Itoa(i), Step: ledger.Ended, Detail: ledger.Superseded}})
+	}
+	assert.Equal(t, []*story.Entry{warning}, s.Recap(0).Recap.Entries)
+}
