@@ -133,7 +133,8 @@ func firstActive(goals []*goal) *goal {
 
 func (w *world) judgeLeaks(unwanted []*goal) {
 	for _, g := range unwanted {
-		if g.state.Active() && g.ours() && !w.excused(g, w.leakLimit(g)) {
+		idle := g.parked && g.state == ros.GoalCanceling // it has had its cancel, and does not drive
+		if g.state.Active() && g.ours() && !idle && !w.excused(g, w.leakLimit(g)) {
 			w.violate("leak", "%v is still %v", g, g.state)
 		}
 	}
