@@ -61,10 +61,22 @@ func (g *Goal) Reason() string {
 		return reason
 	}
 	if code := g.Result.Int("error_code"); code != 0 {
-		reason += fmt.Sprintf(" with error code %d", code)
+		reason += fmt.Sprintf(" with error code %d%s", code, codeName(g.typ.Result, code))
 	}
 	if text := g.Result.Text("error_msg"); text != "" {
 		reason += ": " + text
 	}
 	return reason
+}
+
+// codeName returns the constant of a result that has a value, in brackets, or "". On Jazzy that is all there is to say why.
+func codeName(result *rosmsg.Type, code int64) string {
+	for _, layout := range append([]*rosmsg.Type{result}, result.Layouts()...) {
+		for _, c := range layout.Constants {
+			if (rosmsg.Message{"value": c.Value}).Int("value") == code {
+				return " (" + c.Name + ")"
+			}
+		}
+	}
+	return ""
 }

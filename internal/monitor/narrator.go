@@ -17,10 +17,11 @@ type narrator struct {
 	// tell is for the entries of narrate, and tellNow for one that comes alone.
 	tell, tellNow func(*story.Entry)
 
-	tree  *bt.Tree    // as far as the story has come
-	goals []*openGoal // oldest first
-	stops stops
-	waits map[*bt.Node]*loop.Timer // of the running leaves
+	tree    *bt.Tree    // as far as the story has come
+	goals   []*openGoal // oldest first
+	stops   stops
+	waits   map[*bt.Node]*loop.Timer // of the running leaves
+	replans map[*bt.Node]bool        // see quietReplan
 
 	at time.Time // of the tick that is being told
 	// result is the root's last, until an action has news. asked says that a condition has taken time since.
@@ -29,7 +30,7 @@ type narrator struct {
 }
 
 func newNarrator(l loop.Loop, tell, tellNow func(*story.Entry)) *narrator {
-	return &narrator{loop: l, tell: tell, tellNow: tellNow, stops: stops{underWay: map[*bt.Node]bool{}}, waits: map[*bt.Node]*loop.Timer{}}
+	return &narrator{loop: l, tell: tell, tellNow: tellNow, stops: stops{underWay: map[*bt.Node]bool{}}, waits: map[*bt.Node]*loop.Timer{}, replans: map[*bt.Node]bool{}}
 }
 
 // setTree takes a tree with the nodes that it had when it was set, and returns the entry that tells of it.
@@ -110,6 +111,26 @@ func (r *narrator) judgeAction(it *item, e *story.Entry) {
 	default:
 		e.Level = story.Info
 	}
+	r.quietReplan(it, e)
+}
+
+// quietReplan lowers the level of an action that is run over and over beside other work, as a planner is, for as long as it succeeds.
+func (r *narrator) quietReplan(it *item, e *story.Entry) {
+	n := it.Node
+	switch well := it.To == bt.Running || it.To == bt.Success; {
+	case moves(n):
+		clear(r.replans)
+	case !well:
+		delete(r.replans, n)
+	case r.replans[n]:
+		e.Level = story.Detail
+	case it.To == bt.Success && len(r.stops.underWay) > 0 && isRechecked(n):
+		r.replans[n] = true
+	}
+}
+
+func isRechecked(n *bt.Node) bool {
+	return n != nil && (n.Element().Spec.Rechecks || isRechecked(n.Parent()))
 }
 
 // sentence tells a transition. A leaf's reason is a detail of its result; any other is a cause.

@@ -2,6 +2,7 @@ package navigator_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -29,6 +30,8 @@ func TestItDrivesThroughTheDoorAndBrakesOnlyAtTheEnd(t *testing.T) {
 	assert.Zero(t, r.count("follow_path", simrobot.Canceling))
 	assert.NotContains(t, r.log.String(), "level=WARN")
 	assert.NotContains(t, r.log.String(), "level=ERROR")
+	assert.Equal(t, 2, strings.Count(r.log.String(), "ComputePathToPose started"), "replanning is no news")
+	assert.NotContains(t, r.log.String(), "Orders")
 
 	halfway := g.feedback[len(g.feedback)/2]
 	assert.Equal(t, "map", halfway.Text("current_pose.header.frame_id"))
@@ -71,6 +74,14 @@ func TestASecondGoalNeverInheritsTheEndOfTheFirst(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestATreeThatReadsNoGoalIsNotRunAgainForASecond(t *testing.T) {
+	r := newRig(t, settings{"default_nav_to_pose_bt_xml": write(t, "spin.xml", "<Spin/>")})
+	r.goTo(nearby)
+	r.loop.RunFor(200 * time.Millisecond)
+	r.ends(r.goTo(farRoom), ros.GoalSucceeded)
+	assert.Equal(t, 1, r.count("spin", simrobot.Accepted))
 }
 
 func TestACancelAtAnyMomentLeavesNothingRunning(t *testing.T) {

@@ -20,6 +20,7 @@ type preemption struct {
 	// planners are the nodes that read the goal, and take time over it. Those are true that have begun a run since it came.
 	planners       map[*bt.Node]bool
 	tried, planned bool
+	readsGoal      bool // any node does
 	unwatch        func()
 }
 
@@ -30,7 +31,9 @@ func preempt(old, v *navigation) *preemption {
 	}
 	p.replaced = append(p.replaced, old.target)
 	tree := v.tree.Tree()
-	for _, n := range tree.RootKeys()[v.key].NeededBy {
+	readers := tree.RootKeys()[v.key].NeededBy
+	p.readsGoal = len(readers) > 0
+	for _, n := range readers {
 		if n.Kind() != bt.KindCondition && !n.Element().Spec.Instant {
 			p.planners[n] = false
 		}
@@ -52,6 +55,9 @@ func (p *preemption) observe(t bt.Transition) {
 
 // counts reports whether a result of the tree is the new goal's own.
 func (p *preemption) counts(result bt.Status) bool {
+	if !p.readsGoal {
+		return true
+	}
 	if result != bt.Success {
 		return p.tried || len(p.planners) == 0
 	}
