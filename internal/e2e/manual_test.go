@@ -112,7 +112,7 @@ func (w *world) tryCommand(line string) {
 	switch {
 	case is(` (validate|test|nodes|version)\b`):
 		assert.Equal(w.t, line == failsOnPurpose, w.typed(line).exitCode() != 0, line)
-	case is(`$| --ros-args| sim\b`) && !is(`.*--help`):
+	case is(`$| --ros-args| sim\b| navigator\b`) && !is(`.*--help`):
 		p := w.launchTyped(line)
 		p.signal(syscall.SIGINT)
 		assert.Contains(w.t, []int{0, exitInterrupted}, p.exitCode(), line)
