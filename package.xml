@@ -47,7 +47,7 @@
   <!-- For leaves in Python. -->
   <exec_depend>python3</exec_depend>
 
-  <!-- nav2.launch.py also needs nav2_bringup. It is not listed, because it brings Gazebo with it. -->
+  <!-- nav2.launch.py and navigator.launch.py also need nav2_bringup. It is not listed, because it brings Gazebo with it. -->
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2launch</exec_depend>
