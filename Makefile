@@ -2,6 +2,8 @@ PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 SEEDS ?= 300000
 FUZZTIME ?= 10m
+SCALE ?= 1
+RMW ?= fastrtps
 
 TOOLS := $(CURDIR)/.tools/bin
 # Those that are installed, or else our own.
@@ -21,10 +23,10 @@ SOURCE := app cmd internal leaf msgs python rclgo
 PACK := tar -c $(addprefix --exclude=,testdata python/tests internal/e2e internal/soak examples/go/my_robot __pycache__ '.*_cache' 'go.work*' ruff.toml)
 UNPACK = tar -x --no-same-owner -C "$(SHARE)"
 
-.PHONY: help deps build demo test soak fuzz mutate sourced test-rclgo integration docker-test stress bench lint install dist docs clean
+.PHONY: help deps build demo test soak fuzz mutate sourced test-rclgo integration docker-test stress bench bench-navigator lint install dist docs clean
 
 help: ## List the targets
-	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "  make %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 deps: ## Install the system packages that are missing (none with CGO_ENABLED=0)
 	@$(DDS) true
@@ -80,6 +82,10 @@ bench: ## Measure ticks, loading, reaction time, CPU and memory; needs no ROS, a
 	$(DDS) go test -run - -bench HaltingTick -benchtime 50x ./internal/e2e
 	$(DDS) go test -run - -bench Reaction -benchtime 1000x ./internal/e2e
 	$(DDS) go test -run - -bench Driving -benchtime 20x ./internal/e2e
+
+bench-navigator: sourced build ## Measure the navigator beside Nav2's (14 minutes); SCALE=0.1 shortens it, RMW=cyclonedds and RUN=Kill pick
+	BT_EXECUTOR="$(CURDIR)/bin/bt_executor" $(DDS) go test -tags integration -v -timeout 3h -run - \
+	  -bench 'ROSNavigator/$(RMW)/$(RUN)' -benchtime 1x ./internal/e2e -scale $(SCALE)
 
 lint: $(TOOLS)/golangci-lint $(RUFF) $(MYPY) ## Run golangci-lint (with go vet), ruff and mypy
 	$(DDS) $(TOOLS)/golangci-lint run ./...

@@ -28,6 +28,7 @@ type nav2 struct {
 	base *base
 
 	// These belong to the base's loop.
+	servers  map[string]*ros.ActionClient
 	goals    map[string][]ros.GoalStatus // each server's latest list
 	stopped  map[ros.GoalID]int64        // when a navigation was first listed as over, or another goal as over or being cancelled
 	overlaps int                         // lists that showed two navigations at once
@@ -35,12 +36,12 @@ type nav2 struct {
 }
 
 func (h *rosWorld) observeNav2(floor simrobot.Floor) *nav2 {
-	n := &nav2{t: h.t, base: h.base(floor), goals: map[string][]ros.GoalStatus{}, stopped: map[ros.GoalID]int64{}}
+	n := &nav2{t: h.t, base: h.base(floor), servers: map[string]*ros.ActionClient{}, goals: map[string][]ros.GoalStatus{}, stopped: map[ros.GoalID]int64{}}
 	n.base.localize()
 	for _, action := range []string{navigation, control, "/spin", "/backup"} {
 		var err error
 		n.base.loop.Do(func() {
-			_, err = n.base.node.WatchAction(action, ros.ActionEvents{Link: func() {}, Status: func(list []ros.GoalStatus) {
+			n.servers[action], err = n.base.node.WatchAction(action, ros.ActionEvents{Link: func() {}, Status: func(list []ros.GoalStatus) {
 				n.goals[action] = list
 				for _, g := range list {
 					if n.stopped[g.ID] == 0 && (g.State.Over() || g.State == ros.GoalCanceling && action != navigation) {

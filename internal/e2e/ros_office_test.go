@@ -35,11 +35,16 @@ type office struct {
 	goals  *ros.TopicWriter
 }
 
+// patientParameters is Nav2's stock file, with a navigator that a busy machine does not upset.
+func patientParameters(t testing.TB) string {
+	stock, err := os.ReadFile(installed("nav2_bringup") + "/share/nav2_bringup/params/nav2_params.yaml")
+	require.NoError(t, err)
+	return strings.Replace(string(stock), "default_server_timeout: "+stockTimeout, "default_server_timeout: "+longTimeout, 1)
+}
+
 // inOffice leaves Nav2 its stock parameters, but for the controller, its tolerance, the robot's first pose and the navigator's timeout.
 func inOffice(t *testing.T, floor simrobot.Floor, tolerance string, arguments []string, body func(*testing.T, *office)) {
 	need(t, "nav2_bringup", "nav2_amcl")
-	stock, err := os.ReadFile(installed("nav2_bringup") + "/share/nav2_bringup/params/nav2_params.yaml")
-	require.NoError(t, err)
 	everyWay(t, func(t *testing.T, outer *rosWorld) {
 		for name, controller := range controllers {
 			t.Run(name, func(t *testing.T) {
@@ -49,10 +54,10 @@ func inOffice(t *testing.T, floor simrobot.Floor, tolerance string, arguments []
 				h.shadowInstall()
 				h.writeMap(simrobot.Floor{Walls: floor.Walls})
 				h.write("nav2.yaml", strings.NewReplacer(
-					controllers["DWB"][1], controller[1], "default_server_timeout: "+stockTimeout, "default_server_timeout: "+longTimeout,
+					controllers["DWB"][1], controller[1],
 					"xy_goal_tolerance: "+stockTolerance, "xy_goal_tolerance: "+tolerance,
 					"scan_topic: scan", fmt.Sprintf("scan_topic: scan\n    set_initial_pose: true\n    initial_pose: {yaw: %f}", floor.Base.Yaw),
-				).Replace(string(stock)))
+				).Replace(patientParameters(t)))
 				o := &office{nav2: h.observeNav2(floor)}
 				o.goals = o.base.advertise("bt_executor/goal", "geometry_msgs/msg/PoseStamped", ros.Reliable)
 				o.launch = h.bringUp(2, append([]string{"bt_executor", "nav2.launch.py", "map:=" + h.dir + "/map.yaml", "nav2_params_file:=nav2.yaml"}, arguments...)...)
@@ -81,11 +86,7 @@ func (h *rosWorld) writeMap(floor simrobot.Floor) {
 }
 
 func (o *office) sendTo(p simrobot.Pose) {
-	o.base.loop.Do(func() {
-		o.base.write(o.goals, rosmsg.Message{"pose": rosmsg.Message{
-			"position": rosmsg.Message{"x": p.X, "y": p.Y}, "orientation": rosmsg.Message{"z": math.Sin(p.Yaw / 2), "w": math.Cos(p.Yaw / 2)},
-		}})
-	})
+	o.base.loop.Do(func() { o.base.write(o.goals, rosmsg.Message{"pose": onMap(p)["pose"]}) })
 }
 
 // arrives waits for the nth navigation to succeed, which must be at a place.
