@@ -40,19 +40,20 @@ func BenchmarkROSNavigator(b *testing.B) {
 	trials := []struct {
 		name     string
 		run      func(*trial)
+		timeout  string // the stock one only where it is on trial: elsewhere a late reply would spoil the figures
 		subjects []string
 	}{
-		{"Driving", (*trial).driving, append(both, "unguarded")},
-		{"Reaction", (*trial).reaction, both},
-		{"EarlyCancels", (*trial).earlyCancels, both},
-		{"Busy", (*trial).busy, both},
-		{"Kill", (*trial).kill, both},
+		{"Driving", (*trial).driving, longTimeout, append(both, "unguarded")},
+		{"Reaction", (*trial).reaction, longTimeout, both},
+		{"EarlyCancels", (*trial).earlyCancels, stockTimeout, both},
+		{"Busy", (*trial).busy, stockTimeout, both},
+		{"Kill", (*trial).kill, longTimeout, both},
 	}
 	for _, middleware := range middlewares {
 		for _, c := range trials {
 			for _, subject := range c.subjects {
 				b.Run(middleware+"/"+c.name+"/"+subject, func(b *testing.B) {
-					c.run(newTrial(b, middleware, commands[subject]))
+					c.run(newTrial(b, middleware, c.timeout, commands[subject]))
 					b.ReportMetric(0, "ns/op")
 				})
 			}
@@ -60,26 +61,27 @@ func BenchmarkROSNavigator(b *testing.B) {
 	}
 }
 
-// trial is a navigator with its default tree and timeouts, before Nav2's own servers on an open floor.
+// trial is a navigator with its default tree, before Nav2's own servers on an open floor.
 type trial struct {
 	*nav2
 	b       *testing.B
 	h       *rosWorld
 	client  *plainClient
 	command []string
+	ahead   float64 // how many metres away each goal is: few, so that planning takes little of the time
 
 	navigator, manager *process
 }
 
 func nav2Program(pkg, name string) string { return installed(pkg) + "/lib/" + pkg + "/" + name }
 
-func newTrial(b *testing.B, middleware string, command []string) *trial {
+func newTrial(b *testing.B, middleware, serverTimeout string, command []string) *trial {
 	h := &rosWorld{world: soleWorld(b)}
 	h.env = []string{"RMW_IMPLEMENTATION=rmw_" + middleware + "_cpp", "CYCLONEDDS_URI=" + manyParticipants, "ROS_LOG_DIR=" + h.dir}
 	parameters, err := os.ReadFile("testdata/nav2.yaml")
 	require.NoError(b, err)
-	h.write("nav2.yaml", strings.Replace(string(parameters), "SERVER_TIMEOUT", stockTimeout, 1))
-	t := &trial{nav2: h.observeNav2(simrobot.Open()), b: b, h: h, client: h.plainClient(navigation, "NavigateToPose"), command: command}
+	h.write("nav2.yaml", strings.Replace(string(parameters), "SERVER_TIMEOUT", serverTimeout, 1))
+	t := &trial{nav2: h.observeNav2(simrobot.Open()), b: b, h: h, client: h.plainClient(navigation, "NavigateToPose"), command: command, ahead: 3}
 	t.activate("controller_server, planner_server, behavior_server",
 		[]string{nav2Program("nav2_controller", "controller_server")},
 		[]string{nav2Program("nav2_planner", "planner_server")},
@@ -122,13 +124,14 @@ func (t *trial) startNavigator() {
 	started := t.activate("bt_navigator", t.command)
 	t.navigator, t.manager = started[0], started[1]
 	time.Sleep(time.Second)
-	id, _ := t.drive()
+	id, _ := t.sendAhead()
+	time.Sleep(500 * time.Millisecond)
 	t.stop(id)
 }
 
 func (t *trial) sendAhead() (ros.GoalID, time.Time) {
 	t.base.loop.Do(func() { t.base.commands = nil })
-	return t.client.send(toPose(simrobot.Pose{X: far}))
+	return t.client.send(toPose(simrobot.Pose{X: t.base.now().X + t.ahead}))
 }
 
 // drive returns once the controller has commanded a velocity, with how long after the goal that was.
@@ -198,6 +201,7 @@ func (t *trial) spread(name string, took []time.Duration) {
 
 // driving reports what the navigator and its guardian use together during 12 s of a drive.
 func (t *trial) driving() {
+	t.ahead = far
 	id, _ := t.drive()
 	time.Sleep(time.Second)
 	pids := append([]int{t.navigator.cmd.Process.Pid}, t.navigator.children()...)

@@ -192,6 +192,7 @@ func TestROSNavigatorLaunchArguments(t *testing.T) {
 				"autostart:=false", "use_sim_time:=true", "nodes:=my leaves.yaml"}, arguments...)...)
 			const node = "/robot1/bt_navigator"
 			assert.Contains(t, h.ros2("lifecycle", "set", node, "configure"), "successful")
+			assert.Contains(t, h.ros2("lifecycle", "set", node, "activate"), "successful")
 			h.lists([]string{"param", "dump", node}, "global_frame: world", "use_sim_time: true", "my leaves.yaml")
 			h.lists([]string{"node", "info", node}, "/robot1/navigate_to_pose", "/robot1/tf_static")
 			assert.Len(t, regexp.MustCompile(`\[bt_(executor|navigator)-\d+\]: process started`).FindAllString(launch.output(), -1), 1)
