@@ -99,10 +99,10 @@ func withNav2(t *testing.T, serverTimeout string, body func(*testing.T, *rosWorl
 }
 
 // Two of a lifecycle manager's commands.
-const pauseNodes, resumeNodes = "1", "2"
+const pauseNodes, resumeNodes = 1, 2
 
-func (h *rosWorld) manage(manager, command string) {
-	require.Contains(h.t, h.ros2("service", "call", manager+"/manage_nodes", "nav2_msgs/srv/ManageLifecycleNodes", "{command: "+command+"}"), "success=True")
+func (h *rosWorld) manage(manager string, command int) {
+	require.Contains(h.t, h.ros2("service", "call", manager+"/manage_nodes", "nav2_msgs/srv/ManageLifecycleNodes", fmt.Sprintf("{command: %d}", command)), "success=True")
 }
 
 func only(list []ros.GoalStatus, keep func(ros.GoalState) bool) (kept []ros.GoalStatus) {

@@ -168,11 +168,10 @@ func (t *trial) finish(id ros.GoalID) (leaked bool) {
 			require.Less(t.b, since.Sub(over), patience, "the robot did not stop")
 		}
 	}
-	t.base.loop.Do(func() {
-		if t.base.state.X > 2 {
-			t.base.state.Pose = simrobot.Pose{}
-		}
-	})
+	if t.base.now().X > 2 { // a goal must be on the map
+		t.base.loop.Do(func() { t.base.state.Pose = simrobot.Pose{} })
+		time.Sleep(settle)
+	}
 	return leaked
 }
 

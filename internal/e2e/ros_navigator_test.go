@@ -104,12 +104,27 @@ func (n *navigated) throughPoses() {
 
 // pause has the manager take Nav2 down and up again in mid-drive. The goal must not come back with it.
 func (n *navigated) pause() {
+	var manager *ros.ServiceClient // not the ros2 command, which would let the robot drive for as long as it takes to start
+	var err error
+	var done bool
+	n.base.loop.Do(func() {
+		manager, err = n.base.node.Connect("lifecycle_manager_navigation/manage_nodes", "nav2_msgs/srv/ManageLifecycleNodes", nil)
+	})
+	require.NoError(n.t, err)
+	manage := func(command uint8) {
+		n.base.await("the manager", manager.Ready)
+		n.base.loop.Do(func() {
+			done = false
+			manager.Call(rosmsg.Message{"command": command}, func(m rosmsg.Message, _ error) { done = m.Bool("success") })
+		})
+		n.base.await("the manager's success", func() bool { return done })
+	}
 	id, _ := n.toPose.send(toPose(simrobot.Pose{X: 1, Y: 1}))
 	n.awaitDriving()
-	n.h.manage("/lifecycle_manager_navigation", pauseNodes)
+	manage(pauseNodes)
 	n.toPose.ends(id, ros.GoalAborted)
 	n.base.loop.Do(func() { n.base.state.speed, n.base.state.turn = 0, 0 }) // the smoother goes down first, and sends no stop
-	n.h.manage("/lifecycle_manager_navigation", resumeNodes)
+	manage(resumeNodes)
 	n.awaitStill(time.Second)
 }
 
@@ -153,6 +168,8 @@ func (n *navigated) intoAWall() {
 	}
 }
 
+var brokenBond = regexp.MustCompile(`Have not received a heartbeat.*`)
+
 // Each step begins where the last left the robot. The two ways differ in all that could matter.
 func TestROSNavigatorInTheOffice(t *testing.T) {
 	need(t, "nav2_bringup", "nav2_amcl", "dwb_critics")
@@ -164,10 +181,10 @@ func TestROSNavigatorInTheOffice(t *testing.T) {
 			for i, step := range []func(){n.throughTheDoor, n.throughPoses, n.pause, n.goalPose, n.waypoints, n.mission, n.intoAWall} {
 				began := time.Now()
 				step()
+				require.Empty(t, brokenBond.FindString(n.launch.output()))
 				t.Logf("step %d took %v", i+1, millis(time.Since(began)))
 			}
 			assert.Positive(t, n.base.now().leastRoom)
-			assert.NotContains(t, n.launch.output(), "Have not received a heartbeat")
 			if !*stockNavigator {
 				assert.NotRegexp(t, `\[bt_navigator-\d+\]|Loaded node '/bt_navigator'`, n.launch.output())
 				n.launch.ctrlC() // Nav2's container can hang as it exits
