@@ -125,15 +125,6 @@ func (b *base) now() (s baseState) {
 	return s
 }
 
-// await waits for something that belongs to the base's loop.
-func (b *base) await(what string, holds func() bool) {
-	b.h.t.Helper()
-	until(b.h.t, what, func() (held bool) {
-		b.loop.Do(func() { held = holds() })
-		return held
-	})
-}
-
 // setObstacle has someone stand that far ahead of the lidar, or with 0 leave. The next scan shows it.
 func (b *base) setObstacle(metres float64) {
 	b.loop.Do(func() {

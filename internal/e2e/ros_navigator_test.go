@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"regexp"
+	"syscall"
 	"testing"
 	"time"
 
@@ -112,12 +113,12 @@ func (n *navigated) pause() {
 	})
 	require.NoError(n.t, err)
 	manage := func(command uint8) {
-		n.base.await("the manager", manager.Ready)
+		n.base.await(n.t, "the manager", manager.Ready)
 		n.base.loop.Do(func() {
 			done = false
 			manager.Call(rosmsg.Message{"command": command}, func(m rosmsg.Message, _ error) { done = m.Bool("success") })
 		})
-		n.base.await("the manager's success", func() bool { return done })
+		n.base.await(n.t, "the manager's success", func() bool { return done })
 	}
 	id, _ := n.toPose.send(toPose(simrobot.Pose{X: 1, Y: 1}))
 	n.awaitDriving()
@@ -164,7 +165,7 @@ func (n *navigated) intoAWall() {
 	n.toPose.ends(id, ros.GoalAborted)
 	n.awaitStill(time.Second)
 	if !*stockNavigator {
-		assert.Regexp(n.t, `ComputePathToPose.* aborted`, n.h.told("status", "--node", "bt_navigator", "--timeout", patience.String()))
+		assert.Regexp(n.t, `ComputePathToPose.* aborted`, n.h.told("status", "bt_navigator", "--timeout", patience.String()))
 	}
 }
 
@@ -207,6 +208,7 @@ func TestROSNavigatorLaunchArguments(t *testing.T) {
 			h.write("my leaves.yaml", "version: 1\nnodes:\n  Report: {extends: RosPublish, set: {topic: report, type: std_msgs/msg/Empty}}\n")
 			launch := h.launch(append([]string{"bt_executor", "navigator.launch.py", "namespace:=robot1", "params_file:=mine.yaml",
 				"autostart:=false", "use_sim_time:=true", "nodes:=my leaves.yaml"}, arguments...)...)
+			defer func() { _ = syscall.Kill(-launch.cmd.Process.Pid, syscall.SIGKILL) }() // Nav2's container can hang as it exits
 			const node = "/robot1/bt_navigator"
 			assert.Contains(t, h.ros2("lifecycle", "set", node, "configure"), "successful")
 			assert.Contains(t, h.ros2("lifecycle", "set", node, "activate"), "successful")

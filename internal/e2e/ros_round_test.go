@@ -26,7 +26,7 @@ func (b *base) serve(name, typeName string, answer func(request rosmsg.Message) 
 }
 
 // await waits for as long as a drive may take, until done is true on the base's loop.
-func (b *base) await(t *testing.T, what string, done func() bool) {
+func (b *base) await(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	require.Eventually(t, func() (ok bool) {
 		b.loop.Do(func() { ok = done() })
