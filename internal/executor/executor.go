@@ -90,6 +90,7 @@ type Executor struct {
 	registry   *bt.Registry      // that it was read with
 	main       *mainTree         // nil while unconfigured
 	blank      *mainTree         // the main tree while a front end has no task to show
+	tasks      []*Task           // that are open
 	task       *Task             // that runs
 	retired    *mainTree         // the last one, while unconfigured
 	order      *order            // the ~/execute_tree goal being run

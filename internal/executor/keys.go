@@ -123,6 +123,11 @@ func (e *Executor) Supply(key string, value any) {
 	if host := e.host(); host != e.main {
 		trees = append(trees, host)
 	}
+	for _, t := range e.tasks {
+		if t.main != e.main {
+			trees = append(trees, t.main)
+		}
+	}
 	if e.order != nil {
 		trees = append(trees, e.order.graft)
 		delete(e.order.given, key) // or that would win when it goes on after an interruption

@@ -55,7 +55,7 @@ func (e *Executor) wireLeaves() {
 	e.stops = &rosactions.Stops{Publishers: e.publishers, Services: e.services, Goals: e.goals, Emergency: e.conditions.Emergency}
 	e.nav2 = &nav2.Set{Settings: nav2.Defaults, Senders: e.senders, Services: e.services, Conditions: e.conditions, Inputs: e.inputs}
 	if e.opts.Front != nil {
-		e.nav2.Settings = e.opts.Front.Settings()
+		e.nav2.Settings, e.operator.Navigates = e.opts.Front.Settings(), true
 	}
 	var life context.Context
 	life, e.endLife = context.WithCancel(context.Background())

@@ -3,6 +3,8 @@ package executor
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -35,18 +37,13 @@ const MetAnError = "the tree met an error: "
 
 // Task is a main tree of the front end's. It stays open from run to run, so its servers have been found and its keys are kept.
 type Task struct {
-	e    *Executor
-	main *mainTree
-	run  Run
+	e     *Executor
+	main  *mainTree
+	ended Ended
 }
 
-// Run is what the front end is asked and told about one run of a task.
-type Run struct {
-	// Counts reports whether a result of the tree ends the run. If not, the tree starts again.
-	Counts func(bt.Status) bool
-	// Ended hears that the run is over, as Done or Failed, and is to call Stop.
-	Ended func(outcome Outcome, reason string)
-}
+// Ended hears that a run is over, and is to call Stop or Start. The result is Idle if that was not the tree's own doing.
+type Ended func(result bt.Status, reason string)
 
 // TaskFile says how to make a task.
 type TaskFile struct {
@@ -69,7 +66,7 @@ func (e *Executor) Paused() string { return e.paused }
 // LoadTask builds and opens a tree, while any other goes on running. The executor must be configured.
 func (e *Executor) LoadTask(file TaskFile, done func(*Task, error)) {
 	outdated, supplies, values := e.overtaken(), e.supplies, e.rootValues(file.Keys)
-	opts := btxml.Options{Registry: e.registry, Supplied: e.params.Keys(blackboardFamily), AllowBroken: true}
+	opts := btxml.Options{Registry: e.registry, Supplied: slices.Collect(maps.Keys(values)), AllowBroken: true}
 	var document *btxml.Document
 	var tree *bt.Tree
 	var err error
@@ -91,6 +88,7 @@ func (e *Executor) LoadTask(file TaskFile, done func(*Task, error)) {
 			further: []func() bool{loop.Each(document.ToPrepare(), func(element *bt.Element) { element.Spec.Prepare(element) })},
 			use: func() error {
 				e.attend(t.main)
+				e.tasks = append(e.tasks, t)
 				tree.WaitWhenHeld(func() bool { return true })
 				done(t, nil)
 				return nil
@@ -108,29 +106,37 @@ func (t *Task) Show() {
 	t.e.proceed(t.e.stateReason)
 }
 
-// Start runs the tree from its beginning. No task may be running. Goals that the last one left are ended before they could clash.
-func (t *Task) Start(why string, run Run) {
+// Start runs the tree from its beginning, also if it is running. No other task may be. Goals that the last run left are ended before they could clash.
+func (t *Task) Start(why string, ended Ended) {
 	e := t.e
-	t.run, e.task, e.main, e.mainWanted, e.resets = run, t, t.main, true, true
-	e.operator.TakeBack()
+	if e.task == t {
+		t.halt(why)
+	}
+	t.ended, e.task, e.main, e.mainWanted, e.resets = ended, t, t.main, true, true
+	t.main.Rewind()
 	t.Redirect(why)
 }
 
 // Redirect tells the running tree that its keys now ask for something else.
 func (t *Task) Redirect(why string) {
+	t.e.operator.TakeBack()
 	t.main.Outdate()
 	t.e.proceed(why)
 }
 
 // Stop halts the running task.
 func (t *Task) Stop(why string) {
-	e := t.e
-	e.task, e.mainWanted = nil, false
-	if e.shown == t.main.Tree {
+	t.e.task, t.e.mainWanted = nil, false
+	t.halt(why)
+	t.e.operator.TakeBack() // there is nothing left to hold for them
+	t.e.proceed(why)
+}
+
+func (t *Task) halt(why string) {
+	if e := t.e; e.shown == t.main.Tree {
 		e.halt(why)
 		e.interrupt(t.main.top, why) // a pause has left it a place
 	}
-	e.proceed(why)
 }
 
 // Conclude calls answer once the clean-ups and the goals of a run that is over have ended, or with an error if some goals have not in time.
@@ -157,27 +163,25 @@ func (t *Task) Close() {
 		e.main, e.resets = e.blank, true
 		e.proceed(e.stateReason)
 	}
+	t.e.tasks = slices.DeleteFunc(t.e.tasks, func(other *Task) bool { return other == t })
 	t.e.close(t.main)
 }
 
 // afterTick ends the run if the tick has, and reports whether the tree is to be ticked on.
 func (t *Task) afterTick(status bt.Status, fault error, overruled string) (goesOn bool) {
-	root, outcome, reason := t.main.Root(), Failed, ""
-	switch {
+	operator, root := t.e.operator, t.main.Root()
+	if overruled != "" && operator.Defers(t.main.Tree) {
+		operator.LeaveRobot(overruled)
+	}
+	switch taken := cmp.Or(overruled, operator.LeftTo()); {
 	case fault != nil:
-		reason = MetAnError + fault.Error()
-	case overruled != "" && !t.e.operator.Defers(t.main.Tree): // a recovery would take the robot back from them
-		reason = overruled
+		t.ended(bt.Idle, MetAnError+fault.Error())
+	case taken != "" && !operator.Defers(t.main.Tree): // a recovery would take the robot back from them
+		t.ended(bt.Idle, taken)
 	case status == bt.Running || root.Holder() != nil:
 		return true
-	case !t.run.Counts(status):
-		t.e.ticker.wake()
-		return true
-	case status == bt.Success:
-		outcome = Done
 	default:
-		reason = root.Account()
+		t.ended(status, root.Account())
 	}
-	t.run.Ended(outcome, reason)
 	return false
 }

@@ -53,7 +53,9 @@ func (s *stops) fault(e *story.Entry) {
 // sent takes a leaf's goal, which a server may run from now on.
 func (s *stops) sent(leaf *bt.Node) {
 	if !s.drives && moves(leaf) {
-		s.drives = true
+		if s.drives = true; s.cause == arrival { // work that only led up to this
+			s.last = story.Stop{}
+		}
 		clear(s.underWay)
 	}
 	if s.works(leaf) {

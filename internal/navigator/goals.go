@@ -8,11 +8,9 @@ import (
 	"time"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/executor"
 	"bt_executor/internal/loop"
 	"bt_executor/internal/printable"
 	"bt_executor/internal/ros"
-	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/nav2"
 )
 
@@ -113,25 +111,30 @@ func (n *Navigator) begin(v *navigation, t *tree) {
 		old = nil
 	}
 	board := t.Tree().Blackboard()
-	if old == nil {
-		n.forgetLastGoal(board)
-	}
 	if err := errors.Join(board.Set(v.key, v.target.value()), board.Set(nav2.RecoveriesKey, 0)); err != nil {
 		n.refuse(v, "", err)
 		return
 	}
 	n.current, v.began, v.loaded = v, n.e.Now(), nil
-	if why := "navigating " + v.target.String(); old == nil {
-		t.Start(why, executor.Run{Counts: n.counts, Ended: n.ended})
-		v.setTree(t)
-	} else {
-		v.preemption = preempt(old, v)
+	if old != nil {
 		old.release()
 		old.finish(ros.GoalAborted, 0, preempted)
-		t.Redirect(why)
+	}
+	if planners := plannersOf(t.Tree(), v.key); old == nil || plansOnce(planners) {
+		n.start(t)
+		v.setTree(t)
+	} else {
+		v.preemption = preempt(t.Tree(), planners)
+		t.Redirect("navigating " + v.target.String())
 	}
 	v.stopFeedback = loop.Every(n.node.Loop, feedbackPeriod, func() { n.feedBack(v) })
 	n.feedBack(v)
+}
+
+// start runs a tree from its beginning, for the current goal.
+func (n *Navigator) start(t *tree) {
+	t.Start("navigating "+n.current.target.String(), n.ended)
+	n.forgetLastGoal(t.Tree().Blackboard())
 }
 
 // forgetLastGoal clears the keys that would give the next goal its path or its error.
@@ -144,17 +147,15 @@ func (n *Navigator) forgetLastGoal(board *bt.Blackboard) {
 	}
 }
 
-func (n *Navigator) counts(result bt.Status) bool {
+func (n *Navigator) ended(result bt.Status, reason string) {
 	v := n.current
-	counts := v.preemption == nil || v.preemption.counts(result)
-	v.preemption.stop()
-	v.preemption = nil
-	return counts
-}
-
-func (n *Navigator) ended(outcome executor.Outcome, reason string) {
-	v := n.current
-	if outcome == executor.Done {
+	if result != bt.Idle && !v.preemption.counts(result) {
+		v.preemption.stop()
+		v.preemption = nil
+		n.start(v.tree)
+		return
+	}
+	if result == bt.Success {
 		n.end(ros.GoalSucceeded, "navigation "+v.target.String()+" succeeded")
 		return
 	}
@@ -223,9 +224,10 @@ func (n *Navigator) refuse(v *navigation, codeName string, err error) {
 		n.pending = nil
 	}
 	why := "a goal on " + v.name + " was aborted: " + strings.Join(printable.Lines(err), "; ")
-	code, _ := v.Type.Result.Constant(codeName)
+	constant, _ := v.Type.Result.Constant(codeName)
+	code, _ := constant.(uint16)
 	v.loaded.close()
-	v.finish(ros.GoalAborted, rosmsg.Message{"code": code}.Int("code"), why)
+	v.finish(ros.GoalAborted, int64(code), why)
 	n.e.TellFailure(why)
 }
 

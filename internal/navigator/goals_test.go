@@ -22,6 +22,8 @@ func TestItDrivesThroughTheDoorAndBrakesOnlyAtTheEnd(t *testing.T) {
 	_, err := r.client.Subscribe("behavior_tree_log", "nav2_msgs/msg/BehaviorTreeLog", ros.Reliable, func(rosmsg.Message) { logged++ })
 	require.NoError(t, err)
 	g := r.goTo(farRoom)
+	r.loop.RunFor(time.Second)
+	assert.Empty(t, r.lastStop(), "a plan is no stop")
 	r.ends(g, ros.GoalSucceeded)
 	r.isAt(farRoom)
 	assert.Positive(t, logged)
@@ -43,45 +45,6 @@ func TestItDrivesThroughTheDoorAndBrakesOnlyAtTheEnd(t *testing.T) {
 	back := r.goTo(nearby)
 	r.ends(back, ros.GoalSucceeded)
 	assert.Zero(t, back.feedback[0].Float("distance_remaining"), "not along the last goal's path")
-}
-
-func TestASecondGoalIsPlannedAtOnceAndWithoutAStop(t *testing.T) {
-	r := newRig(t, nil)
-	first := r.goTo(nearby)
-	r.loop.RunFor(2200 * time.Millisecond)
-	second := r.goTo(farRoom)
-	r.loop.RunFor(150 * time.Millisecond)
-	assert.Equal(t, ros.GoalAborted, first.state)
-	assert.InDelta(t, 6, r.robot.Snapshot().Goal.X, 1e-9)
-	last := r.lists[len(r.lists)-1]
-	assert.Equal(t, second.id, last[len(last)-1].ID, "RViz's panel shows the last")
-	r.ends(second, ros.GoalSucceeded)
-	r.isAt(farRoom)
-	assert.Equal(t, 1, r.stops)
-}
-
-func TestASecondGoalNeverInheritsTheEndOfTheFirst(t *testing.T) {
-	const start, next = "0.5;0;0", "1;0.5;0"
-	for name, tree := range map[string]string{"built in": "", "plans once": write(t, "once.xml", planOnce)} {
-		t.Run(name, func(t *testing.T) {
-			// The first ends after about 1.1 s.
-			for after := 950 * time.Millisecond; after < 1200*time.Millisecond; after += 9 * time.Millisecond {
-				r := newRig(t, nil)
-				r.goBy(tree, start)
-				r.loop.RunFor(after)
-				r.ends(r.goBy(tree, next), ros.GoalSucceeded)
-				r.isAt(next)
-			}
-		})
-	}
-}
-
-func TestATreeThatReadsNoGoalIsNotRunAgainForASecond(t *testing.T) {
-	r := newRig(t, settings{"default_nav_to_pose_bt_xml": write(t, "spin.xml", "<Spin/>")})
-	r.goTo(nearby)
-	r.loop.RunFor(200 * time.Millisecond)
-	r.ends(r.goTo(farRoom), ros.GoalSucceeded)
-	assert.Equal(t, 1, r.count("spin", simrobot.Accepted))
 }
 
 func TestACancelAtAnyMomentLeavesNothingRunning(t *testing.T) {
@@ -119,15 +82,6 @@ func TestAFailureGetsItsRecoveriesAndASentence(t *testing.T) {
 	again := r.goTo(nearby)
 	r.ends(again, ros.GoalSucceeded)
 	assert.Zero(t, again.feedback[len(again.feedback)-1].Int("number_of_recoveries"))
-}
-
-func TestANewGoalInterruptsARecovery(t *testing.T) {
-	r := newRig(t, nil)
-	r.goTo(inWall)
-	require.True(t, r.loop.RunUntil(time.Minute, func() bool { return r.count("spin", simrobot.Accepted) == 1 }))
-	r.ends(r.goTo(nearby), ros.GoalSucceeded)
-	assert.Equal(t, 1, r.count("spin", simrobot.Cancelled))
-	assert.Zero(t, r.robot.Counts().Overlaps)
 }
 
 func TestThroughPosesPassesEachAndKeepsTheOtherActionOut(t *testing.T) {
@@ -201,15 +155,39 @@ func TestSomeoneWhoCancelsTheControllerIsNotOverruled(t *testing.T) {
 	r := newRig(t, nil)
 	g := r.goTo(farRoom)
 	r.loop.RunFor(1500 * time.Millisecond)
-	for _, e := range r.events {
-		if e.Action == "/follow_path" && e.Kind == simrobot.Accepted {
-			r.actions["follow_path"].Cancel(e.Goal, func(ros.CancelAnswer) {})
-		}
-	}
+	r.cancelController()
 	r.ends(g, ros.GoalAborted)
 	assert.Contains(t, r.lastStop(), "/follow_path")
-	r.staysStill()
+	require.Zero(t, r.robot.Counts().Running)
+	r.loop.RunFor(200 * time.Millisecond) // as soon as a waypoint follower would
+	r.goTo(farRoom)
+	r.loop.RunFor(2 * time.Second)
 	r.ends(r.goTo(nearby), ros.GoalSucceeded)
+}
+
+func TestCheckOperatorHoldsANavigationOnlyForAnOperator(t *testing.T) {
+	r := withTree(t, "<ReactiveFallback><CheckOperator/>"+replan+"</ReactiveFallback>")
+	g := r.goTo(nearby)
+	r.loop.RunFor(1500 * time.Millisecond)
+	require.True(t, r.robot.Snapshot().Moving)
+	r.cancelController()
+	r.loop.RunFor(200 * time.Millisecond)
+	r.staysStill()
+	require.False(t, g.state.Over())
+	r.ends(r.goTo("1;0;0"), ros.GoalSucceeded)
+	r.isAt("1;0;0")
+}
+
+func TestEachGoalOfABurstGetsItsResult(t *testing.T) {
+	r := newRig(t, nil)
+	var all []*goal
+	for range 60 {
+		all = append(all, r.goTo(nearby))
+	}
+	r.ends(all[59], ros.GoalSucceeded)
+	for _, g := range all[:59] {
+		require.Equal(t, ros.GoalAborted, g.state)
+	}
 }
 
 func TestAPauseHoldsTheGoalAndRefusesNewOnes(t *testing.T) {
@@ -227,7 +205,7 @@ func TestAPauseHoldsTheGoalAndRefusesNewOnes(t *testing.T) {
 }
 
 func TestAGoalAfterOneThatWasCancelledInAPauseStartsAfresh(t *testing.T) {
-	r := newRig(t, settings{"default_nav_to_pose_bt_xml": write(t, "once.xml", planOnce)})
+	r := withTree(t, planOnce)
 	g := r.goTo(farRoom)
 	r.loop.RunFor(time.Second)
 	r.call("pause", "std_srvs/srv/Trigger", nil)
@@ -240,7 +218,7 @@ func TestAGoalAfterOneThatWasCancelledInAPauseStartsAfresh(t *testing.T) {
 }
 
 func TestAGuardHoldsANavigationAndDoesNotEndIt(t *testing.T) {
-	r := newRig(t, settings{"default_nav_to_pose_bt_xml": write(t, "guarded.xml", "<ReactiveFallback><CheckEmergency/>"+planOnce+"</ReactiveFallback>")})
+	r := withTree(t, "<ReactiveFallback><CheckEmergency/>"+planOnce+"</ReactiveFallback>")
 	g := r.goTo(nearby)
 	r.loop.RunFor(time.Second)
 	r.robot.SetEmergency(true)

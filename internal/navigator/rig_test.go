@@ -226,3 +226,20 @@ func write(t *testing.T, path, text string) string {
 
 // planOnce never plans again, and so cannot take a new goal in.
 const planOnce = `<Sequence><ComputePathToPose goal="{goal}" path="{path}"/><FollowPath path="{path}"/></Sequence>`
+
+const replan = `<PipelineSequence><RateController hz="1"><ComputePathToPose goal="{goal}" path="{path}"/></RateController><FollowPath path="{path}"/></PipelineSequence>`
+
+func withTree(t *testing.T, xml string) *rig {
+	r := newRig(t, settings{"default_nav_to_pose_bt_xml": write(t, "tree.xml", xml)})
+	require.NoError(t, r.startErr)
+	return r
+}
+
+// cancelController is another client's doing.
+func (r *rig) cancelController() {
+	for _, e := range r.events {
+		if e.Action == "/follow_path" && e.Kind == simrobot.Accepted {
+			r.actions["follow_path"].Cancel(e.Goal, func(ros.CancelAnswer) {})
+		}
+	}
+}

@@ -71,12 +71,6 @@ func (t target) value() any {
 
 func (t target) last() rosmsg.Message { return t.poses[len(t.poses)-1] }
 
-// distance is that of a PoseStamped from the last pose, on the floor.
-func (t target) distance(pose rosmsg.Message) float64 {
-	from, to := pose.Sub("pose.position"), t.last().Sub("pose.position")
-	return math.Hypot(to.Float("x")-from.Float("x"), to.Float("y")-from.Float("y"))
-}
-
 func (t target) String() string {
 	text := fmt.Sprintf("to (%.2f, %.2f)", t.last().Float("pose.position.x"), t.last().Float("pose.position.y"))
 	if len(t.poses) > 1 {

@@ -82,7 +82,7 @@ func (n *Navigator) load(a *action, from source, done func(*tree, error)) {
 		Open: func(o *bt.Opening, nodes *nav2.Set) { t.robot = nodes.Whereabouts(o) },
 		Read: func(opts btxml.Options) (document *btxml.Document, _ error) {
 			var found btxml.Diagnostics
-			if opts.Supplied = append(opts.Supplied, a.key, nav2.RecoveriesKey, "initial_pose_received"); from.path == "" {
+			if opts.Supplied = append(opts.Supplied, a.key); from.path == "" {
 				opts.MainTree = a.ownTree
 				document, found = n.Read(a.name, "", opts)
 			} else if unreadable = checkFile(from.path); unreadable != nil {
@@ -101,7 +101,11 @@ func (n *Navigator) load(a *action, from source, done func(*tree, error)) {
 			done(nil, err)
 			return
 		}
-		for _, warning := range warnings { // of a file that has shown itself to be a tree
+		if from.named && len(warnings) > 0 {
+			n.node.Log.Warn(fmt.Sprintf("the tree %.200q has warnings, which bt_executor validate will show", from.path))
+			warnings = nil
+		}
+		for _, warning := range warnings {
 			n.node.Log.Warn(warning.String())
 		}
 		done(t, nil)

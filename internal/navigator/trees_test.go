@@ -64,6 +64,19 @@ func TestAFileThatAGoalNamesIsNeverQuoted(t *testing.T) {
 		assert.NotContains(t, r.log.String(), "hunter2")
 	}
 	r.ends(running, ros.GoalSucceeded)
+
+	r.log.Reset()
+	r.ends(r.goBy(write(t, "g", `<root main_tree_to_execute="a"><BehaviorTree ID="a"><Spin/></BehaviorTree><BehaviorTree ID="b"><hunter2/></BehaviorTree></root>`), nearby), ros.GoalSucceeded)
+	assert.Contains(t, r.log.String(), "has warnings")
+	assert.NotContains(t, r.log.String(), "hunter2")
+}
+
+func TestAKeyThatIsSetReachesBothTrees(t *testing.T) {
+	tree := write(t, "tree.xml", `<ScriptCondition code="speed == 2"/>`)
+	r := newRig(t, settings{"blackboard.speed": 1, "default_nav_to_pose_bt_xml": tree, "default_nav_through_poses_bt_xml": tree})
+	require.NoError(t, r.params.Put("blackboard.speed", 2))
+	r.ends(r.goTo(nearby), ros.GoalSucceeded)
+	r.ends(r.send(throughPoses, rosmsg.Message{"poses": []rosmsg.Message{r.pose("map", nearby)}}), ros.GoalSucceeded)
 }
 
 func TestALackingPluginIsNamedAtActivation(t *testing.T) {

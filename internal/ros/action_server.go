@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// keptGoals is how many finished goals a server still lists and answers for.
-	keptGoals = 32
+	// keptGoals is how many finished goals a server still lists and answers for. In a burst it keeps
+	// up to maxKeptGoals, each for resultWait or until its client has asked for the result.
+	keptGoals, maxKeptGoals = 32, 1024
+	resultWait              = 10 * time.Second
 	// maxResultWaiters bounds the open get_result calls for one goal; the oldest go.
 	maxResultWaiters = 16
 )
@@ -54,6 +56,8 @@ type ServerGoal struct {
 	decide  func(rosmsg.Message) // nil once it has been called
 	result  rosmsg.Message
 	waiters []func(rosmsg.Message)
+	asked   bool      // for its result
+	ended   time.Time // on the loop's clock
 }
 
 // ServeAction offers an action.
@@ -151,8 +155,10 @@ func (s *ActionServer) onGetResult(request rosmsg.Message, reply func(rosmsg.Mes
 	case g == nil || g.state == GoalUnknown:
 		reply(rosmsg.Message{"status": int8(GoalUnknown)})
 	case g.state.Over():
+		g.asked = true
 		reply(g.result)
 	default:
+		g.asked = true
 		g.waiters = append(g.waiters[max(0, len(g.waiters)+1-maxResultWaiters):], reply)
 	}
 }
@@ -210,7 +216,7 @@ func (s *ActionServer) publishStatus() {
 // retire makes g the latest finished goal to be kept, and drops the earliest past keptGoals.
 func (s *ActionServer) retire(g *ServerGoal) {
 	s.finished = append(s.finished, g)
-	if len(s.finished) > keptGoals {
+	for len(s.finished) > keptGoals && (s.finished[0].asked || len(s.finished) > maxKeptGoals || g.ended.Sub(s.finished[0].ended) > resultWait) {
 		s.drop(s.finished[0])
 		s.finished = s.finished[1:]
 	}
@@ -262,7 +268,7 @@ func (g *ServerGoal) Finish(state GoalState, result rosmsg.Message) {
 	for _, reply := range g.waiters {
 		reply(g.result)
 	}
-	g.waiters = nil
+	g.waiters, g.ended = nil, g.server.node.Loop.Now()
 	g.server.retire(g)
 	g.server.publishStatus()
 }

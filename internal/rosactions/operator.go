@@ -15,6 +15,9 @@ const strayTime = 500 * time.Millisecond
 
 // Operator notices that a person has taken the robot over, and keeps their turn.
 type Operator struct {
+	// Navigates says that this node is Nav2's navigator, so that the goals on it and above it are its work.
+	Navigates bool
+
 	senders *Senders
 	changed func()
 	leftTo  string
@@ -86,6 +89,7 @@ func (o *Operator) catchUp() {
 func (o *Operator) check(i goals.Intervention) {
 	tier, isMotionServer := o.motion.tierOf(i.Action)
 	switch {
+	case o.Navigates && isMotionServer && tier != drivers:
 	case i.Cancelled:
 		onBase := func(g *goalLeaf) bool { return g.request.Action == i.Action && g.request.Resource == baseResource }
 		if isMotionServer || o.senders.leaves.Has(onBase) {
@@ -145,7 +149,7 @@ func (o *Operator) LeaveRobot(why string) {
 
 // TakeBack ends an operator's turn, and reports whether there was one.
 func (o *Operator) TakeBack() bool {
-	o.unchecked = nil
+	o.unchecked, o.stopped = nil, nil
 	if o.leftTo == "" {
 		return false
 	}
@@ -153,7 +157,7 @@ func (o *Operator) TakeBack() bool {
 	for g := range o.senders.leaves.All() {
 		g.reached = g.reached && g.ties == nil && !inSequenceAfter(g.node, func(n *bt.Node) bool { return n.Element().Spec.Guard })
 	}
-	o.leftTo, o.stopped = "", nil
+	o.leftTo = ""
 	o.changed()
 	o.senders.wake()
 	return true

@@ -15,7 +15,7 @@ func NewPacer(c *bt.Config, waitsFor string) *Pacer {
 	return p
 }
 
-// Outdate ends the wait. A child that is running is run once more.
+// Outdate ends the wait. A child that is running is run once more, however it ends.
 func (p *Pacer) Outdate() { p.outdated = true }
 
 // Tick ticks the child if the node is fresh or outdated, the child is running, or else a run is due. Otherwise it is Running.
@@ -27,8 +27,10 @@ func (p *Pacer) Tick(n *bt.Node, due func(*bt.Node) bool) bt.Status {
 	}
 	p.outdated = p.outdated && !begins
 	result := runChild(n)
-	if result == bt.Success && p.outdated {
-		n.WakeNow()
+	if result.Done() && p.outdated {
+		if n.WakeNow(); result == bt.Failure { // which says nothing of the new work
+			return bt.Running
+		}
 	}
 	return result
 }
