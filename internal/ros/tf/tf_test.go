@@ -1,6 +1,7 @@
 package tf_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"testing"
@@ -136,6 +137,30 @@ func TestMemoryIsBounded(t *testing.T) {
 	b.refuses("odom", "base", 1000, "known from")
 	b.refuses("odom", "marker5000", tf.Latest, "no frame")
 	b.expect("odom", "base", 19_000, tf.Identity)
+}
+
+func TestListenerLosesNothingInAFloodOfTransforms(t *testing.T) {
+	l := loop.NewVirtual()
+	node, err := ros.NewNode(l, membus.New(l).Dial, ros.Options{Identity: ros.Identity{Name: "robot"}})
+	require.NoError(t, err)
+	w, err := node.Advertise("tf", "tf2_msgs/TFMessage", ros.Reliable)
+	require.NoError(t, err)
+	listener, err := tf.Listen(node)
+	require.NoError(t, err)
+	l.RunFor(time.Millisecond)
+	arm := message(t, "base", "arm", second, tf.Identity)
+	const seldom = 15
+	for i := range seldom {
+		require.NoError(t, w.Publish(message(t, "base", fmt.Sprint("tag", i), second, tf.Identity)))
+		for range 100 { // 3 kHz for a tenth of a second
+			require.NoError(t, errors.Join(w.Publish(arm), w.Publish(arm), w.Publish(arm)))
+			l.RunFor(time.Millisecond)
+		}
+	}
+	for i := range seldom {
+		_, err := listener.Lookup("base", fmt.Sprint("tag", i), tf.Latest)
+		assert.NoError(t, err)
+	}
 }
 
 func TestListenerKeepsEveryStaticPublishersFrames(t *testing.T) {
