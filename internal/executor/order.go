@@ -63,7 +63,7 @@ func (o *order) Tick(n *bt.Node) bt.Status {
 	if o.result != bt.Idle { // a loop has come round again, within the tick
 		return bt.Running
 	}
-	if o.begun = o.begun || e.inputs.Ready(e.seconds("input_timeout")); !o.begun {
+	if o.begun = o.begun || e.inputs.Ready(n.Tree(), e.seconds("input_timeout")); !o.begun {
 		n.Say(awaitingInputs)
 		return bt.Running
 	}

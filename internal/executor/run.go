@@ -72,7 +72,7 @@ func (e *Executor) proceed(why string) {
 	if ticked = ticked && shown; !shown && state == Running {
 		state, why = Starting, awaitingCleanUp
 	}
-	if ticked && !e.ticking && !e.inputs.Ready(e.seconds("input_timeout")) {
+	if ticked && !e.ticking && !e.inputs.Ready(tree, e.seconds("input_timeout")) {
 		e.inputPoll = e.node.Loop.After(pollGap, func() { e.proceed(why) })
 		if state == Running {
 			e.setState(Starting, awaitingInputs)

@@ -24,7 +24,8 @@ type Set struct {
 	Clock bt.Clock // the trees', on which data ages. It never goes back
 	Wake  func()   // asks for a tick soon
 
-	inputs []*Input
+	inputs  []*Input
+	awaited bind.List[awaited]
 }
 
 // New returns a Set that logs its inputs' problems from now on.

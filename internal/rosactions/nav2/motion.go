@@ -26,13 +26,20 @@ func (s *Set) motionConditions() []bt.Spec {
 	}}
 }
 
+// awaitOdometry opens the topic, and has the tree's first tick wait for it.
+func (s *Set) awaitOdometry(o *bt.Opening) *conditions.Odometry {
+	odometry := s.Conditions.Odometry(o, s.Settings.OdomTopic)
+	s.Inputs.Await(o, odometry.Awaits)
+	return odometry
+}
+
 func silent(n *bt.Node, o *conditions.Odometry) bt.Status {
 	return n.Fail("there is no odometry on " + o.Name())
 }
 
 func (s *Set) isStuck(c *bt.Config) (bt.Behavior, error) {
 	var odometry *conditions.Odometry
-	c.OnOpen(func(o *bt.Opening) { odometry = s.Conditions.Odometry(o, s.Settings.OdomTopic) })
+	c.OnOpen(func(o *bt.Opening) { odometry = s.awaitOdometry(o) })
 	var judged time.Duration // the stamp of the last message
 	return bt.Func(func(n *bt.Node) bt.Status {
 		recent := odometry.Recent()
@@ -55,7 +62,7 @@ func (s *Set) isStuck(c *bt.Config) (bt.Behavior, error) {
 func (s *Set) isStopped(c *bt.Config) (bt.Behavior, error) {
 	threshold, duration := bt.Input[float64](c, "velocity_threshold"), bt.Input[int](c, "duration_stopped")
 	var odometry *conditions.Odometry
-	c.OnOpen(func(o *bt.Opening) { odometry = s.Conditions.Odometry(o, s.Settings.OdomTopic) })
+	c.OnOpen(func(o *bt.Opening) { odometry = s.awaitOdometry(o) })
 	var timer bt.Timer
 	var began time.Time
 	return bt.Func(func(n *bt.Node) bt.Status {

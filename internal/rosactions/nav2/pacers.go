@@ -53,7 +53,7 @@ func (s *Set) distanceController(c *bt.Config) bt.Func {
 	distance, robot, pacer := bt.Input[float64](c, "distance"), s.locator(c), builtin.NewPacer(c, "the robot to move on")
 	var start point
 	return func(n *bt.Node) bt.Status {
-		at, err := robot.robotIn(n, robot.global(n))
+		at, err := robot.robotIn(n, robot.global.name(n))
 		if err != nil {
 			n.Say(n.Name() + " failed (" + err.Error() + ")")
 			n.ResetChildren()

@@ -82,7 +82,7 @@ func (r *passedGoals) remove(n *bt.Node) error {
 func (r *passedGoals) count(n *bt.Node, poses []rosmsg.Message) (passed int, _ error) {
 	stamp := r.looked
 	for ; passed < len(poses)-1; passed++ {
-		frame, base, goal := frameOf(poses[passed], r.robot.global(n)), r.robot.base(n), pointOf(poses[passed])
+		frame, base, goal := frameOf(poses[passed], r.robot.global.name(n)), r.robot.base.name(n), pointOf(poses[passed])
 		_, newest, err := r.robot.Newest(frame, base)
 		if err != nil {
 			return 0, lost(err)

@@ -1,20 +1,12 @@
 package nav2
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"reflect"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/script"
 	"bt_executor/internal/ros/rosmsg"
-	"bt_executor/internal/ros/tf"
-)
-
-var (
-	globalFramePort = bt.Port{Name: "global_frame", Type: bt.String, Doc: "The fixed frame, also of a pose that names none. By default the navigator's, or map."}
-	baseFramePort   = bt.Port{Name: "robot_base_frame", Type: bt.String, Doc: "The robot's frame. By default the navigator's, or base_link."}
 )
 
 func pathPort(name, doc string) bt.Port {
@@ -88,44 +80,6 @@ func (c *change) happened() bool {
 	old := c.value
 	c.version, c.value = c.cell.Version(), c.cell.Get().Any()
 	return !reflect.DeepEqual(old, c.value)
-}
-
-// locator finds the robot for one node, in the frames of its ports or else of the settings.
-type locator struct {
-	*tf.Listener
-	global, base func(*bt.Node) string
-}
-
-// newLocator takes the names of the ports, which the node need not have.
-func (s *Set) newLocator(c *bt.Config, globalPort, basePort string) *locator {
-	frame := func(port, fallback string) func(*bt.Node) string {
-		if _, bound := c.Binding(port); !bound {
-			return func(*bt.Node) string { return tfName(fallback) }
-		}
-		r := bt.Input[string](c, port)
-		return func(n *bt.Node) string { return tfName(cmp.Or(r.Must(n), fallback)) }
-	}
-	l := &locator{global: frame(globalPort, s.Settings.GlobalFrame), base: frame(basePort, s.Settings.BaseFrame)}
-	c.OnOpen(func(o *bt.Opening) { l.Listener = s.Conditions.Frames(o) })
-	return l
-}
-
-func (s *Set) locator(c *bt.Config) *locator {
-	return s.newLocator(c, globalFramePort.Name, baseFramePort.Name)
-}
-
-// robotIn returns where the robot last was in a frame.
-func (l *locator) robotIn(n *bt.Node, frame string) (tf.Transform, error) {
-	t, err := l.Lookup(frame, l.base(n), tf.Latest)
-	return t, lost(err)
-}
-
-// lost puts an error of TF, or nil, into words.
-func lost(err error) error {
-	if err != nil {
-		return fmt.Errorf("the robot's pose is not known: %w", err)
-	}
-	return nil
 }
 
 // step is the behavior of an instant action that fails with its error.

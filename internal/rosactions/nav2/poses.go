@@ -51,8 +51,8 @@ func (s *Set) poseNodes() []bt.Spec {
 func (s *Set) getCurrentPose(c *bt.Config) (bt.Behavior, error) {
 	robot, out := s.locator(c), newOutput(c, "current_pose")
 	return step(func(n *bt.Node) error {
-		frame := robot.global(n)
-		at, stamp, err := robot.Newest(frame, robot.base(n))
+		frame := robot.global.name(n)
+		at, stamp, err := robot.Newest(frame, robot.base.name(n))
 		if err == nil {
 			out.write(n, poseStamped(at, frame, rosmsg.Span(stamp)))
 		}
@@ -80,12 +80,13 @@ func measuring(format string, measure func(*bt.Node) (holds bool, distance, limi
 
 func (s *Set) goalReached(c *bt.Config) (bt.Behavior, error) {
 	port, robot, tolerance := bt.Input[rosmsg.Message](c, "goal"), s.locator(c), s.Settings.GoalReachedTolerance
+	robot.needs = func() (string, string) { return frameOf(peek(port), robot.global.guess()), robot.base.guess() }
 	return measuring("the goal is %.2f m away, and the tolerance is %v m", func(n *bt.Node) (bool, float64, float64, error) {
 		goal, err := readFramed(n, port)
 		if err != nil {
 			return false, 0, 0, err
 		}
-		at, err := robot.robotIn(n, frameOf(goal, robot.global(n)))
+		at, err := robot.robotIn(n, frameOf(goal, robot.global.name(n)))
 		distance := originOf(at).to(pointOf(goal))
 		return distance <= tolerance, distance, tolerance, err
 	}), nil
@@ -94,10 +95,13 @@ func (s *Set) goalReached(c *bt.Config) (bt.Behavior, error) {
 func (s *Set) arePosesNear(c *bt.Config) (bt.Behavior, error) {
 	ref, target := bt.Input[rosmsg.Message](c, "ref_pose"), bt.Input[rosmsg.Message](c, "target_pose")
 	tolerance, frames := bt.Input[float64](c, "tolerance"), s.locator(c)
+	frames.needs = func() (string, string) {
+		return frameOf(peek(ref), frames.global.guess()), frameOf(peek(target), frames.global.guess())
+	}
 	return measuring("the poses are %.2f m apart, and the tolerance is %v m", func(n *bt.Node) (bool, float64, float64, error) {
 		a, errA := readFramed(n, ref)
 		b, errB := readFramed(n, target)
-		if global := frames.global(n); errA == nil && errB == nil && frameOf(a, global) != frameOf(b, global) {
+		if global := frames.global.name(n); errA == nil && errB == nil && frameOf(a, global) != frameOf(b, global) {
 			a, errA = poseIn(frames.Listener, global, a, global)
 			b, errB = poseIn(frames.Listener, global, b, global)
 		}
@@ -113,7 +117,7 @@ func (s *Set) distanceTraveled(c *bt.Config) (bt.Behavior, error) {
 	var started bool
 	return measuring("the robot has gone %.2f m of %v m", func(n *bt.Node) (bool, float64, float64, error) {
 		started = !branch.Begins(n) && started
-		at, err := robot.robotIn(n, robot.global(n))
+		at, err := robot.robotIn(n, robot.global.name(n))
 		if err != nil {
 			return false, 0, 0, err
 		}
@@ -131,9 +135,10 @@ func (s *Set) distanceTraveled(c *bt.Config) (bt.Behavior, error) {
 }
 
 func (s *Set) transformAvailable(c *bt.Config) (bt.Behavior, error) {
-	child, parent, frames := bt.Input[string](c, "child"), bt.Input[string](c, "parent"), s.locator(c)
+	frames := s.newLocator(c, "parent", "child")
+	frames.global.fallback, frames.base.fallback = "", ""
 	return bt.Func(func(n *bt.Node) bt.Status {
-		from, to := tfName(child.Must(n)), tfName(parent.Must(n))
+		from, to := frames.base.name(n), frames.global.name(n)
 		if from == "" || to == "" {
 			return n.Fail("child and parent must each name a frame")
 		}

@@ -19,7 +19,7 @@ func (s *Set) truncatePathLocal() bt.Spec {
 			{Name: "distance_forward", Type: amount, Default: "8.0", Doc: "How much to keep after the pose nearest the robot, in metres along the path."},
 			{Name: "distance_backward", Type: amount, Default: "4.0", Doc: "How much to keep before it."},
 			{Name: "robot_frame", Type: bt.String, Doc: baseFramePort.Doc},
-			{Name: "transform_tolerance", Type: bt.Double, Default: "0.2", Doc: "Ignored: TF is never waited for."},
+			{Name: "transform_tolerance", Type: bt.Double, Default: "0.2", Doc: "Ignored: a tick never waits for TF."},
 			{Name: "pose", Type: poseType, Tolerant: true, Doc: "A pose to use in place of the robot's. One that names no frame is in the path's."},
 			{Name: "angular_distance_weight", Type: amount, Default: "0.0", Doc: "How many metres a radian of heading counts for, in finding the nearest pose."},
 			{Name: "max_robot_pose_search_dist", Type: amount, Doc: "For a path that crosses itself: how far past the last nearest pose to look for the next. By default the whole path is searched."},
@@ -33,6 +33,13 @@ func (s *Set) newTruncatePathLocal(c *bt.Config) (bt.Behavior, error) {
 	forward, backward := bt.Input[float64](c, "distance_forward"), bt.Input[float64](c, "distance_backward")
 	weight, search := bt.Input[float64](c, "angular_distance_weight"), bt.Input[float64](c, "max_robot_pose_search_dist")
 	robot, newPath := s.newLocator(c, "", "robot_frame"), change{cell: cellOf(c, "input_path")}
+	robot.needs = func() (string, string) {
+		frame := peek(in).frame(robot.global.guess())
+		if pose := peek(given); pose != nil {
+			return frame, frameOf(pose, frame)
+		}
+		return frame, robot.base.guess()
+	}
 	centre := func(n *bt.Node, frame string) (tf.Transform, error) {
 		pose, err := readFramed(n, given)
 		if err != nil {
@@ -53,7 +60,7 @@ func (s *Set) newTruncatePathLocal(c *bt.Config) (bt.Behavior, error) {
 			out.write(n, p.with([]rosmsg.Message{}))
 			return nil
 		}
-		at, err := centre(n, p.frame(robot.global(n)))
+		at, err := centre(n, p.frame(robot.global.name(n)))
 		if err != nil {
 			return err
 		}
