@@ -195,7 +195,7 @@ nodes:
     extends: RosAction
     doc: >
       Plans a route, and has Nav2's route server watch the robot's progress until its end. Something else must drive.
-      A changed goal is sent with no cancel. A failure or a halt empties the route and the path.
+      A changed goal is sent with no cancel. However it ends, the route and the path are emptied and the ids are 0.
     set:
       action: compute_and_track_route
       type: nav2_msgs/action/ComputeAndTrackRoute

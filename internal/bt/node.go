@@ -83,6 +83,15 @@ func (n *Node) Children() []*Node { return n.children }
 // Child returns the only child of a decorator or a SubTree.
 func (n *Node) Child() *Node { return n.children[0] }
 
+// RunChild ticks the only child, and resets it if it has finished.
+func (n *Node) RunChild() Status {
+	result := n.Child().Tick()
+	if result.Done() {
+		n.Child().Reset()
+	}
+	return result
+}
+
 // Instance returns the tree instance that the node stands in.
 func (n *Node) Instance() *Instance { return n.instance }
 

@@ -23,3 +23,13 @@ func (r Results) Replace(forSuccess, forFailure Status) Results {
 	}
 	return replaced
 }
+
+// Also is the [Spec.Returns] of a node that adds results of its own to the usual ones.
+func Also(own ...Status) func(*Element, Results) Results {
+	return func(_ *Element, usual Results) Results {
+		for _, s := range own {
+			usual |= Only(s)
+		}
+		return usual
+	}
+}

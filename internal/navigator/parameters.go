@@ -3,6 +3,7 @@ package navigator
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,7 @@ func Parameters() *params.Set {
 		{Name: "odom_topic", Default: d.OdomTopic, ReadOnly: true, Description: "Where the robot's speed is read."},
 		{Name: "goal_updater_topic", Default: d.GoalUpdaterTopic, ReadOnly: true, Description: "Where GoalUpdater listens."},
 		{Name: "goal_reached_tol", Default: d.GoalReachedTolerance, Range: &params.Range{Max: 1e6}, ReadOnly: true, Description: "Metres from the goal within which GoalReached succeeds."},
+		{Name: "wait_for_service_timeout", Default: 1000, Range: &params.Range{Max: math.MaxInt32}, ReadOnly: true, Description: "Milliseconds that a node which clears a costmap waits for its service to appear."},
 		{Name: "goal_blackboard_id", Default: d.GoalKey, ReadOnly: true, Description: "The key that gets the pose of navigate_to_pose."},
 		{Name: "goals_blackboard_id", Default: d.GoalsKey, ReadOnly: true, Description: "The key that gets the poses of navigate_through_poses."},
 		{Name: "path_blackboard_id", Default: "path", ReadOnly: true, Description: "The key of the path along which the feedback measures."},
@@ -39,7 +41,7 @@ func Parameters() *params.Set {
 	}
 	for _, ignored := range []params.Decl{
 		{Name: "bt_loop_duration", Default: 10}, {Name: "default_server_timeout", Default: 20}, {Name: "default_cancel_timeout", Default: 50},
-		{Name: "wait_for_service_timeout", Default: 1000}, {Name: "transform_tolerance", Default: 0.1}, {Name: "filter_duration", Default: 0.3},
+		{Name: "transform_tolerance", Default: 0.1}, {Name: "filter_duration", Default: 0.3},
 		{Name: "action_server_result_timeout", Default: 900.0}, {Name: "bond_heartbeat_period", Default: 0.1},
 		{Name: "service_introspection_mode", Default: "disabled"}, {Name: "waypoint_statuses_blackboard_id", Default: "waypoint_statuses"},
 	} {

@@ -62,20 +62,6 @@ func always(s bt.Status) func(*bt.Element, bt.Results) bt.Results {
 	return func(*bt.Element, bt.Results) bt.Results { return bt.Only(s) }
 }
 
-// also is the Returns of a node that adds a result of its own to the usual ones.
-func also(s bt.Status) func(*bt.Element, bt.Results) bt.Results {
-	return func(_ *bt.Element, usual bt.Results) bt.Results { return usual | bt.Only(s) }
-}
-
-// runChild ticks the child of a decorator, and resets it if it has finished.
-func runChild(n *bt.Node) bt.Status {
-	result := n.Child().Tick()
-	if result.Done() {
-		n.Child().Reset()
-	}
-	return result
-}
-
 // wantChildren reports a control that has not between least and most children.
 func wantChildren(c *bt.Check, least, most int, roles string) {
 	if count := len(c.Children); count < least || count > most {

@@ -45,7 +45,7 @@ func compareSpec[T any](name string, t *bt.Type, same func(a, b T) bool) bt.Spec
 				x, errX := a.Get()
 				y, errY := b.Get()
 				if errX == nil && errY == nil && (same(x, y) || sameNumber(a, b)) {
-					return runChild(n)
+					return n.RunChild()
 				}
 				n.Say(mismatch)
 				n.Child().Reset()

@@ -109,7 +109,7 @@ func (l *loop) Tick(n *bt.Node) bt.Status {
 			n.Abort(err)
 		}
 	}
-	result := runChild(n)
+	result := n.RunChild()
 	l.busy = result == bt.Running
 	switch result {
 	case bt.Failure:

@@ -26,7 +26,7 @@ func (p *Pacer) Tick(n *bt.Node, due func(*bt.Node) bool) bt.Status {
 		return bt.Running
 	}
 	p.outdated = p.outdated && !begins
-	result := runChild(n)
+	result := n.RunChild()
 	if result.Done() && p.outdated {
 		if n.WakeNow(); result == bt.Failure { // which says nothing of the new work
 			return bt.Running

@@ -28,7 +28,7 @@ func replacer(name string, forSuccess, forFailure bt.Status, doc string) bt.Spec
 		Name: name, Kind: bt.KindDecorator, Steady: true, PassesThrough: true, Doc: doc,
 		Returns: func(_ *bt.Element, child bt.Results) bt.Results { return child.Replace(forSuccess, forFailure) },
 		New: stateless(func(n *bt.Node) bt.Status {
-			switch result := runChild(n); result {
+			switch result := n.RunChild(); result {
 			case bt.Success:
 				return forSuccess
 			case bt.Failure:
@@ -41,7 +41,7 @@ func replacer(name string, forSuccess, forFailure bt.Status, doc string) bt.Spec
 }
 
 func keepRunning(n *bt.Node) bt.Status {
-	if runChild(n) == bt.Failure {
+	if n.RunChild() == bt.Failure {
 		return bt.Failure
 	}
 	return bt.Running

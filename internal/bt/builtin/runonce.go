@@ -18,7 +18,7 @@ var runOnceSpecs = []bt.Spec{{
 		})
 		return bt.Func(func(n *bt.Node) bt.Status {
 			if !result.Done() {
-				result = runChild(n)
+				result = n.RunChild()
 				return result
 			}
 			n.Blame(n.Child())

@@ -130,7 +130,7 @@ func (p *precondition) Tick(n *bt.Node) bt.Status {
 	if p.refused = !p.open; p.refused {
 		return otherwise
 	}
-	result := runChild(n)
+	result := n.RunChild()
 	p.open = result == bt.Running
 	return result
 }

@@ -12,11 +12,11 @@ var sequenceSpecs = []bt.Spec{
 		Doc: "Ticks its children in order until one succeeds. While a child is RUNNING, the earlier children are not ticked again.",
 	},
 	{
-		Name: "AsyncSequence", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, Returns: also(bt.Running), New: newSeries(bt.Success, true),
+		Name: "AsyncSequence", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, Returns: bt.Also(bt.Running), New: newSeries(bt.Success, true),
 		Doc: "A Sequence that returns RUNNING after each child that succeeds at once. This lets a reactive parent interrupt it.",
 	},
 	{
-		Name: "AsyncFallback", Kind: bt.KindControl, Only: bt.Format4, Fallback: true, Returns: also(bt.Running), New: newSeries(bt.Failure, true),
+		Name: "AsyncFallback", Kind: bt.KindControl, Only: bt.Format4, Fallback: true, Returns: bt.Also(bt.Running), New: newSeries(bt.Failure, true),
 		Doc: "A Fallback that returns RUNNING after each child that fails at once. This lets a reactive parent interrupt it.",
 	},
 }
@@ -87,7 +87,7 @@ var memorySpecs = []bt.Spec{
 		New: func(c *bt.Config) (bt.Behavior, error) { return newMemory(c, false), nil },
 	},
 	{
-		Name: "SequenceWithMemory", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, Counterpart: "SequenceStar", Returns: also(bt.Running),
+		Name: "SequenceWithMemory", Kind: bt.KindControl, Sequence: true, Only: bt.Format4, Counterpart: "SequenceStar", Returns: bt.Also(bt.Running),
 		Doc: "An AsyncSequence that, after a failure or a halt, resumes at the child where it stopped.",
 		New: func(c *bt.Config) (bt.Behavior, error) { return sequenceWithMemory{newMemory(c, true)}, nil },
 	},

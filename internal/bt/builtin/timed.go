@@ -9,13 +9,13 @@ import (
 
 var timedSpecs = []bt.Spec{
 	{
-		Name: "Timeout", Kind: bt.KindDecorator, PassesThrough: true, Returns: also(bt.Failure),
+		Name: "Timeout", Kind: bt.KindDecorator, PassesThrough: true, Returns: bt.Also(bt.Failure),
 		Doc:   "Halts its child and fails if the child is still running after a time.",
 		Ports: []bt.Port{input("msec", uintType, "", "The time, in milliseconds; 0 is no limit.")},
 		New:   func(c *bt.Config) (bt.Behavior, error) { return remembering(c, &timeout{newCountdown(c, "msec")}) },
 	},
 	{
-		Name: "Delay", Kind: bt.KindDecorator, Unconditional: true, Returns: also(bt.Running),
+		Name: "Delay", Kind: bt.KindDecorator, Unconditional: true, Returns: bt.Also(bt.Running),
 		Doc:   "Waits for a time, then runs its child.",
 		Ports: []bt.Port{input("delay_msec", uintType, "", "The time, in milliseconds.")},
 		New: func(c *bt.Config) (bt.Behavior, error) {
@@ -68,7 +68,7 @@ func (t *timeout) Tick(n *bt.Node) bt.Status {
 		}
 		t.start(n)
 	}
-	return n.Within(t.length, runChild)
+	return n.Within(t.length, (*bt.Node).RunChild)
 }
 
 type delay struct {
@@ -84,7 +84,7 @@ func (d *delay) Tick(n *bt.Node) bt.Status {
 	if d.waiting = d.waiting && !d.timer.Expired(n); d.waiting {
 		return bt.Running
 	}
-	return runChild(n)
+	return n.RunChild()
 }
 
 func (d *delay) progress(m *bt.Memory) {

@@ -60,7 +60,7 @@ func (w *watcher) Tick(n *bt.Node) bt.Status {
 	if leaf {
 		return bt.Success
 	}
-	result := runChild(n)
+	result := n.RunChild()
 	w.busy = result == bt.Running
 	return result
 }

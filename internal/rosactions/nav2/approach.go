@@ -5,7 +5,7 @@ import (
 )
 
 var pathLongerOnApproach = bt.Spec{
-	Name: "PathLongerOnApproach", Kind: bt.KindDecorator, Steady: true, Returns: also(bt.Success),
+	Name: "PathLongerOnApproach", Kind: bt.KindDecorator, Steady: true, Returns: bt.Also(bt.Success),
 	Doc: "Runs its child when, near the goal, a new path to it is much longer than the last, as in Nav2. Otherwise it succeeds. " +
 		"The child is halted if the path becomes short again, or there is a new goal.",
 	Ports: []bt.Port{
@@ -20,7 +20,7 @@ var pathLongerOnApproach = bt.Spec{
 		return bt.Func(func(n *bt.Node) bt.Status {
 			p, result := orZero(n, in), bt.Success
 			if len(old.track) != len(p.track) && sameEnd(old.track, p.track) && old.length < near.Must(n) && p.length > factor.Must(n)*old.length {
-				result = runChild(n)
+				result = n.RunChild()
 			} else {
 				n.Say("the path is no detour near the goal")
 				n.ResetChildren()

@@ -23,7 +23,7 @@ func (s *Set) addCancels(r *bt.Registry) (err error) {
 	} {
 		doc := "Cancels the goals on " + c.action + ", whoever sent them. It succeeds once the server has answered, or at once if that has no goal. " + c.sibling
 		spec := s.Senders.Cancel(c.name, doc, c.action, "nav2_msgs/action/"+c.typeName)
-		spec.Ports = append(spec.Ports, bt.Port{Name: "server_timeout", Doc: "Ignored. Nav2 blocks its tick for this many milliseconds; here nothing blocks."})
+		spec.Ports = append(spec.Ports, serverTimeoutPort)
 		err = errors.Join(err, r.Add(spec))
 	}
 	return err

@@ -9,7 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/btxml"
+	"bt_executor/internal/executor"
 	"bt_executor/internal/leaftest"
+	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 )
@@ -220,5 +223,17 @@ func TestErrorCodes(t *testing.T) {
 			}
 		}
 		assert.Equal(t, want, got, node)
+	}
+}
+
+func TestASelectorWithADefaultCannotFail(t *testing.T) {
+	registry, err := executor.Registry(leaftest.Types, nil)
+	require.NoError(t, err)
+	for ports, fails := range map[string]bool{`default_planner="A"`: false, `default_planner="{@usual}"`: true, `default_planner=""`: true, ``: true} {
+		document, found := btxml.Load("a.xml", []byte(`<PlannerSelector `+ports+`/>`), btxml.Options{Registry: registry})
+		require.NoError(t, found.Err())
+		tree, err := document.Instantiate("", bt.NewBlackboard(), loop.NewVirtual())
+		require.NoError(t, err)
+		assert.Equal(t, fails, btxml.Outcomes{}.Of(tree.Root().Element()).Has(bt.Failure), ports)
 	}
 }

@@ -38,7 +38,7 @@ func (s *Set) goalUpdater() bt.Spec {
 				for _, u := range updaters {
 					u.write(n)
 				}
-				return runChild(n)
+				return n.RunChild()
 			}), nil
 		},
 	}

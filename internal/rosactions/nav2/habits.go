@@ -25,16 +25,15 @@ var habits = map[string][]habit{
 	"ComputePathToPose":        {emptiesPlan},
 	"ComputePathThroughPoses":  {emptiesPlan},
 	"ComputeRoute":             {emptiesPlan},
-	"ComputeAndTrackRoute":     {emptiesPlan},
+	"ComputeAndTrackRoute":     {emptiesProgress},
 	"SmoothPath":               {dropsFailedPath},
 }
 
 // habitual is a leaf with habits. Any of them may be nil.
 type habitual struct {
 	bt.Behavior
-	before func(n *bt.Node) // each tick
-	failed func()
-	halted func()
+	before                    func(n *bt.Node) // each tick
+	succeeded, failed, halted func()
 }
 
 func (h *habitual) Tick(n *bt.Node) bt.Status {
@@ -47,6 +46,8 @@ func (h *habitual) Tick(n *bt.Node) bt.Status {
 	result := h.Behavior.Tick(n)
 	if result == bt.Failure && h.failed != nil {
 		h.failed()
+	} else if result == bt.Success && h.succeeded != nil {
+		h.succeeded()
 	}
 	return result
 }
@@ -109,28 +110,37 @@ func forgivesAbort(c *bt.Config, leaf *habitual) {
 
 // emptiesPlan leaves no plan for an earlier goal, which a tree that replans only for an invalid path would go on following.
 func emptiesPlan(c *bt.Config, leaf *habitual) {
-	var empties []func()
-	for port, typeName := range map[string]string{"path": "nav_msgs/msg/Path", "route": "nav2_msgs/msg/Route"} {
-		if cell := outputCell(c, port); cell != nil {
-			typ, _ := rosmsg.Embedded().Message(typeName) // which is there
-			empties = append(empties, func() {
-				if !cell.Get().IsNone() {
-					cell.Store(script.ValueOf(typ.Zero()))
-				}
-			})
-		}
-	}
-	leaf.failed = func() {
-		for _, empty := range empties {
-			empty()
-		}
-	}
+	leaf.failed = emptier(c, "nav2_msgs/action/ComputeRoute_Result", "path", "route")
 	leaf.halted = leaf.failed
+}
+
+// emptiesProgress leaves nothing of a route that is over, which a FollowPath beside the next would set off on.
+func emptiesProgress(c *bt.Config, leaf *habitual) {
+	leaf.failed = emptier(c, "nav2_msgs/action/ComputeAndTrackRoute_Feedback", "path", "route", "last_node_id", "next_node_id", "current_edge_id", "rerouted")
+	leaf.succeeded, leaf.halted = leaf.failed, leaf.failed
+}
+
+// emptier returns what gives each of some outputs that has a value the zero of a type's field of that name.
+func emptier(c *bt.Config, typeName string, ports ...string) func() {
+	cells := map[string]*script.Cell{}
+	for _, port := range ports {
+		if cell := cellOf(c, port); cell != nil {
+			cells[port] = cell
+		}
+	}
+	return func() {
+		typ, _ := rosmsg.Embedded().Message(typeName) // which is there
+		for port, cell := range cells {
+			if !cell.Get().IsNone() {
+				cell.Store(script.ValueOf(typ.Zero()[port]))
+			}
+		}
+	}
 }
 
 // dropsFailedPath takes back the path of an aborted goal, which may be one that collides.
 func dropsFailedPath(c *bt.Config, leaf *habitual) {
-	cell := outputCell(c, "smoothed_path")
+	cell := cellOf(c, "smoothed_path")
 	if cell == nil {
 		return
 	}
@@ -147,12 +157,4 @@ func dropsFailedPath(c *bt.Config, leaf *habitual) {
 			cell.Store(last)
 		}
 	}
-}
-
-// outputCell returns nil unless the port names a key.
-func outputCell(c *bt.Config, port string) *script.Cell {
-	if b, _ := c.Binding(port); b.Key != "" {
-		return c.Node.Blackboard().Cell(b.Key)
-	}
-	return nil
 }

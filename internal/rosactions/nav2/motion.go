@@ -17,7 +17,7 @@ func (s *Set) motionConditions() []bt.Spec {
 		Name: "IsStuck", Kind: bt.KindCondition, New: s.isStuck,
 		Doc: "Succeeds when odometry shows a jolt, as in Nav2: the forward speed has dropped by over 10 m/s² from one message to the next. A jolt between two ticks is not lost.",
 	}, {
-		Name: "IsStopped", Kind: bt.KindCondition, New: s.isStopped, Returns: also(bt.Running),
+		Name: "IsStopped", Kind: bt.KindCondition, New: s.isStopped, Returns: bt.Also(bt.Running),
 		Doc: "Succeeds when the robot has stood still for a time, as in Nav2. It is RUNNING until then, and fails if the robot moves or its odometry is silent.",
 		Ports: []bt.Port{
 			{Name: "velocity_threshold", Type: amount, Default: "0.01", Doc: "What each velocity must stay under, in metres or radians a second."},

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -146,4 +147,18 @@ func TestKiltedsPortsReachTheFieldsThatAreInstalled(t *testing.T) {
 	goal, text = run(msg{"error_msg": "no room"})
 	assert.Equal(t, true, goal["disable_collision_checks"])
 	assert.Equal(t, "no room", text)
+}
+
+func TestAHaltedDockingLeavesNoDriveToItsStagingPose(t *testing.T) {
+	r := leaftest.New(t)
+	docking, navigator := r.Serve("dock_robot", "nav2_msgs/DockRobot"), r.Navigator()
+	r.Start(`<DockRobot dock_id="home"/>`)
+	r.Run(time.Second)
+	staging := navigator.Restore(uuid.New(), msg{}) // as the docking server would send it
+	r.Run(time.Second)
+	require.True(t, staging.State().Active())
+	r.Call("pause")
+	r.Run(2 * time.Second)
+	assert.Equal(t, ros.GoalCanceled, docking.Last().State())
+	assert.Equal(t, ros.GoalCanceled, staging.State())
 }

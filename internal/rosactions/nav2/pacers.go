@@ -35,7 +35,7 @@ func (s *Set) pacers() []bt.Spec {
 			{Name: "max_speed", Type: amount, Default: "0.5", Doc: "In metres a second."},
 		}, goalPorts), s.speedController),
 	}
-	specs[0].Returns = also(bt.Failure, bt.Running)
+	specs[0].Returns = bt.Also(bt.Failure, bt.Running)
 	return specs
 }
 

@@ -9,6 +9,8 @@ import (
 	"bt_executor/internal/ros/rosmsg"
 )
 
+var serverTimeoutPort = bt.Port{Name: "server_timeout", Doc: "Ignored. Nav2 blocks its tick for this many milliseconds; here nothing blocks."}
+
 func pathPort(name, doc string) bt.Port {
 	return bt.Port{Name: name, Type: pathType, Required: true, Tolerant: true, Doc: doc + " A key with no value is an empty path."}
 }
@@ -117,23 +119,4 @@ func calculation(c *bt.Config, port string, calculate func(*bt.Node) (any, error
 		}
 		return err
 	})
-}
-
-// also is the Returns of a node that adds a result of its own to the usual ones.
-func also(results ...bt.Status) func(*bt.Element, bt.Results) bt.Results {
-	return func(_ *bt.Element, usual bt.Results) bt.Results {
-		for _, s := range results {
-			usual |= bt.Only(s)
-		}
-		return usual
-	}
-}
-
-// runChild ticks the child of a decorator, and resets it if it has finished.
-func runChild(n *bt.Node) bt.Status {
-	result := n.Child().Tick()
-	if result.Done() {
-		n.Child().Reset()
-	}
-	return result
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/btxml"
+	"bt_executor/internal/executor"
 	"bt_executor/internal/leaftest"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/nav2"
@@ -192,4 +194,56 @@ func TestAPoseLiesWhereItsFrameWasAtItsStamp(t *testing.T) {
 	r.standAt(9, 0)
 	r.Tick()
 	r.Expect(bt.Failure, "7.00 m apart") // TF has forgotten that time
+}
+
+// bystander is a front end that gives the executor no work.
+type bystander struct{ settings nav2.Settings }
+
+func (b bystander) Settings() nav2.Settings                   { return b.settings }
+func (bystander) Configure(_ *executor.Executor, done func()) { done() }
+func (bystander) Activate(done func(error))                   { done(nil) }
+func (bystander) Deactivate(string)                           {}
+func (bystander) Cleanup()                                    {}
+
+func TestWhereabouts(t *testing.T) {
+	r, settings := newRobot(t), nav2.Defaults
+	settings.GlobalFrame = "/map"
+	e, err := executor.New(r.Robot, executor.Options{Params: executor.Parameters(), Front: bystander{settings}})
+	require.NoError(t, err)
+	t.Cleanup(e.EndLeaves)
+	var w *nav2.Whereabouts
+	e.Start(func(err error) {
+		require.NoError(t, err)
+		e.LoadTask(executor.TaskFile{
+			Open: func(o *bt.Opening, nodes *nav2.Set) { w = nodes.Whereabouts(o) },
+			Read: func(opts btxml.Options) (*btxml.Document, error) {
+				document, found := btxml.Load("a.xml", []byte(forever), opts)
+				return document, found.Err()
+			},
+		}, func(_ *executor.Task, err error) { require.NoError(t, err) })
+	})
+	r.Run(time.Second)
+	_, err = w.Pose(r.Loop.Now())
+	require.ErrorContains(t, err, `TF has no frame "map"`)
+
+	r.standAt(3, 4)
+	pose, err := w.Pose(r.Loop.Now())
+	require.NoError(t, err)
+	assert.Equal(t, []any{"map", 3.0, 4.0}, []any{pose.Text("header.frame_id"), pose.Float("pose.position.x"), pose.Float("pose.position.y")})
+	assert.True(t, r.Loop.Now().Equal(pose.Time("header.stamp")))
+
+	for frame, x := range map[string]float64{"map": 1, "": 1, "/odom": 101, "base_link": 4} {
+		given := poseAt(1)
+		given.Set("header.frame_id", frame)
+		pose, err = w.InGlobalFrame(given)
+		require.NoError(t, err)
+		assert.Equal(t, []any{"map", x}, []any{pose.Text("header.frame_id"), pose.Float("pose.position.x")}, frame)
+	}
+	_, err = w.InGlobalFrame(msg{"header": msg{"frame_id": "moon"}})
+	require.ErrorContains(t, err, `TF has no frame "moon"`)
+
+	r.drive(-0.5, 400*time.Millisecond)
+	assert.InDelta(t, 0.5, w.Speed(), 1e-9)
+	r.Run(2 * time.Second)
+	assert.Zero(t, w.Speed(), "odometry has gone silent")
 }

@@ -27,6 +27,12 @@ func (s *Set) selector(name, plugin string) bt.Spec {
 			{Name: defaultPort, Type: bt.String, Tolerant: true, Doc: "The name to use until a message comes."},
 			outPort(selectedPort, bt.String, "The name."),
 		},
+		Returns: func(e *bt.Element, usual bt.Results) bt.Results {
+			if choice, _ := bt.Literal[string](e, defaultPort); choice != "" {
+				return bt.Only(bt.Success)
+			}
+			return usual
+		},
 		New: bind.Leaf(func(l *bind.Loader) bt.Behavior {
 			topicName, fallback, out := bind.Load[string](l, "topic_name"), bt.Input[string](l.Config, defaultPort), newOutput(l.Config, selectedPort)
 			var heard string

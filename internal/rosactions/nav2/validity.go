@@ -33,7 +33,7 @@ func addIsPathValid(r *bt.Registry, types *rosmsg.Registry) error {
 			{Name: "path", Type: bind.FieldType(whole), Required: true, Tolerant: true, Doc: "The path."},
 			{Name: "max_cost", Type: bt.Uint, Default: "253", Doc: "The cost from which a cell blocks the path. It does nothing before Kilted."},
 			{Name: "consider_unknown_as_obstacle", Type: bt.Bool, Default: "false", Doc: "Whether an unknown cell blocks the path. It does nothing before Kilted."},
-			{Name: "server_timeout", Doc: "Ignored. Nav2 blocks its tick for this many milliseconds; here nothing blocks."},
+			serverTimeoutPort,
 		},
 		Check: access.Check,
 		Asks:  func(*bt.Element) bool { return true },
