@@ -9,12 +9,12 @@ import (
 )
 
 const (
+	// Topic carries the moving frames.
+	Topic       = "tf"
 	messageType = "tf2_msgs/msg/TFMessage"
 	// depth messages can be held. They are collected long before that, so that a frame that is seldom sent is not crowded out.
 	depth                   = 512
 	shortestGap, longestGap = 20 * time.Millisecond, 500 * time.Millisecond
-	// discoveryTime is how long it may take to find a publisher.
-	discoveryTime = time.Second
 )
 
 // Listener is a Buffer that is fed from the network. Use it on the loop.
@@ -27,22 +27,14 @@ type Listener struct {
 	collector *loop.Timer
 	gap       time.Duration // between its runs
 	count     int           // of messages since the last
-
-	openedAt time.Time
-	watch    ros.Endpoint
-	moves    bool // someone publishes moving frames
 }
 
 // Listen subscribes to tf and tf_static in the node's namespace, which is where Nav2's launch files put a robot's.
 // The moving frames are held until a lookup, so that their messages wake nothing. They are read
 // best effort, which suits every publisher, and the next transform mends a lost one.
 func Listen(node *ros.Node) (l *Listener, err error) {
-	name, err := node.Resolve("tf")
-	if err != nil {
-		return nil, err
-	}
-	l = &Listener{loop: node.Loop, gap: shortestGap, openedAt: node.Loop.Now()}
-	l.moving, err = node.SubscribeRaw("tf", messageType, ros.QoS{BestEffort: true, Depth: depth}, func(m ros.Sample) {
+	l = &Listener{loop: node.Loop, gap: shortestGap}
+	l.moving, err = node.SubscribeRaw(Topic, messageType, ros.QoS{BestEffort: true, Depth: depth}, func(m ros.Sample) {
 		l.count++
 		l.buffer.Add(m.Data, false)
 	})
@@ -51,9 +43,6 @@ func Listen(node *ros.Node) (l *Listener, err error) {
 	}
 	if l.static, err = node.Follow("tf_static", messageType, func(m ros.Received) { l.buffer.Add(m.Data, true) }); err != nil {
 		return nil, errors.Join(err, l.moving.Close())
-	}
-	if l.watch, err = node.Watch(ros.Publishers, name, func(publishers []ros.Peer) { l.moves = len(publishers) > 0 }); err != nil {
-		return nil, errors.Join(err, l.moving.Close(), l.static.Close())
 	}
 	l.moving.Hold(true)
 	l.collect()
@@ -67,16 +56,6 @@ func (l *Listener) collect() {
 	l.gap, l.count = max(shortestGap, min(filled, 2*l.gap, longestGap)), 0
 	l.collector = l.loop.After(l.gap, l.collect)
 	l.collector.Slack = l.gap * 9 / 10
-}
-
-// Awaits reports whether two frames are not connected, but may be in a moment: the listener is younger than patience,
-// and TF has a publisher or one may yet be found.
-func (l *Listener) Awaits(target, source string, patience time.Duration) bool {
-	if age := l.loop.Now().Sub(l.openedAt); age >= patience || age >= discoveryTime && !l.moves && !l.Published() {
-		return false
-	}
-	_, err := l.Lookup(target, source, Latest)
-	return err != nil
 }
 
 // Lookup is [Buffer.Lookup].
@@ -103,5 +82,5 @@ func (l *Listener) Published() bool { return len(l.static.Publishers()) > 0 }
 // Close stops listening.
 func (l *Listener) Close() error {
 	l.collector.Stop()
-	return errors.Join(l.watch.Close(), l.moving.Close(), l.static.Close())
+	return errors.Join(l.moving.Close(), l.static.Close())
 }

@@ -120,7 +120,7 @@ func (b *body) trace(data []byte) *corridor.Outline {
 
 // Frames returns the node's one TF listener, for as long as a tree is open.
 func (s *Set) Frames(o *bt.Opening) *tf.Listener {
-	return s.transforms.Take(o, s.inputs.Node, "tf", "", func(string) (*tf.Listener, error) { return tf.Listen(s.inputs.Node) })
+	return s.transforms.Take(o, s.inputs.Node, tf.Topic, "", func(string) (*tf.Listener, error) { return tf.Listen(s.inputs.Node) })
 }
 
 // RewindTF forgets where the moving frames are. Call it when the clock of the messages' stamps jumps back.

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"bt_executor/internal/bt"
-	"bt_executor/internal/loop"
 	"bt_executor/internal/ros"
 	"bt_executor/internal/ros/rosmsg"
 	"bt_executor/internal/rosactions/inputs"
@@ -30,9 +29,6 @@ type Odometry struct {
 	name   string
 	recent []Motion  // the oldest first; none after an unusable message
 	seenAt time.Time // on the trees' clock; at first, when the topic was opened
-
-	loop     loop.Loop
-	openedAt time.Time // on its clock
 }
 
 // Motion is what one message says.
@@ -47,7 +43,7 @@ type Motion struct {
 func (s *Set) Odometry(opening *bt.Opening, topic string) *Odometry {
 	node := s.inputs.Node
 	return s.odometries.Take(opening, node, topic, "", func(name string) (o *Odometry, err error) {
-		o = &Odometry{clock: s.inputs.Clock, name: name, seenAt: s.inputs.Clock.Now(), loop: node.Loop, openedAt: node.Loop.Now()}
+		o = &Odometry{clock: s.inputs.Clock, name: name, seenAt: s.inputs.Clock.Now()}
 		o.Subscription, err = node.SubscribeRaw(topic, "nav_msgs/msg/Odometry", ros.QoS{BestEffort: true, Depth: odometryDepth}, o.add)
 		if err == nil {
 			o.Hold(true)
@@ -76,11 +72,6 @@ func (o *Odometry) add(m ros.Sample) {
 
 // Name returns the topic's resolved name.
 func (o *Odometry) Name() string { return o.name }
-
-// Awaits reports whether there is no motion yet, on a topic that has been read for less than patience.
-func (o *Odometry) Awaits(patience time.Duration) bool {
-	return o.loop.Now().Sub(o.openedAt) < patience && o.Recent() == nil
-}
 
 // Recent returns the motions of the last 0.3 s, the oldest first, or none if the topic is silent. They are good until the next call.
 func (o *Odometry) Recent() []Motion {

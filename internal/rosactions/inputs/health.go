@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"bt_executor/internal/bt"
 	"bt_executor/internal/rosactions/bind"
 )
 
@@ -53,29 +52,6 @@ func (s *Set) Health() []Health {
 	}
 	slices.SortStableFunc(list, func(a, b Health) int { return cmp.Compare(a.Topic, b.Topic) })
 	return list
-}
-
-// awaited is what a node reads with no Input, such as TF.
-type awaited struct {
-	node   *bt.Node
-	awaits func(patience time.Duration) bool
-}
-
-// Await keeps a node's tree from being Ready while awaits holds, which it must not for longer than patience.
-func (s *Set) Await(o *bt.Opening, awaits func(patience time.Duration) bool) {
-	s.awaited.Keep(o, awaited{o.Node, awaits})
-}
-
-// Ready reports whether every input has had a message that its leaves can judge, or has been listened to for as long as patience,
-// and no node of a tree awaits anything else.
-func (s *Set) Ready(tree *bt.Tree, patience time.Duration) bool {
-	if s.awaited.Has(func(a awaited) bool { return a.node.Tree() == tree && a.node.Attached() && a.awaits(patience) }) {
-		return false
-	}
-	return !slices.ContainsFunc(s.watched(), func(in *Input) bool {
-		awaiting := in.Count == 0 && !in.optional() || in.Watchers.Has(Watcher.Awaiting)
-		return awaiting && s.Node.Loop.Now().Sub(in.openedAt) < patience
-	})
 }
 
 // Trouble is a kind of problem.

@@ -26,6 +26,7 @@ type Set struct {
 
 	inputs  []*Input
 	awaited bind.List[awaited]
+	sources bind.Pool[*source]
 }
 
 // New returns a Set that logs its inputs' problems from now on.

@@ -3,7 +3,6 @@ package nav2
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/ros/tf"
@@ -65,9 +64,10 @@ func (s *Set) newLocator(c *bt.Config, globalPort, basePort string) *locator {
 	l.needs = func() (string, string) { return l.global.guess(), l.base.guess() }
 	c.OnOpen(func(o *bt.Opening) {
 		l.Listener = s.Conditions.Frames(o)
-		s.Inputs.Await(o, func(patience time.Duration) bool {
+		s.Inputs.Await(o, tf.Topic, func() bool {
 			target, source := l.needs()
-			return l.Awaits(target, source, patience)
+			_, err := l.Lookup(target, source, tf.Latest)
+			return err != nil
 		})
 	})
 	return l

@@ -29,7 +29,7 @@ func (s *Set) motionConditions() []bt.Spec {
 // awaitOdometry opens the topic, and has the tree's first tick wait for it.
 func (s *Set) awaitOdometry(o *bt.Opening) *conditions.Odometry {
 	odometry := s.Conditions.Odometry(o, s.Settings.OdomTopic)
-	s.Inputs.Await(o, odometry.Awaits)
+	s.Inputs.Await(o, s.Settings.OdomTopic, func() bool { return odometry.Recent() == nil })
 	return odometry
 }
 

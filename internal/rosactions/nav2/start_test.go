@@ -11,7 +11,7 @@ import (
 	"bt_executor/internal/executor"
 )
 
-// begin runs a tree once, with the usual input_timeout, and returns after 0.2 s at most.
+// begin loads a tree with the usual input_timeout. It returns after 0.2 s at most.
 func (r robot) begin(xml string) {
 	require.NoError(r, r.Params.Put("input_timeout", 3.0))
 	r.Load(`<Sequence>` + xml + forever + `</Sequence>`)
@@ -51,7 +51,7 @@ func TestTheFirstTickWaitsNoLongerThanNeedBe(t *testing.T) {
 		{`<GetCurrentPose robot_base_frame="map"/>`, true, 0},
 		{`<ArePosesNear ref_pose="1;0;0" target_pose="1;0;0"/>`, true, 0},
 		{`<TruncatePathLocal input_path="3;0;0" pose="3;0;0"/>`, true, 0},
-		{`<IsStuck/>`, false, 3 * time.Second},
+		{`<IsStuck/>`, false, time.Second},
 	} {
 		r := newRobot(t)
 		if c.published {

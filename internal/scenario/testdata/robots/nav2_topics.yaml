@@ -3,16 +3,18 @@ version: 1
 tree: nav2_topics.xml
 duration: 3s
 scenarios:
-  - name: silence does not delay the first tick
+  - name: the first tick looks for TF and odometry for a second, and waits for nothing else
     steps:
       - at: 0s
-        expect: {started: Sleep, within: 50ms}
+        expect: {started: Sleep, within: 1050ms}
   - name: a selector follows its topic
+    parameters: {input_timeout: 0}
     steps:
       - at: 1s
         publish: {planner_selector: Lattice}
         expect: {blackboard: {planner: Lattice}, within: 50ms}
   - name: an update moves the goal to where the robot is
+    parameters: {input_timeout: 0}
     steps:
       - at: 1s
         publish:
@@ -22,6 +24,7 @@ scenarios:
         publish: {goal_update: {header: {stamp: 2, frame_id: map}, pose: 2;0;0}}
         expect: {succeeded: GoalReached, within: 50ms}
   - name: odometry shows a jolt
+    parameters: {input_timeout: 0}
     steps:
       - at: 1s
         publish: {odom: {header: {stamp: 1}, twist: {twist: {linear: {x: 1}}}}}
