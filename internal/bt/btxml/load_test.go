@@ -291,3 +291,14 @@ func TestLimits(t *testing.T) {
 	_, ds = btxml.Load("x.xml", []byte(root(4, `<include path="y.xml"/>`)), btxml.Options{ReadFile: huge})
 	assert.EqualError(t, ds.Err(), "x.xml:1: with y.xml, the files together are larger than the limit of 64 MiB")
 }
+
+func TestInFormat3ANameOfBothANodeAndATreeIsAmbiguous(t *testing.T) {
+	load := func(call string) error {
+		_, problems := btxml.Load("t.xml", []byte(`<root main_tree_to_execute="Main"><BehaviorTree ID="Main">`+call+
+			`</BehaviorTree><BehaviorTree ID="AlwaysFailure"><AlwaysFailure/></BehaviorTree></root>`), btxml.Options{})
+		return problems.Err()
+	}
+	assert.ErrorContains(t, load(`<AlwaysFailure/>`), "t.xml:1: AlwaysFailure is both a node type and a tree")
+	assert.NoError(t, load(`<Action ID="AlwaysFailure"/>`))
+	assert.NoError(t, load(`<SubTree ID="AlwaysFailure"/>`))
+}

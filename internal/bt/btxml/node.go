@@ -102,6 +102,9 @@ func (r nodeReader) findSpec(children int) (callee string) {
 		if e.Spec.Only != 0 && e.Spec.Only != e.Format {
 			r.wrongFormat(r.source, placeOf(e), name, e.Spec.Counterpart, e.Spec.Only)
 		}
+		if t := r.doc.trees[name]; t != nil && t != r.blamed && e.Format == bt.Format3 && !long && len(r.xml.Children) == 0 {
+			r.problemf(bt.Fault, "%s is both a node type and a tree; write <Action ID=%[1]q/> for the one, or <SubTree ID=%[1]q/> for the other", name)
+		}
 		if e.Spec.Kind == bt.KindSubTree {
 			callee, _ = e.Attr("ID")
 		} else if _, hasID := e.Attr("ID"); hasID && !long && e.Format == bt.Format4 {
