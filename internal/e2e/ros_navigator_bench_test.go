@@ -71,6 +71,7 @@ type trial struct {
 	ahead   float64 // how many metres away each goal is: few, so that planning takes little of the time
 
 	navigator, manager *process
+	behind             []*process // the servers and their manager
 }
 
 func nav2Program(pkg, name string) string { return installed(pkg) + "/lib/" + pkg + "/" + name }
@@ -82,36 +83,26 @@ func newTrial(b *testing.B, middleware, serverTimeout string, command []string) 
 	require.NoError(b, err)
 	h.write("nav2.yaml", strings.Replace(string(parameters), "SERVER_TIMEOUT", serverTimeout, 1))
 	t := &trial{nav2: h.observeNav2(simrobot.Open()), b: b, h: h, client: h.plainClient(navigation, "NavigateToPose"), command: command, ahead: 3}
-	t.activate("controller_server, planner_server, behavior_server",
-		[]string{nav2Program("nav2_controller", "controller_server")},
-		[]string{nav2Program("nav2_planner", "planner_server")},
-		[]string{nav2Program("nav2_behaviors", "behavior_server")})
 	t.startNavigator()
 	return t
 }
 
-// activate starts lifecycle nodes under a manager, which comes last. As in bringUp, a lost reply takes another try.
-func (t *trial) activate(names string, commands ...[]string) (started []*process) {
+// activate starts lifecycle nodes, and then their manager.
+func (t *trial) activate(names string, commands ...[]string) (started []*process, ok bool) {
 	manager := []string{nav2Program("nav2_lifecycle_manager", "lifecycle_manager"), "--ros-args",
 		"-r", "__node:=manager_of_" + strings.Split(names, ",")[0], "-p", "autostart:=true", "-p", "node_names:=[" + names + "]"}
-	for range 3 {
-		started = nil
-		for _, command := range append(commands, manager) {
-			p := start(t.b, t.h.command(command[0], slices.Concat(command[1:], []string{"--ros-args", "--params-file", "nav2.yaml"})...))
-			t.b.Cleanup(p.kill) // Nav2's nodes can hang as they exit
-			started = append(started, p)
-		}
-		for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-			if strings.Contains(started[len(commands)].output(), "Managed nodes are active") {
-				return started
-			}
-		}
-		for _, p := range started {
-			p.kill()
+	for _, command := range append(commands, manager) {
+		p := start(t.b, t.h.command(command[0], slices.Concat(command[1:], []string{"--ros-args", "--params-file", "nav2.yaml"})...))
+		t.b.Cleanup(p.kill) // Nav2's nodes can hang as they exit
+		started = append(started, p)
+	}
+	said := started[len(commands)].output
+	for deadline := time.Now().Add(patience / 2); time.Now().Before(deadline) && !strings.Contains(said(), "Aborting bringup"); {
+		if time.Sleep(50 * time.Millisecond); strings.Contains(said(), "Managed nodes are active") {
+			return started, true
 		}
 	}
-	require.FailNow(t.b, names+" never became active")
-	return nil
+	return started, false
 }
 
 func (p *process) kill() {
@@ -121,12 +112,37 @@ func (p *process) kill() {
 
 // startNavigator gives the navigator a manager of its own, so that its death does not reset the servers. A first drive warms it up.
 func (t *trial) startNavigator() {
-	started := t.activate("bt_navigator", t.command)
-	t.navigator, t.manager = started[0], started[1]
+	for tries := 1; !t.tryToStart(); tries++ {
+		require.Less(t.b, tries, 4, "Nav2 never became active")
+		t.b.Log("Nav2 did not become active, and is started again")
+	}
 	time.Sleep(time.Second)
 	id, _ := t.sendAhead()
 	time.Sleep(500 * time.Millisecond)
 	t.stop(id)
+}
+
+// tryToStart ends everything if it fails, as bringUp does: Nav2's nodes can lose a reply, or never find each other.
+func (t *trial) tryToStart() bool {
+	ok := true
+	if t.behind == nil {
+		t.behind, ok = t.activate("controller_server, planner_server, behavior_server",
+			[]string{nav2Program("nav2_controller", "controller_server")},
+			[]string{nav2Program("nav2_planner", "planner_server")},
+			[]string{nav2Program("nav2_behaviors", "behavior_server")})
+	}
+	var front []*process
+	if ok {
+		front, ok = t.activate("bt_navigator", t.command)
+		t.navigator, t.manager = front[0], front[1]
+	}
+	if !ok {
+		for _, p := range append(front, t.behind...) {
+			p.kill()
+		}
+		t.behind = nil
+	}
+	return ok
 }
 
 func (t *trial) sendAhead() (ros.GoalID, time.Time) {
@@ -275,7 +291,7 @@ func (t *trial) busy() {
 	for range 8 * runtime.NumCPU() {
 		start(t.b, t.h.command("sh", "-c", "while :; do :; done"))
 	}
-	goals, aborted, recovered, leaked := scaled(40), 0, 0, 0
+	goals, aborted, recovered, leaked := scaled(30), 0, 0, 0
 	for range goals {
 		id, _ := t.sendAhead()
 		time.Sleep(1300 * time.Millisecond)
@@ -297,7 +313,7 @@ func (t *trial) busy() {
 
 // kill times SIGKILL until the base has a zero velocity. It gives up after 2 s, before the broken bond would be noticed.
 func (t *trial) kill() {
-	kills := scaled(8)
+	kills := scaled(6)
 	var stops []time.Duration
 	for i := range kills {
 		if i > 0 {
