@@ -11,7 +11,7 @@ import (
 	"bt_executor/internal/bt/script"
 )
 
-var keyName = regexp.MustCompile(`^@?[\pL_][\pL\pN_]{0,200}$`)
+var keyName = regexp.MustCompile(`^@?[\pL_][\pL\pN_]*$`)
 
 // checkLiterals warns of a SubTree's literal that its tree cannot use. Most often it is a key without its braces.
 func (f *valueFlow) checkLiterals() {
@@ -19,7 +19,7 @@ func (f *valueFlow) checkLiterals() {
 		for _, port := range slices.Sorted(maps.Keys(call.Call.Literals)) {
 			v := call.Call.Literals[port]
 			text, isKey, advice := v.String(), false, ""
-			if v.Kind() == script.String && keyName.MatchString(text) {
+			if v.Kind() == script.String && len(text) <= 200 && keyName.MatchString(text) {
 				outer := f.key(call.board, text)
 				isKey = outer.supplied || len(outer.writers)+len(outer.readers) > 0
 				advice = fmt.Sprintf("; to pass a key, write %s=\"{%s}\"", port, text)
