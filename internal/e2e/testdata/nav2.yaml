@@ -4,6 +4,7 @@
 bt_navigator:
   ros__parameters:
     default_server_timeout: SERVER_TIMEOUT
+    wait_for_service_timeout: 10000 # at the stock second, a lost discovery packet fails its activation
 
 controller_server:
   ros__parameters:
