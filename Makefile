@@ -83,7 +83,7 @@ bench: ## Measure ticks, loading, reaction time, CPU and memory; needs no ROS, a
 	$(DDS) go test -run - -bench Reaction -benchtime 1000x ./internal/e2e
 	$(DDS) go test -run - -bench Driving -benchtime 20x ./internal/e2e
 
-bench-navigator: sourced build ## Measure the navigator beside Nav2's (14 minutes); SCALE=0.1 shortens it, RMW=cyclonedds and RUN=Kill pick
+bench-navigator: sourced build ## Measure the navigator beside Nav2's (12 minutes); SCALE=0.1 shortens it, RMW=cyclonedds and RUN=Kill pick
 	BT_EXECUTOR="$(CURDIR)/bin/bt_executor" $(DDS) go test -tags integration -v -timeout 3h -run - \
 	  -bench 'ROSNavigator/$(RMW)/$(RUN)' -benchtime 1x ./internal/e2e -scale $(SCALE)
 
