@@ -139,13 +139,15 @@ func (t *Task) halt(why string) {
 	}
 }
 
-// Conclude calls answer once the clean-ups and the goals of a run that is over have ended, or with an error if some goals have not in time.
+// Conclude calls answer later, once the clean-ups and the goals of a run that is over have ended, or with an error if some goals have not in time.
 // The node does not go inactive before that.
 func (t *Task) Conclude(answer func(unsettled error)) {
 	t.e.unanswered++
-	t.e.awaitEnd(t.main, func(unsettled error) {
-		t.e.unanswered--
-		answer(unsettled)
+	t.e.node.Loop.Post(func() {
+		t.e.awaitEnd(t.main, func(unsettled error) {
+			t.e.unanswered--
+			answer(unsettled)
+		})
 	})
 }
 

@@ -170,16 +170,20 @@ func (n *Navigator) ended(result bt.Status, reason string) {
 	n.e.TellFailure(sentence)
 }
 
-// cancel leaves the robot still, also if the goal had yet to take over from another.
-func (n *Navigator) cancel(goal *ros.ServerGoal) {
-	const why = "the navigation was cancelled"
-	if v := n.pending; v != nil && v.goal == goal {
-		n.dropPending(why)
-	} else if n.current == nil || n.current.goal != goal {
-		return // its tree has been halted, and it is about to be answered
+const cancelled = "the navigation was cancelled"
+
+// cancel halts the tree before the server has answered, which would delay the controller's cancel.
+// It leaves the robot still, also if the goal had yet to take over from another.
+func (n *Navigator) cancel(goal *ros.ServerGoal) (accepted bool) {
+	if n.current != nil && (n.current.goal == goal || n.pending != nil && n.pending.goal == goal) {
+		n.end(ros.GoalAborted, cancelled)
 	}
-	if n.current != nil {
-		n.end(ros.GoalAborted, why)
+	return true
+}
+
+func (n *Navigator) cancelPending(goal *ros.ServerGoal) {
+	if n.pending != nil && n.pending.goal == goal {
+		n.dropPending(cancelled)
 	}
 }
 

@@ -78,7 +78,7 @@ func (n *Navigator) Configure(e *executor.Executor, done func()) {
 func (n *Navigator) serve() (err error) {
 	for _, a := range n.actions {
 		a.ActionServer, err = n.node.ServeAction(a.name, a.typeName, ros.ActionHandler{
-			Now: n.e.Now, Canceling: n.cancel,
+			Now: n.e.Now, Cancel: n.cancel, Canceling: n.cancelPending,
 			Goal: func(goal *ros.ServerGoal) {
 				if !n.active {
 					goal.Reject()
