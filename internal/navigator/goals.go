@@ -127,7 +127,7 @@ func (n *Navigator) begin(v *navigation, t *tree) {
 		v.preemption = preempt(t.Tree(), planners)
 		t.Redirect("navigating " + v.target.String())
 	}
-	v.stopFeedback = loop.Every(n.node.Loop, feedbackPeriod, func() { n.feedBack(v) })
+	v.stopFeedback = loop.Roughly(n.node.Loop, feedbackPeriod, func() { n.feedBack(v) }).Stop
 	n.feedBack(v)
 }
 

@@ -3,7 +3,7 @@ package builtin
 import "bt_executor/internal/bt"
 
 var pipelineSpecs = []bt.Spec{{
-	Name: "PipelineSequence", Kind: bt.KindControl, Sequence: true, Repeats: true, Rechecks: true,
+	Name: "PipelineSequence", Kind: bt.KindControl, Steady: true, Sequence: true, Repeats: true, Rechecks: true,
 	Doc: "Nav2's sequence that keeps ticking the earlier children while a later one runs. It fails when any child fails, and succeeds when the last one does.",
 	New: func(*bt.Config) (bt.Behavior, error) { return &pipeline{}, nil },
 }}

@@ -8,7 +8,7 @@ import (
 )
 
 var rateSpecs = []bt.Spec{{
-	Name: "RateController", Kind: bt.KindDecorator, Repeats: true, PassesThrough: true,
+	Name: "RateController", Kind: bt.KindDecorator, Steady: true, Repeats: true, PassesThrough: true,
 	Doc: "Limits how often its child runs, as in Nav2. It ticks its child at once, and after a success returns RUNNING until the period is over. " +
 		"The period starts over when its parent resets it, as every parent except PipelineSequence does. In the navigator, a new goal ends the period.",
 	Ports: []bt.Port{{Name: "hz", Type: periodType, Default: "10.0", Doc: "How often to run the child, per second."}},

@@ -38,7 +38,7 @@ func (b *bond) hold(wanted bool) {
 		return
 	case wanted:
 		b.instance = fmt.Sprint(b.node.Identity().FullName(), "@", b.node.Loop.Now().UnixNano())
-		b.stop = loop.Every(b.node.Loop, heartbeatPeriod, b.beat)
+		b.stop = loop.Roughly(b.node.Loop, heartbeatPeriod, b.beat).Stop
 	default:
 		b.stop()
 		b.stop = nil
