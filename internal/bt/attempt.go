@@ -75,6 +75,18 @@ func (n *Node) feeders(top *Node) (nodes []*Node) {
 	return nodes
 }
 
+// Remember gives out all of an attempt, to a memory that is Whole.
+func (a *Attempt) Remember(m *Memory) {
+	m.Below("holder", &a.holder)
+	m.Below("hinderer", &a.hinderer)
+	m.Count("check", &a.next)
+	if m.Timer("gap", &a.gap, AskGap); m.taking {
+		if a.checks = nil; a.hinderer != nil {
+			a.checks = append(a.hinderer.feeders(m.node.Child()), a.hinderer)
+		}
+	}
+}
+
 // Halt is for the node's own.
 func (a *Attempt) Halt() {
 	if a.holder = nil; a.next < len(a.checks) {

@@ -26,6 +26,7 @@ func Build(id string, root *Element, board *Blackboard, clock Clock) (*Tree, err
 		clock = ClockFunc(time.Now)
 	}
 	t := &Tree{clock: clock}
+	t.oracle, _ = clock.(Oracle)
 	b := newBuilder(t, &t.scope, root, board, 1)
 	b.instance(&Instance{ID: id, Blackboard: board}, root, nil)
 	if err := errors.Join(b.errs...); err != nil {

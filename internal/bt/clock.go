@@ -59,11 +59,17 @@ func (t *Timer) Start(n *Node, d time.Duration) {
 	if d > 0 {
 		n.WakeAt(t.seen.Add(d))
 	}
+	if o := n.tree.oracle; o != nil {
+		o.Starts(n, d)
+	}
 }
 
 // Expired reports whether the time is up. If it is not, it asks for a tick when it will be.
 func (t *Timer) Expired(n *Node) bool {
 	now := n.Now()
+	if o := n.tree.oracle; o != nil && t.left > 0 && !t.stopped && !t.seen.Equal(now) && o.Expires(n) {
+		t.left = 0
+	}
 	*t = Timer{left: t.leftAt(now), seen: now}
 	if t.left > 0 {
 		n.WakeAt(now.Add(t.left))

@@ -26,6 +26,8 @@ type Element struct {
 
 	// Reads and Writes are the keys that it uses other than through a {key} port, as in scripts.
 	Reads, Writes []string
+	// WritesAny is set if a key's value decides which keys it writes.
+	WritesAny bool
 	// Updates are those of Writes that must have a value already.
 	Updates []string
 	// Fields and Cases are for the loader to follow values from key to key.

@@ -40,7 +40,7 @@ func (g *Guards) Results() (results Results) {
 // guarded wraps the behavior of a node that has guards, so that other nodes pay nothing for them.
 type guarded struct {
 	inner   Behavior
-	scripts [len(GuardNames)]*script.Bound
+	scripts [len(GuardNames)]Script
 	verdict [GuardWhile + 1]string // what the node says when that guard decides
 }
 
@@ -53,7 +53,7 @@ func guard(n *Node, guards *Guards) Behavior {
 		if program == nil {
 			continue
 		}
-		g.scripts[i] = program.Bind(n.Blackboard().Cell, nil)
+		g.scripts[i] = n.Bind(program)
 		if Guard(i) <= GuardWhile {
 			g.verdict[i] = fmt.Sprintf("%s %q is %t", GuardNames[i], program, Guard(i) != GuardWhile)
 			if len(n.children) > 0 {

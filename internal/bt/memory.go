@@ -22,18 +22,21 @@ type Memory struct {
 	place  *NodePlace
 	taking bool
 	saving bool
+
+	parts *[]part // in place of place, if it is Whole
+	live  bool    // then, the node is not idle
 }
 
 // Taking reports whether the parts are being written.
 func (m *Memory) Taking() bool { return m.taking }
 
 // Running reports whether the node was running when it gave its progress out.
-func (m *Memory) Running() bool { return m.place.Status == Running }
+func (m *Memory) Running() bool { return m.live || !m.Whole() && m.place.Status == Running }
 
 // Finished comes last, and says that the progress rests on what the first so many children have done. It is lost if one of those is edited.
 // If they have only checked a guard, a running node keeps none of its own, and so asks again: what a guard said then may no longer be so.
 func (m *Memory) Finished(children int) {
-	if m.taking {
+	if m.taking || m.Whole() {
 		return
 	}
 	m.place.Finished, m.place.Past = children, m.node.pastDigest(children)
@@ -48,7 +51,7 @@ func (m *Memory) Finished(children int) {
 
 // StartsOver says that a run cannot go on where it was. The nodes below then keep only what they keep through a halt.
 func (m *Memory) StartsOver() {
-	if !m.taking && m.Running() {
+	if !m.taking && !m.Whole() && m.Running() {
 		m.place.StartsOver = true
 	}
 }
@@ -56,6 +59,8 @@ func (m *Memory) StartsOver() {
 // Value names a part. It must not change once it has been given, since another goroutine may read it.
 func (m *Memory) Value(name string, v *Value) {
 	switch {
+	case m.Whole():
+		*v = m.exchange(part{name: name, value: v.Shared()}, v.IsNone()).value
 	case m.taking:
 		*v = m.place.Memory[name]
 	case v.IsNone():
@@ -79,7 +84,13 @@ func remember[T comparable](m *Memory, name string, part *T) {
 }
 
 // Flag names a part.
-func (m *Memory) Flag(name string, flag *bool) { remember(m, name, flag) }
+func (m *Memory) Flag(name string, flag *bool) {
+	if m.Whole() {
+		*flag = m.exchange(part{name: name, flag: *flag}, !*flag).flag
+	} else {
+		remember(m, name, flag)
+	}
+}
 
 // Text names a part.
 func (m *Memory) Text(name string, text *string) { remember(m, name, text) }
@@ -87,7 +98,11 @@ func (m *Memory) Text(name string, text *string) { remember(m, name, text) }
 // Count names a part that is never negative.
 func (m *Memory) Count(name string, count *int) {
 	wide := int64(*count)
-	remember(m, name, &wide)
+	if m.Whole() {
+		wide = m.exchange(part{name: name, number: wide}, wide == 0).number
+	} else {
+		remember(m, name, &wide)
+	}
 	*count = int(max(wide, 0))
 }
 
@@ -107,6 +122,10 @@ func (m *Memory) Child(name string, child **Node) {
 
 // Timer comes last, and names the time that a running node has left, of a length. That stands still until the timer is next asked.
 func (m *Memory) Timer(name string, t *Timer, length time.Duration) {
+	if m.Whole() {
+		*t = m.exchange(part{name: name, timer: *t}, !m.live || t.left <= 0).timer
+		return
+	}
 	var left int64
 	if !m.taking && m.Running() {
 		left = int64(t.leftAt(m.node.Now()))

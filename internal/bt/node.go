@@ -25,13 +25,14 @@ type Node struct {
 	instance *Instance
 	note     note
 	// The values of ticked when its last run of several ticks began, and ended.
-	began, ended uint64
-	woke         uint64 // and when it last went on from a place
-	retried      uint64 // the tree's count at its last Retry
+	began, ended   uint64
+	woke, wokeAnew uint64 // and when it last went on from a place, with its run or with a new one
+	retried        uint64 // the tree's count at its last Retry
 
 	onEarlierFailure func()
 	progress         func(*Memory)
 	own, whole       Digest
+	explored         *explored // nil without an Explorer
 }
 
 // Instance is one use of a BehaviorTree: the main tree, or what a SubTree node runs.

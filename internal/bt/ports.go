@@ -21,6 +21,7 @@ type Reader[T any] struct {
 	convert func(Value) (T, error)
 	binding Binding
 	board   *Blackboard
+	asks    *Node // whose oracle is asked at each read; nil for any other
 }
 
 // Input binds a port for reading. T is the Go type of the port's [Type].
@@ -29,6 +30,9 @@ func Input[T any](c *Config, port string) *Reader[T] {
 	var bound bool
 	if r.binding, bound = c.Binding(port); r.binding.Key != "" {
 		r.cell = c.Node.Blackboard().Cell(r.binding.Key)
+		if c.Node.tree.oracle != nil {
+			r.asks = c.Node
+		}
 	} else {
 		r.cell = &r.literal
 		if bound {
@@ -81,7 +85,12 @@ func (r *Reader[T]) Changed() bool { return r.cell.Version() != r.version }
 func (r *Reader[T]) Version() uint64 { return r.cell.Version() }
 
 // Value returns what the port holds, before it is converted.
-func (r *Reader[T]) Value() Value { return r.cell.Get() }
+func (r *Reader[T]) Value() Value {
+	if n := r.asks; n != nil {
+		return n.tree.oracle.Read(n, r.binding, r.cell)
+	}
+	return r.cell.Get()
+}
 
 // Frame is [Blackboard.FrameAround] for the port's key.
 func (r *Reader[T]) Frame() string { return r.board.FrameAround(r.binding.Key) }
@@ -93,9 +102,11 @@ func (r *Reader[T]) Key() string { return r.binding.Key }
 func (r *Reader[T]) Bound() bool { return r.binding.Port != nil }
 
 func (r *Reader[T]) refresh() {
-	r.version = r.cell.Version()
+	if r.asks == nil {
+		r.version = r.cell.Version()
+	}
 	var zero T
-	if v := r.cell.Get(); v.IsNone() {
+	if v := r.Value(); v.IsNone() {
 		r.value, r.err = zero, fmt.Errorf("%s has %w", r.binding.describe(), r.board.NoValue(r.binding.Key))
 	} else if r.value, r.err = r.convert(v); r.err != nil {
 		r.value, r.err = zero, fmt.Errorf("%s: %w", r.binding.describe(), r.err)

@@ -60,6 +60,7 @@ func (n *Node) Resumed() bool { return n.woke == n.ticked && n.woke != 0 }
 func (n *Node) wake() {
 	status := n.resumes
 	if n.resumes = Idle; status != Running {
+		n.wokeAnew = n.ticked
 		return
 	}
 	if n.woke = n.ticked; len(n.children) > 0 {

@@ -59,6 +59,8 @@ type Spec struct {
 	Instant bool
 	// Guard marks a condition that succeeds when the robot must not go on with its work. See [Node.Holder].
 	Guard bool
+	// Emergency marks a Guard that holds while an emergency stop is set.
+	Emergency bool
 	// Reactive marks a control that begins every tick at its first child, and halts a later one when an earlier one decides.
 	Reactive bool
 	// Rechecks marks a control that is not Reactive, but also ticks earlier children again while a later one runs.
@@ -93,6 +95,12 @@ type Spec struct {
 	StaysDone func(e *Element) bool
 	// CleansUp, if set, reports whether a halt of the node may leave its last child to finish. See [Node.CleanUp].
 	CleansUp func(e *Element) bool
+	// Pure, if set, reports whether a node goes by nothing but its children, its ports, its scripts and its timers, and gives out
+	// all that it keeps to a [Memory] that is Whole. An [Explorer] can run such a node. Of any other it is only assumed
+	// that it ticks one child at a time, and ticks or halts one that is running.
+	Pure func(e *Element) bool
+	// Senses, if set, says what a condition answers from.
+	Senses func(e *Element) Sense
 	// Moves, if set, tells validation whether an action may move the robot. See [Action.Moves].
 	Moves func(e *Element) bool
 
@@ -114,6 +122,12 @@ type Spec struct {
 	// New makes the behavior of one node. It may run on any goroutine while other trees are ticked, and its node may never be used.
 	// So it only reads ports and allocates; all else belongs in [Config.OnOpen]. Validation never calls it.
 	New func(c *Config) (Behavior, error)
+}
+
+// Sense is what a condition answers from. Two that have the same one agree within a tick.
+type Sense struct {
+	Topic string // "" if that is not known before the tree is built
+	Test  string // tells it from the other conditions on that topic
 }
 
 // Alias returns the same type under another name.
@@ -151,7 +165,11 @@ type Port struct {
 	Required bool
 	// Tolerant says that the node does without the port if its key has no value.
 	Tolerant bool
-	Doc      string
+	// Guesses, on an input of a Pure node, returns texts that between them make the node do all that any value could. "" is no value.
+	Guesses func(e *Element) []string
+	// Counts marks the input that limits the rounds of a loop. See [Node.CountUp].
+	Counts bool
+	Doc    string
 	// Group is set by [NewPortGroup]. A port without one is its type's own.
 	Group *PortGroup
 

@@ -156,14 +156,18 @@ func (n *Node) become(status Status) {
 	}
 }
 
-// maxRounds is how many rounds all the loops of a tree together may repeat in one tick.
-const maxRounds = 1000
+// MaxRounds is how many rounds all the loops of a tree together may repeat in one tick.
+const MaxRounds = 1000
 
 // MayLoop is asked by a node that is about to tick a child again within one tick. If the answer
 // is no, the node returns Running and goes on in the next tick, which has been asked for.
 // So no tree can spin for ever inside a tick.
 func (n *Node) MayLoop() bool {
-	if n.tree.rounds++; n.tree.rounds <= maxRounds {
+	t := n.tree
+	if t.oracle != nil && t.rounds < MaxRounds && t.oracle.RunsOut(n) {
+		t.rounds = MaxRounds
+	}
+	if t.rounds++; t.rounds <= MaxRounds {
 		return true
 	}
 	n.WakeNow()

@@ -14,6 +14,7 @@ type Tree struct {
 	nodes     []*Node // in UID order
 	instances []*Instance
 	clock     Clock
+	oracle    Oracle // that clock, if it is one
 
 	observers []*subscription
 	tracers   int // how many of them hear Everything

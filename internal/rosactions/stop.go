@@ -39,6 +39,7 @@ type Stops struct {
 func (all *Stops) ExecuteEmergencyProtocol() bt.Spec {
 	return bt.Spec{
 		Name: "ExecuteEmergencyProtocol", Kind: bt.KindAction, Instant: true,
+		Returns: func(*bt.Element, bt.Results) bt.Results { return bt.Only(bt.Success) },
 		Doc: "Commands zero velocity, and cancels other clients' goals on Nav2's motion servers. " +
 			"It succeeds at once, but keeps doing both while it is being ticked, and answers each non-zero velocity command with a zero. " +
 			"It is no substitute for a hardware emergency stop.",

@@ -25,6 +25,7 @@ var blackboardSpecs = []bt.Spec{
 	},
 	{
 		Name: "UnsetBlackboard", Kind: bt.KindAction, Only: bt.Format4, Instant: true, Returns: always(bt.Success), New: newUnsetBlackboard,
+		Check: func(c *bt.Check) { c.WritesAny = isKey(c.Element, "key") },
 		Doc:   "Removes a key of this tree's own blackboard. It does not remove a remapped key or an @key.",
 		Ports: []bt.Port{input("key", bt.String, "", "The key to remove, without braces.")},
 	},
@@ -32,7 +33,7 @@ var blackboardSpecs = []bt.Spec{
 
 func checkSetBlackboard(c *bt.Check) {
 	b, _ := c.Binding("output_key")
-	if b.Key != "" {
+	if c.WritesAny = b.Key != ""; c.WritesAny {
 		c.Warnf(`SetBlackboard writes to the key whose name is stored in {%s}; to write {%[1]s} itself, use output_key=%[1]q`, b.Key)
 		c.Writes = append(c.Writes, b.Key) // one warning is enough
 	} else {

@@ -15,17 +15,48 @@ import (
 func Registry() *bt.Registry {
 	r := &bt.Registry{}
 	for _, spec := range slices.Concat(
-		sequenceSpecs, memorySpecs, reactiveSpecs, parallelSpecs, branchSpecs, switchSpecs(), tryCatchSpecs, manualSpecs,
-		resultSpecs, repeatSpecs, timedSpecs, runOnceSpecs, loopSpecs, updatedSpecs, compareSpecs,
-		scriptSpecs, blackboardSpecs, subtreeSpecs,
+		sequenceSpecs, memorySpecs, reactiveSpecs, parallelSpecs, branchSpecs, switchSpecs(), tryCatchSpecs,
+		resultSpecs, repeatSpecs, timedSpecs, runOnceSpecs, compareSpecs, scriptSpecs, blackboardSpecs, subtreeSpecs,
 	) {
+		spec.Standard = true
+		r.Replace(pure(spec))
+	}
+	for _, spec := range slices.Concat(manualSpecs, loopSpecs, updatedSpecs) { // which go by when a key was written, or by a list
 		spec.Standard = true
 		r.Replace(spec)
 	}
 	for _, spec := range slices.Concat(pipelineSpecs, recoverySpecs, roundRobinSpecs, rateSpecs) {
-		r.Replace(spec)
+		r.Replace(pure(spec))
 	}
 	return r
+}
+
+// pure gives a type that trait, unless it says itself when it has it.
+func pure(spec bt.Spec) bt.Spec {
+	if spec.Pure == nil {
+		spec.Pure = func(e *bt.Element) bool { return !e.WritesAny }
+	}
+	return spec
+}
+
+// guessed completes a port with its Guesses.
+func guessed(p bt.Port, texts ...string) bt.Port {
+	p.Guesses = func(*bt.Element) []string { return texts }
+	return p
+}
+
+// counting completes the port that limits a loop.
+func counting(p bt.Port) bt.Port {
+	p.Counts = true
+	return guessed(p, "1000000", "0")
+}
+
+var anyResult = []string{"FAILURE", "SUCCESS", "RUNNING", "SKIPPED"}
+
+// isKey reports whether a port is bound to one.
+func isKey(e *bt.Element, port string) bool {
+	b, _ := e.Binding(port)
+	return b.Key != ""
 }
 
 // statusType is the type of a port that names a result.

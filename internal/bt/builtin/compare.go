@@ -26,15 +26,28 @@ func sameNumber[T any](a, b *bt.Reader[T]) bool {
 
 func equal[T comparable](a, b T) bool { return a == b }
 
+// literalsOf returns the Guesses of a port that is only compared with some others.
+func literalsOf(ports ...string) func(*bt.Element) []string {
+	return func(e *bt.Element) (texts []string) {
+		for _, port := range ports {
+			if b, given := e.Binding(port); given {
+				texts = append(texts, b.Text)
+			}
+		}
+		return append(texts, "")
+	}
+}
+
 func compareSpec[T any](name string, t *bt.Type, same func(a, b T) bool) bt.Spec {
 	return bt.Spec{
 		Name: name, Kind: bt.KindDecorator, Only: bt.Format3, Counterpart: "Precondition",
 		Doc: "Runs its child while two values of type " + t.Name() + " are equal. It halts the child when they differ, or one is missing.",
 		Ports: []bt.Port{
-			{Name: "value_A", Type: t, Tolerant: true, Doc: "One value."},
-			{Name: "value_B", Type: t, Tolerant: true, Doc: "The other."},
-			input("return_on_mismatch", statusType, "FAILURE", "What to return when they differ."),
+			{Name: "value_A", Type: t, Tolerant: true, Guesses: literalsOf("value_B"), Doc: "One value."},
+			{Name: "value_B", Type: t, Tolerant: true, Guesses: literalsOf("value_A"), Doc: "The other."},
+			guessed(input("return_on_mismatch", statusType, "FAILURE", "What to return when they differ."), anyResult...),
 		},
+		Pure: func(e *bt.Element) bool { return !isKey(e, "value_A") || !isKey(e, "value_B") },
 		New: func(c *bt.Config) (bt.Behavior, error) {
 			a, b := bt.Input[T](c, "value_A"), bt.Input[T](c, "value_B")
 			onMismatch := bt.Input[bt.Status](c, "return_on_mismatch")

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"fmt"
+	"strconv"
 
 	"bt_executor/internal/bt"
 )
@@ -16,16 +17,16 @@ var parallelSpecs = []bt.Spec{
 		Name: "Parallel", Kind: bt.KindControl, Parallel: true, Check: checkThresholds, New: newParallel,
 		Doc: "Ticks all its children until enough have succeeded or too many have failed, then halts the rest.",
 		Ports: []bt.Port{
-			only(bt.Format4, "success_threshold", input("success_count", intType, "-1", successesDoc)),
-			only(bt.Format4, "failure_threshold", input("failure_count", intType, "1", failuresDoc)),
-			only(bt.Format3, "success_count", input("success_threshold", intType, "", successesDoc)),
-			only(bt.Format3, "failure_count", input("failure_threshold", intType, "1", failuresDoc)),
+			only(bt.Format4, "success_threshold", ofChildren(input("success_count", intType, "-1", successesDoc))),
+			only(bt.Format4, "failure_threshold", ofChildren(input("failure_count", intType, "1", failuresDoc))),
+			only(bt.Format3, "success_count", ofChildren(input("success_threshold", intType, "", successesDoc))),
+			only(bt.Format3, "failure_count", ofChildren(input("failure_threshold", intType, "1", failuresDoc))),
 		},
 	},
 	{
 		Name: "ParallelAll", Kind: bt.KindControl, Only: bt.Format4, Parallel: true, Check: checkThresholds,
 		Doc:   "Ticks all its children until every one has finished, and halts none.",
-		Ports: []bt.Port{input("max_failures", intType, "1", failuresDoc)},
+		Ports: []bt.Port{ofChildren(input("max_failures", intType, "1", failuresDoc))},
 		New: func(c *bt.Config) (bt.Behavior, error) {
 			return remembering(c, &parallelAll{tally{failure: bt.Input[int](c, "max_failures"), finished: make([]bool, len(c.Children))}})
 		},
@@ -34,6 +35,17 @@ var parallelSpecs = []bt.Spec{
 
 func only(f bt.Format, counterpart string, p bt.Port) bt.Port {
 	p.Only, p.Counterpart = f, counterpart
+	return p
+}
+
+// ofChildren completes a port that is a threshold.
+func ofChildren(p bt.Port) bt.Port {
+	p.Guesses = func(e *bt.Element) (all []string) {
+		for count := range len(e.Children) + 1 {
+			all = append(all, strconv.Itoa(-1-count), strconv.Itoa(count))
+		}
+		return all
+	}
 	return p
 }
 

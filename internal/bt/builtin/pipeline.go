@@ -5,10 +5,10 @@ import "bt_executor/internal/bt"
 var pipelineSpecs = []bt.Spec{{
 	Name: "PipelineSequence", Kind: bt.KindControl, Steady: true, Sequence: true, Repeats: true, Rechecks: true,
 	Doc: "Nav2's sequence that keeps ticking the earlier children while a later one runs. It fails when any child fails, and succeeds when the last one does.",
-	New: func(*bt.Config) (bt.Behavior, error) { return &pipeline{}, nil },
+	New: func(c *bt.Config) (bt.Behavior, error) { return remembering(c, &pipeline{}) },
 }}
 
-// pipeline gives out no progress, so that after a pause a path is planned again before it is followed. Its finished children stay so.
+// pipeline has no progress for a place, so that after a pause a path is planned again before it is followed. Its finished children stay so.
 type pipeline struct{ furthest int }
 
 func (p *pipeline) Tick(n *bt.Node) bt.Status {
@@ -30,6 +30,12 @@ func (p *pipeline) Tick(n *bt.Node) bt.Status {
 		return p.finish(n, bt.Skipped)
 	}
 	return p.finish(n, bt.Success)
+}
+
+func (p *pipeline) progress(m *bt.Memory) {
+	if m.Whole() {
+		m.Count("furthest", &p.furthest)
+	}
 }
 
 func (p *pipeline) finish(n *bt.Node, result bt.Status) bt.Status {

@@ -11,7 +11,7 @@ var rateSpecs = []bt.Spec{{
 	Name: "RateController", Kind: bt.KindDecorator, Steady: true, Repeats: true, PassesThrough: true,
 	Doc: "Limits how often its child runs, as in Nav2. It ticks its child at once, and after a success returns RUNNING until the period is over. " +
 		"The period starts over when its parent resets it, as every parent except PipelineSequence does. In the navigator, a new goal ends the period.",
-	Ports: []bt.Port{{Name: "hz", Type: periodType, Default: "10.0", Doc: "How often to run the child, per second."}},
+	Ports: []bt.Port{guessed(bt.Port{Name: "hz", Type: periodType, Default: "10.0", Doc: "How often to run the child, per second."}, "1")},
 	New:   newRateController,
 }}
 
@@ -28,6 +28,11 @@ var periodType = bt.NewType("double", func(v bt.Value) (time.Duration, error) {
 func newRateController(c *bt.Config) (bt.Behavior, error) {
 	period, pacer := bt.Input[time.Duration](c, "hz"), NewPacer(c, "its next period")
 	var timer bt.Timer
+	c.Remember(func(m *bt.Memory) {
+		if m.Whole() {
+			m.Timer("left", &timer, 0)
+		}
+	})
 	return bt.Func(func(n *bt.Node) bt.Status {
 		if n.Fresh() {
 			timer.Start(n, period.Must(n))

@@ -5,8 +5,9 @@ import "bt_executor/internal/bt"
 var recoverySpecs = []bt.Spec{{
 	Name: "RecoveryNode", Kind: bt.KindControl, Branches: []bt.Status{bt.Failure}, Repeats: true, // its recovery
 	Doc:   "Retries its first child after a recovery, as in Nav2. When the first child fails it runs the second, and tries the first again if the second succeeds.",
-	Ports: []bt.Port{input("number_of_retries", intType, "1", "How many times to recover. Format 3 reads it once, when the tree is loaded.")},
+	Ports: []bt.Port{counting(input("number_of_retries", intType, "1", "How many times to recover. Format 3 reads it once, when the tree is loaded."))},
 	Check: func(c *bt.Check) { wantChildren(c, 2, 2, "2 children (an action and its recovery)") },
+	Pure:  func(e *bt.Element) bool { return e.Format == bt.Format4 || !isKey(e, "number_of_retries") },
 	New:   newRecovery,
 }}
 
@@ -67,7 +68,7 @@ func (r *recovery) Tick(n *bt.Node) bt.Status {
 			return bt.Failure
 		}
 		remedy.Reset()
-		if r.retries++; r.allowed <= fewRetries {
+		if n.CountUp(&r.retries, r.allowed); r.allowed <= fewRetries {
 			n.Retry()
 		}
 		r.recovering = false

@@ -8,9 +8,9 @@ import (
 
 var repeatSpecs = []bt.Spec{
 	repeatSpec("Repeat", bt.Success, "Runs its child a number of times, and fails as soon as the child does.",
-		input("num_cycles", intType, "", "How many times; -1 is for ever.")),
+		counting(input("num_cycles", intType, "", "How many times; -1 is for ever."))),
 	repeatSpec("RetryUntilSuccessful", bt.Failure, "Runs its child again when it fails, up to a number of attempts.",
-		input("num_attempts", intType, "", "How many attempts in all; -1 is no limit.")),
+		counting(input("num_attempts", intType, "", "How many attempts in all; -1 is no limit."))),
 }
 
 func repeatSpec(name string, again bt.Status, doc string, limit bt.Port) bt.Spec {
@@ -59,7 +59,7 @@ func (r *repeater) Tick(n *bt.Node) bt.Status {
 			r.rounds = 0
 			return result
 		}
-		r.rounds++
+		n.CountUp(&r.rounds, limit)
 		if r.yields && r.again == bt.Failure { // format 4 lets a failed attempt change the limit
 			if changed, err := r.limit.Get(); err == nil {
 				limit = changed
@@ -82,7 +82,9 @@ func (r *repeater) within(limit int) bool { return r.rounds < limit || limit == 
 func (r *repeater) Halt(*bt.Node, string) { r.rounds = 0 }
 
 func (r *repeater) progress(m *bt.Memory) {
-	if limit, _ := r.limit.Get(); limit != -1 { // or a tree that only waits would keep changing its place
+	if m.Whole() {
+		m.Count("rounds", &r.rounds)
+	} else if limit, _ := r.limit.Get(); limit != -1 { // or a tree that only waits would keep changing its place
 		m.Count("rounds", &r.rounds)
 	}
 }

@@ -5,13 +5,14 @@ import "bt_executor/internal/bt"
 var runOnceSpecs = []bt.Spec{{
 	Name: "RunOnce", Kind: bt.KindDecorator, Only: bt.Format4,
 	Doc:   "Runs its child to the end once in the life of the tree.",
-	Ports: []bt.Port{input("then_skip", bt.Bool, "true", "Afterwards return SKIPPED; if false, repeat the child's result.")},
+	Ports: []bt.Port{guessed(input("then_skip", bt.Bool, "true", "Afterwards return SKIPPED; if false, repeat the child's result."), "true", "false")},
 	New: func(c *bt.Config) (bt.Behavior, error) {
 		thenSkip, result := bt.Input[bool](c, "then_skip"), bt.Idle
 		c.Remember(func(m *bt.Memory) {
 			succeeded, failed := result == bt.Success, result == bt.Failure
 			m.Flag("succeeded", &succeeded)
-			if m.Flag("failed", &failed); succeeded || failed {
+			m.Flag("failed", &failed)
+			if result = bt.Idle; succeeded || failed {
 				result = bt.SuccessIf(succeeded)
 				m.Finished(1)
 			}

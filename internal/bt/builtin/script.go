@@ -25,7 +25,7 @@ var scriptSpecs = []bt.Spec{
 		Doc: "Starts its child only if a script is true. It does not evaluate the script again while the child runs.",
 		Ports: []bt.Port{
 			{Name: "if", Type: scriptType, Required: true, Doc: "The script."},
-			input("else", statusType, "FAILURE", "What to return if it is false."),
+			guessed(input("else", statusType, "FAILURE", "What to return if it is false."), anyResult...),
 		},
 		New: func(c *bt.Config) (bt.Behavior, error) {
 			return remembering(c, &precondition{code: newCode(c, "if"), otherwise: bt.Input[bt.Status](c, "else")})
@@ -37,6 +37,7 @@ var scriptType = bt.TextType("script", script.Compile)
 
 func checkScript(port string) func(*bt.Check) {
 	return func(c *bt.Check) {
+		c.WritesAny = isKey(c.Element, port)
 		if program, ok := bt.Literal[*script.Program](c.Element, port); ok {
 			c.UsesScript(program)
 			if flaw := program.Flaw(); flaw != nil {
@@ -63,7 +64,7 @@ func constantResult(e *bt.Element, usual bt.Results) bt.Results {
 type code struct {
 	port    *bt.Reader[*script.Program]
 	program *script.Program
-	bound   *script.Bound
+	bound   bt.Script
 }
 
 func newCode(c *bt.Config, port string) code {
@@ -75,10 +76,10 @@ func newCode(c *bt.Config, port string) code {
 }
 
 func (c *code) bind(n *bt.Node, program *script.Program) {
-	c.program, c.bound = program, program.Bind(n.Blackboard().Cell, nil)
+	c.program, c.bound = program, n.Bind(program)
 }
 
-func (c *code) script(n *bt.Node) *script.Bound {
+func (c *code) script(n *bt.Node) bt.Script {
 	if program := c.port.Must(n); program != c.program {
 		c.bind(n, program)
 	}

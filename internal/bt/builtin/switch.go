@@ -15,10 +15,16 @@ func switchSpecs() []bt.Spec {
 		"A case may name a constant of the message that the variable comes from."
 	for cases := 2; cases <= 6; cases++ {
 		ports := []bt.Port{{Name: "variable", Type: bt.String, Tolerant: true, FixesKey: true, Doc: "The value to compare. If it is missing, the last child runs."}}
+		var names []string
 		for i := 1; i <= cases; i++ {
-			ports = append(ports, bt.Port{Name: fmt.Sprint("case_", i), Type: bt.String, FixesKey: true, Doc: fmt.Sprintf("Selects child %d.", i)})
+			names = append(names, fmt.Sprint("case_", i))
+			ports = append(ports, bt.Port{Name: names[i-1], Type: bt.String, FixesKey: true, Doc: fmt.Sprintf("Selects child %d.", i)})
 		}
+		ports[0].Guesses = literalsOf(names...)
 		specs = append(specs, bt.Spec{
+			Pure: func(e *bt.Element) bool { // a guess is a case's own text, which an empty one cannot be
+				return !slices.ContainsFunc(e.Family("case_"), func(b bt.Binding) bool { return b.Key != "" || b.Text == "" })
+			},
 			Name: fmt.Sprint("Switch", cases), Kind: bt.KindControl, Steady: true, Ports: ports, Check: checkCases, New: newSwitch,
 			Doc: fmt.Sprintf("Runs the child of the first of %d cases that equals the variable, or else the last child. %s", cases, details),
 		})

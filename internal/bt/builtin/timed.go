@@ -11,13 +11,13 @@ var timedSpecs = []bt.Spec{
 	{
 		Name: "Timeout", Kind: bt.KindDecorator, PassesThrough: true, Returns: bt.Also(bt.Failure),
 		Doc:   "Halts its child and fails if the child is still running after a time.",
-		Ports: []bt.Port{input("msec", uintType, "", "The time, in milliseconds; 0 is no limit.")},
+		Ports: []bt.Port{guessed(input("msec", uintType, "", "The time, in milliseconds; 0 is no limit."), "1000", "0")},
 		New:   func(c *bt.Config) (bt.Behavior, error) { return remembering(c, &timeout{newCountdown(c, "msec")}) },
 	},
 	{
 		Name: "Delay", Kind: bt.KindDecorator, Unconditional: true, Returns: bt.Also(bt.Running),
 		Doc:   "Waits for a time, then runs its child.",
-		Ports: []bt.Port{input("delay_msec", uintType, "", "The time, in milliseconds.")},
+		Ports: []bt.Port{guessed(input("delay_msec", uintType, "", "The time, in milliseconds."), "1000", "0")},
 		New: func(c *bt.Config) (bt.Behavior, error) {
 			return remembering(c, &delay{countdown: newCountdown(c, "delay_msec")})
 		},
@@ -26,7 +26,7 @@ var timedSpecs = []bt.Spec{
 		Name: "Sleep", Kind: bt.KindAction, Steady: true, Only: bt.Format4, New: newSleep, Waits: func(*bt.Element) bool { return true },
 		Doc:     "Waits for a time, then succeeds.",
 		Returns: func(_ *bt.Element, usual bt.Results) bt.Results { return usual &^ bt.Only(bt.Failure) },
-		Ports:   []bt.Port{input("msec", uintType, "", "The time, in milliseconds.")},
+		Ports:   []bt.Port{guessed(input("msec", uintType, "", "The time, in milliseconds."), "1000", "0")},
 	},
 }
 

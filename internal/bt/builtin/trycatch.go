@@ -5,8 +5,8 @@ import "bt_executor/internal/bt"
 var tryCatchSpecs = []bt.Spec{{
 	Name: "TryCatch", Kind: bt.KindControl, Only: bt.Format4, Unconditional: true,
 	Doc: "Runs all children but the last as a Sequence, and the last to clean up after a failure. It fails after the clean-up.",
-	Ports: []bt.Port{input("catch_on_halt", bt.Bool, "false",
-		"Whether the last child also runs after a halt, for up to a minute. It then skips anything that would move the robot.")},
+	Ports: []bt.Port{guessed(input("catch_on_halt", bt.Bool, "false",
+		"Whether the last child also runs after a halt, for up to a minute. It then skips anything that would move the robot."), "true", "false")},
 	CleansUp: func(e *bt.Element) bool {
 		wanted, known := bt.Literal[bool](e, "catch_on_halt")
 		return wanted || !known
@@ -97,7 +97,10 @@ func (t *tryCatch) Halt(n *bt.Node, _ string) {
 
 // progress is none if a halt switches off what the first steps have switched on. A crash may have done so too.
 func (t *tryCatch) progress(m *bt.Memory) {
-	if wanted, _ := t.onHalt.Get(); wanted {
+	if m.Whole() {
+		m.Flag("owed", &t.owed)
+		m.Below("held", &t.held)
+	} else if wanted, _ := t.onHalt.Get(); wanted {
 		m.StartsOver()
 		return
 	}

@@ -72,6 +72,17 @@ func (c *Cell) Store(v Value) {
 	c.tell()
 }
 
+// Copy returns the cell as it is now, for Restore.
+func (c *Cell) Copy() Cell {
+	return Cell{value: c.value.Shared(), fixed: c.fixed, declared: c.declared}
+}
+
+// Restore puts a Copy back. That counts as a write.
+func (c *Cell) Restore(saved *Cell) {
+	c.fixed, c.declared = saved.fixed, saved.declared
+	c.Store(saved.value)
+}
+
 // Unset removes the entry with its value and its type. That counts as a write.
 func (c *Cell) Unset() {
 	*c = Cell{version: c.version + 1, created: c.version + 1, watches: c.watches}

@@ -60,7 +60,7 @@ func (d *Derived) Spec() bt.Spec {
 	}
 	for _, p := range d.Base.Ports {
 		renamed := slices.ContainsFunc(d.Ports, func(own DerivedPort) bool { return own.To == p.Name || own.Name == p.Name })
-		if !renamed && (!p.IsFamily() || p == VarPort) && !d.Hides(p.Name) {
+		if !renamed && (!p.IsFamily() || p.Name == VarPort.Name) && !d.Hides(p.Name) {
 			s.Ports = append(s.Ports, d.WithDefault(p))
 		}
 	}
@@ -77,7 +77,13 @@ func (d *Derived) Spec() bt.Spec {
 		s.Resource = func(e *bt.Element) string { return d.Base.Resource(d.expand(e)) }
 	}
 	s.Asks, s.Waits, s.Moves = d.inherit(d.Base.Asks), d.inherit(d.Base.Waits), d.inherit(d.Base.Moves)
-	s.StaysDone = d.inherit(d.Base.StaysDone)
+	s.StaysDone, s.Emergency = d.inherit(d.Base.StaysDone), d.Base.Emergency
+	if d.Base.Senses != nil {
+		s.Senses = func(e *bt.Element) bt.Sense { return d.Base.Senses(d.expand(e)) }
+	}
+	if d.Base.Returns != nil {
+		s.Returns = func(e *bt.Element, usual bt.Results) bt.Results { return d.Base.Returns(d.expand(e), usual) }
+	}
 	if d.Base.Prepare != nil {
 		s.Prepare = func(e *bt.Element) { d.Base.Prepare(d.expand(e)) }
 	}

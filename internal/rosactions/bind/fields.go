@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"bt_executor/internal/bt"
@@ -45,7 +44,10 @@ func fieldPath(port, part string) (path string, ok bool) {
 var dottedIndex = regexp.MustCompile(`\.(\d+)\b`)
 
 // IsGeneric reports whether a leaf takes any type by name.
-func IsGeneric(s *bt.Spec) bool { return slices.Contains(s.Ports, TypePort) }
+func IsGeneric(s *bt.Spec) bool {
+	port := s.Port(TypePort.Name)
+	return port != nil && port.Doc == TypePort.Doc && port.Required
+}
 
 // Parts holds the messages behind a generic leaf's ports, by the name of the part.
 type Parts map[string]*rosmsg.Type
