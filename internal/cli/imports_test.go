@@ -12,7 +12,7 @@ import (
 
 // The order of docs/architecture.md, from the top. A package imports only those after it.
 var layers = strings.Fields(`
-	e2e soak leaftest cli scenario navigator
+	e2e soak leaftest cli verify scenario navigator
 	executor executor/holds executor/statefile
 	monitor monitor/groot2 monitor/page monitor/record monitor/seats monitor/story
 	simrobot
@@ -21,7 +21,7 @@ var layers = strings.Fields(`
 	goals/guardian goals/journal goals goals/ledger/ledgertest goals/nav2 goals/ledger goals/liveness
 	ros/transporttest ros/fastdds ros/membus ros/lifecycle ros/rosargs ros/params ros/rosout ros/simtime ros/tf ros ros/network ros/rosmsg
 	bt/catalog bt/btxml bt/builtin bt/xmlread bt bt/script
-	heap loop descriptors printable listfile literal yamlfile spelling alloctest
+	formula heap loop descriptors printable listfile literal yamlfile spelling alloctest
 `)
 
 // apart names, for a package, one after it that it does not import either.

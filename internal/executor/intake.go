@@ -116,7 +116,6 @@ func (o *order) build(document *btxml.Document, values map[string]any) (warnings
 		return nil, err
 	}
 	o.graft.WaitWhenHeld(func() bool { return true })
-	o.guarded = hasGuard(o.graft.Root())
 	warnings, err = checkKeys(o.graft, values, o.given)
 	return warnings, cmp.Or(misspelt(o.id, o.graft, o.given), err, o.lacksKey())
 }
@@ -195,12 +194,7 @@ func (o *order) begin() error {
 
 // lacksGuards refuses an order that would switch off an emergency stop, or every guard.
 func (o *order) lacksGuards() error {
-	place := o.graft.Replaces()
-	kept := o.e.conditions.StopTopics(func(n *bt.Node) bool {
-		return o.graft.Owns(n) || o.host.Owns(n) && (o.host.hasSlot() || o.host.above[o.host.branchOf(n)]) && !n.Under(place)
-	})
-	lost := slices.ContainsFunc(o.e.conditions.StopTopics(o.host.Owns), func(topic string) bool { return !slices.Contains(kept, topic) })
-	if lost || place == o.host.top && o.host.guarded && !o.guarded {
+	if o.host.losesGuards(o.graft, o.e.conditions.StopTopics) {
 		return fmt.Errorf("%s would run without the guards of %s, whose place it would take; put <Orders/> below them", o.id, o.host.ID())
 	}
 	return nil

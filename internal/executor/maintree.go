@@ -107,6 +107,36 @@ func (m *mainTree) branchOf(n *bt.Node) *bt.Node {
 	return m.top
 }
 
+// StopTopics lists the topics of the emergency conditions among some nodes.
+type StopTopics func(among func(*bt.Node) bool) []string
+
+// losesGuards reports whether an order would switch off an emergency stop, or every guard.
+func (m *mainTree) losesGuards(order *bt.Graft, topics StopTopics) bool {
+	place := order.Replaces()
+	kept := topics(func(n *bt.Node) bool {
+		return order.Owns(n) || m.Owns(n) && (m.hasSlot() || m.above[m.branchOf(n)]) && !n.Under(place)
+	})
+	lost := slices.ContainsFunc(topics(m.Owns), func(topic string) bool { return !slices.Contains(kept, topic) })
+	return lost || place == m.top && m.guarded && !hasGuard(order.Root())
+}
+
+// Host tells how an executor would run orders under a main tree.
+type Host struct{ main *mainTree }
+
+// NewHost fails for a tree that an executor would refuse.
+func NewHost(tree *bt.Tree) (*Host, error) {
+	main, err := newMainTree(tree)
+	return &Host{main}, err
+}
+
+// Place returns the node that an order takes the place of.
+func (h *Host) Place() *bt.Node { return h.main.place }
+
+// Refuses reports whether an order would be, for lack of the guards.
+func (h *Host) Refuses(order *bt.Graft, topics StopTopics) bool {
+	return h.main.losesGuards(order, topics)
+}
+
 // faultyBranch returns the branch in which a tick met an error.
 func (m *mainTree) faultyBranch(fault error) *bt.Node {
 	if e, ok := errors.AsType[*bt.Error](fault); ok {

@@ -25,9 +25,8 @@ type order struct {
 	place       *bt.Place // to go on from; nil unless it has been interrupted
 	interrupted *bt.Graft // then, for as long as that cleans up
 
-	host    *mainTree // which a reload may have replaced since
-	graft   *bt.Graft
-	guarded bool // its tree has a guard
+	host  *mainTree // which a reload may have replaced since
+	graft *bt.Graft
 
 	begun  bool
 	result bt.Status // Idle until its tree has ended
