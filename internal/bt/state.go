@@ -42,6 +42,7 @@ type Explorer struct {
 	restored uint64 // the count of node ticks, then
 	scratch  State
 	memory   Memory
+	taken    []part
 }
 
 // explored is what an Explorer keeps of one node.
@@ -53,6 +54,7 @@ type explored struct {
 	timeouts       []*Node
 	remembers      bool // it had progress in the state that was restored
 	reached        bool
+	spared         bool // its progress is about to be restored
 	inTick, pinned bool // it is being ticked; its parent's run, or some progress, rests on its last result
 	ran            bool // in that run
 }
@@ -245,6 +247,9 @@ func (x *Explorer) Restore(s *State) {
 	if t.graft != s.graft {
 		t.Attach(s.graft)
 	}
+	for i := range s.nodes {
+		s.nodes[i].node.explored.spared = s.nodes[i].parts > 0
+	}
 	if x.clear(&t.scope); s.graft != nil {
 		x.clear(&s.graft.scope)
 	}
@@ -265,7 +270,9 @@ func (x *Explorer) Restore(s *State) {
 // clear makes the nodes as they were built. One that has not been ticked can only have lost progress.
 func (x *Explorer) clear(s *scope) {
 	for _, n := range s.members {
-		if e := n.explored; n.ticked != 0 || n.status != Idle || n.resumes != Idle || e.remembers {
+		if e := n.explored; e.spared {
+			e.spared = false
+		} else if n.ticked != 0 || n.status != Idle || n.resumes != Idle || e.remembers {
 			if x.put(&nodeState{node: n}); n.progress != nil {
 				x.giveBack(n, nil)
 			}
@@ -281,7 +288,8 @@ func (x *Explorer) put(s *nodeState) {
 }
 
 func (x *Explorer) giveBack(n *Node, parts []part) {
-	x.memory = Memory{node: n, parts: &parts, taking: true, live: true}
+	x.taken = parts
+	x.memory = Memory{node: n, parts: &x.taken, taking: true, live: true}
 	n.progress(&x.memory)
 	n.explored.remembers = len(parts) > 0
 }

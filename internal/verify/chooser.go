@@ -6,7 +6,7 @@ import "bt_executor/internal/bt"
 
 // mergeAfter is how many choices a move makes before it looks whether it has come to where another has been.
 // A row of steps that may each go two ways would otherwise take twice as long for each.
-const mergeAfter = 6
+const mergeAfter = 3
 
 // chooser makes the choices of a move, depth first.
 type chooser struct {

@@ -71,7 +71,9 @@ func newModel(s *stage, document *btxml.Document, opts Options, untilDone bool) 
 	}
 	m.keys.survey(m.nodes)
 	m.loops.survey(m.nodes)
-	m.tree.Observe(bt.Changes, m.observe)
+	if len(m.rounds) > 0 {
+		m.tree.Observe(bt.Changes, m.observe)
+	}
 	return m, errors.Join(m.findConditions(), m.findRules(), m.tree.Open())
 }
 
@@ -221,9 +223,6 @@ func (m *model) outOfReach() map[*bt.Node]bool {
 
 func (m *model) observe(t bt.Transition) {
 	m.tick.round = m.tick.round || t.To.Done() && m.rounds[t.Node] && !m.tick.alarmed
-	if m.step != nil {
-		m.step.tell(t)
-	}
 }
 
 // guess chooses where something cannot be followed. Option 0 is the likeliest, if plain is set; otherwise none is.

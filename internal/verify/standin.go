@@ -68,16 +68,16 @@ func writesKeys(e *bt.Element) bool {
 // leaf gives any result that its type can.
 type leaf struct {
 	*model
-	results   []bt.Status
-	asks      bool
-	writes    bool
-	condition *Condition // that it answers by, or nil
-	question  bt.Question
+	results               []bt.Status
+	asks, moves, confirms bool
+	writes                bool
+	condition             *Condition // that it answers by, or nil
+	question              bt.Question
 }
 
 func (m *model) newLeaf(c *bt.Config) bt.Behavior {
 	e := c.Element
-	l := &leaf{model: m, asks: e.Asks(), writes: writesKeys(e), results: m.resultsOf(e, bt.Running, bt.Success, bt.Failure, bt.Skipped)}
+	l := &leaf{model: m, asks: e.Asks(), moves: has(e.Spec.Moves, e), confirms: has(e.Spec.StaysDone, e), writes: writesKeys(e), results: m.resultsOf(e, bt.Running, bt.Success, bt.Failure, bt.Skipped)}
 	m.leaves = append(m.leaves, placedLeaf{c.Node, l})
 	if e.Spec.Kind == bt.KindCondition || e.Spec.Doc == unknownDoc && m.isNamedCondition(c.Node) {
 		l.results = m.resultsOf(e, bt.Failure, bt.Success, bt.Running)
@@ -86,8 +86,7 @@ func (m *model) newLeaf(c *bt.Config) bt.Behavior {
 	if e.Spec.Instant {
 		return bt.Func(l.instant)
 	}
-	moves := has(e.Spec.Moves, e)
-	return &bt.Action{Start: l.act, Running: l.act, Moves: func() bool { return moves }}
+	return &bt.Action{Start: l.act, Running: l.act, Moves: func() bool { return l.moves }}
 }
 
 func has(trait func(*bt.Element) bool, e *bt.Element) bool { return trait != nil && trait(e) }
@@ -95,7 +94,7 @@ func has(trait func(*bt.Element) bool, e *bt.Element) bool { return trait != nil
 func (l *leaf) act(n *bt.Node) bt.Status {
 	result := l.results[l.chooseAt(n, len(l.results))]
 	// Such a leaf may keep what a pause has left dormant after it.
-	if result == bt.Running && !l.asks && has(n.Element().Spec.StaysDone, n.Element()) && l.explorer.DormantAfter(n) && l.choose(2) == 1 {
+	if result == bt.Running && !l.asks && l.confirms && l.explorer.DormantAfter(n) && l.choose(2) == 1 {
 		n.Confirms()
 	}
 	return l.give(n, result)
@@ -107,7 +106,7 @@ func (l *leaf) instant(n *bt.Node) bt.Status {
 	if n.FollowsCleanUp() || n.Status() == bt.Running {
 		results = append(results, bt.Running)
 	}
-	if n.InCleanUp() && has(n.Element().Spec.Moves, n.Element()) {
+	if n.InCleanUp() && l.moves {
 		results = append(results, bt.Skipped)
 	}
 	return l.give(n, results[l.chooseAt(n, len(results))])

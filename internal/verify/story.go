@@ -67,6 +67,7 @@ func (s *search) report(first *saved, f finding) {
 	}
 	v := &Violation{UntilDone: s.untilDone}
 	s.restore(first)
+	defer s.tree.Observe(bt.Changes, func(t bt.Transition) { s.step.tell(t) })()
 	for _, way := range slices.Backward(ways) {
 		s.step = &Step{Move: way.move.Move}
 		if i := way.move.order; i > 0 {
