@@ -57,6 +57,8 @@ type Options struct {
 	Leaves func(*bt.Registry) error
 	// TreeBuilt hears of each main tree before its first tick.
 	TreeBuilt func(*bt.Tree)
+	// Ticked hears of the end of each tick that has met no error.
+	Ticked func()
 
 	// PageAddress, if set, is where the page listens whatever the parameters say.
 	PageAddress string

@@ -31,7 +31,9 @@ func (e *Executor) tickTree() (next time.Time, asked bool) {
 	status, err := tree.Tick()
 	e.goals.TickEnded() // the cancels leave before anything is said about them
 	e.monitor.TickEnded()
-	e.tellCleanUps()
+	if e.tellCleanUps(); err == nil && e.opts.Ticked != nil {
+		e.opts.Ticked()
+	}
 
 	o, overruled := e.order, e.operator.Overruled()
 	switch {

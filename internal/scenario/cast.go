@@ -33,6 +33,7 @@ type cast struct {
 type document struct {
 	*btxml.Document
 	leaves, others map[string]bool // the names and types of its nodes
+	numbered       map[*bt.Element]string
 }
 
 // castTree is a main tree, or one that is ordered.
@@ -48,6 +49,7 @@ type role struct {
 	*bt.Node // which is never ticked
 	tree     *castTree
 	path     string
+	numbered string // as in Sleep#2
 	script   *script
 	// cutOffBy is the scripted node above it that never runs its children, or nil.
 	cutOffBy *bt.Node
@@ -158,7 +160,7 @@ func (r *run) audition(c *cast, file, id string) error {
 	}
 	t := &castTree{Tree: tree, file: file, isMain: id == "" || r.navigates}
 	for _, n := range tree.OwnNodes() {
-		added := &role{Node: n, tree: t, path: n.Path(), script: c.scriptOf(d, n.Element()), cutOffBy: c.cutOffBy(d, n), asked: map[kind]bool{}}
+		added := &role{Node: n, tree: t, path: n.Path(), numbered: d.numbered[n.Element()], script: c.scriptOf(d, n.Element()), cutOffBy: c.cutOffBy(d, n), asked: map[kind]bool{}}
 		if !t.isMain {
 			added.path = id + "/" + added.path
 		}

@@ -30,7 +30,7 @@ func (r *run) equip(p *process, registry *bt.Registry) {
 	registry.Faked = func(name string) bool { return r.scripts[name] != nil }
 	registry.Unknown = func(name string, kind bt.Kind) (bt.Spec, bool) {
 		return o.equipped(bt.Spec{
-			Name: name, Kind: kind, Ports: []bt.Port{{Name: "*", Dir: bt.InOut}},
+			Name: name, Kind: kind, Doc: unknownDoc, Ports: []bt.Port{{Name: "*", Dir: bt.InOut}},
 			New: func(c *bt.Config) (bt.Behavior, error) {
 				err := fmt.Errorf("no such node is known, and leaves: does not script it%s", spelling.DidYouMean(name, known))
 				c.OnOpen(func(opening *bt.Opening) {
@@ -55,15 +55,18 @@ func (r *run) equip(p *process, registry *bt.Registry) {
 	}
 }
 
+// unknownDoc marks a type that is not known.
+const unknownDoc = "Only a script says what it does."
+
 // idle is the behavior of a node that is never ticked.
 var idle = bt.Func(func(n *bt.Node) bt.Status { return n.Fail("nothing stands in for it") })
 
 func newDocument(read *btxml.Document) *document {
-	d := &document{Document: read, leaves: map[string]bool{}, others: map[string]bool{}}
+	d := &document{Document: read, leaves: map[string]bool{}, others: map[string]bool{}, numbered: NumberedNames(read)}
 	for _, id := range d.TreeIDs() {
 		if root, err := d.Root(id); err == nil {
 			walk(root, func(e *bt.Element) {
-				for _, name := range namesOf(e) {
+				for _, name := range d.namesOf(e) {
 					if e.Spec.Kind.IsLeaf() {
 						d.leaves[name] = true
 					} else {
@@ -85,17 +88,17 @@ func walk(e *bt.Element, visit func(*bt.Element)) {
 }
 
 // namesOf returns what a script may call an element, the most particular first.
-func namesOf(e *bt.Element) []string {
+func (d *document) namesOf(e *bt.Element) []string {
 	if e.Call != nil {
-		return []string{e.Name, e.Call.ID, e.Spec.Name}
+		return []string{d.numbered[e], e.Name, e.Call.ID, e.Spec.Name}
 	}
-	return []string{e.Name, e.Spec.Name}
+	return []string{d.numbered[e], e.Name, e.Spec.Name}
 }
 
 // scriptOf returns nil for a node that is not scripted. A name that a leaf has stands for leaves alone.
 func (c *cast) scriptOf(d *document, e *bt.Element) (found *script) {
-	for _, name := range namesOf(e) {
-		if !c.ignoresScripts && (e.Spec.Kind.IsLeaf() || !d.leaves[name]) {
+	for _, name := range d.namesOf(e) {
+		if name != "" && !c.ignoresScripts && (e.Spec.Kind.IsLeaf() || !d.leaves[name]) {
 			found = cmp.Or(found, c.scripts[name])
 		}
 	}

@@ -22,6 +22,7 @@ const (
 	subjectSequence   = "in_order"
 	subjectExclusive  = "one_at_a_time"
 	subjectNoGoal     = "no_goal"
+	subjectNever      = "never"
 	subjectState      = "state"
 	subjectQueue      = "queue"
 )
@@ -31,7 +32,7 @@ var qualifiers = map[string][]string{
 	string(kindGoal): messageKeys, string(kindCancel): messageKeys, string(kindRequest): messageKeys, string(kindMessage): messageKeys,
 	string(kindTicked): {"count"}, string(kindStarted): {"count"},
 	string(kindSucceeded): resultKeys, string(kindFailed): resultKeys, string(kindHalted): resultKeys,
-	subjectStatus: nil, subjectBlackboard: {"tolerance"}, subjectSequence: nil, subjectExclusive: nil,
+	subjectStatus: nil, subjectBlackboard: {"tolerance"}, subjectSequence: nil, subjectExclusive: nil, subjectNever: nil,
 	string(kindOrder): {"count", "because", "outcome", "outputs", "tolerance"}, subjectNoGoal: {"grace"}, subjectState: nil, subjectQueue: nil,
 	string(kindResult): {"count", "because", "outcome", "fields", "tolerance"}, string(kindFeedback): messageKeys,
 }
@@ -47,6 +48,7 @@ type expectation struct {
 	span
 	line        int
 	subject     string
+	open        bool
 	first, last int // the happenings in the window are [first:last]
 
 	// These say what is wrong, or "": looks as the window closes, and review after the run.
@@ -56,7 +58,7 @@ type expectation struct {
 }
 
 func (x *expectation) close(r *run) {
-	x.last = len(r.happenings)
+	x.last, x.open = len(r.happenings), false
 	ofExecutor := x.subject == subjectState || x.subject == subjectQueue || x.subject == string(kindOrder)
 	if r.firstTick == never && !ofExecutor && r.state != executor.Idle && r.state != executor.Paused {
 		// "Nothing happened" would hold of any tree.
@@ -126,6 +128,8 @@ func (r *run) expectation(e entry, window span) *expectation {
 		x.review = r.expectExclusive(x, keys[subject])
 	case subjectNoGoal:
 		x.review = r.expectNoGoal(x, keys)
+	case subjectNever:
+		x.review = r.expectNever(x, keys[subject])
 	case subjectState:
 		r.expectState(x, keys[subject])
 	case subjectQueue:

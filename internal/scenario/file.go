@@ -66,6 +66,11 @@ func Load(path string) ([]*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Parse(path, data)
+}
+
+// Parse is Load for a file that has been read, or is yet to be written.
+func Parse(path string, data []byte) ([]*Scenario, error) {
 	r := &reader{Reader: yamlfile.Reader{Path: path}}
 	scenarios := r.file(r.Top(data, "scenarios"))
 	if err := r.Err(); err != nil {

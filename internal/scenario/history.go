@@ -85,6 +85,7 @@ type history struct {
 	complaints []Failure // about commands
 
 	watchesFeedback bool
+	afterTick       []func()
 
 	work, noted int
 	returned    *bt.Node // whose result has been noted, and is about to become its status

@@ -92,7 +92,7 @@ func (r *run) readLeaf(e entry) (apply func()) {
 func (r *run) checkUnusedScript(e entry) {
 	var names []string
 	for _, n := range r.roles {
-		names = append(names, namesOf(n.Element())...)
+		names = append(names, r.documents[n.tree.file].namesOf(n.Element())...)
 	}
 	has := func(d *document) bool { return d.leaves[e.Name] || d.others[e.Name] }
 	switch inCast := slices.Contains(names, e.Name); {

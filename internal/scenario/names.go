@@ -3,8 +3,11 @@ package scenario
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
+	"bt_executor/internal/bt"
+	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/spelling"
 )
 
@@ -19,11 +22,11 @@ var nodeNames = []func(n *role, name string) bool{
 		return n.Name() == name || n.IsRoot() && !n.tree.isMain && n.tree.ID() == name
 	},
 	func(n *role, name string) bool { return n.Type() == name },
-	func(n *role, name string) bool { return n.path == name },
+	func(n *role, name string) bool { return n.path == name || n.numbered == name && name != "" },
 	func(n *role, name string) bool { return name == nameRoot && n.IsRoot() && n.tree.isMain },
 }
 
-// lookUp returns the nodes of a name, or else those of a type, or else the one at a path. The ID of an ordered tree is a name of its top node.
+// lookUp returns the nodes of a name, or else those of a type, or else the one with a path or a number. The ID of an ordered tree is a name of its top node.
 func (r *run) lookUp(name string) (found []*role) {
 	for _, answersTo := range nodeNames {
 		for _, n := range r.roles {
@@ -72,6 +75,21 @@ func (r *run) oneNode(line int, name string) []*role {
 		return nil
 	}
 	return found
+}
+
+// NumberedNames tells apart the elements of one name: Sleep#2 is the second Sleep in the files.
+// Unlike a path, that outlasts most edits.
+func NumberedNames(d *btxml.Document) map[*bt.Element]string {
+	names, counts := map[*bt.Element]string{}, map[string]int{}
+	for _, id := range d.TreeIDs() {
+		if root, err := d.Root(id); err == nil {
+			walk(root, func(e *bt.Element) {
+				counts[e.Name]++
+				names[e] = e.Name + "#" + strconv.Itoa(counts[e.Name])
+			})
+		}
+	}
+	return names
 }
 
 func hintAmong[T any](name string, names map[string]T) string {

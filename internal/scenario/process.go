@@ -137,6 +137,7 @@ func (r *run) options(p *process) executor.Options {
 	opts := executor.Options{
 		Params: p.params, Random: r.goalIDs, Functions: r.functions,
 		Finished: func(error) { p.finished = true },
+		Ticked:   func() { applyAll(r.afterTick) },
 		OnEntry:  func(e story.Entry) { r.hear(p, e) },
 		Leaves: func(registry *bt.Registry) error {
 			r.equip(p, registry)

@@ -214,7 +214,7 @@ func (r *run) play(changes []func(), expectations []*expectation) {
 	moments := map[time.Duration][]func(){}
 	for _, x := range expectations {
 		moments[x.to] = append(moments[x.to], func() { x.close(r) })
-		moments[x.from] = append(moments[x.from], func() { x.first = len(r.happenings) })
+		moments[x.from] = append(moments[x.from], func() { x.first, x.open = len(r.happenings), true })
 	}
 	for i, st := range r.steps {
 		moments[st.at] = append(moments[st.at], changes[i])

@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"bt_executor/internal/loop"
@@ -20,10 +22,17 @@ type topic struct {
 	repeatLine int
 }
 
+// StopTopic can be published on although the tree does not read it, since that may be the very fault to show.
+const StopTopic = "emergency_stop"
+
 func (r *run) topic(e entry) *topic {
-	name := r.endpoint(e.Line, e.Name, "reads no topic", r.wiring.inputs)
+	name, typ := r.resolve(e.Name), "std_msgs/msg/Bool"
+	if name != r.resolve(StopTopic) || r.wiring.inputs[name] != "" {
+		name = r.endpoint(e.Line, e.Name, "reads no topic", r.wiring.inputs)
+		typ = r.wiring.inputs[name]
+	}
 	if name != "" && r.topics[name] == nil {
-		writer, err := r.world.Advertise(name, r.wiring.inputs[name], ros.Reliable)
+		writer, err := r.world.Advertise(name, typ, ros.Reliable)
 		if err != nil {
 			r.Errorf(e.Line, "%v", err)
 			return nil
@@ -78,8 +87,8 @@ func (r *run) checkRepeats() {
 	if len(r.Errors) > 0 {
 		return
 	}
-	for _, name := range r.wiring.inputs.names() {
-		if t := r.topics[name]; t != nil && !t.published {
+	for _, name := range slices.Sorted(maps.Keys(r.topics)) {
+		if t := r.topics[name]; !t.published {
 			r.Errorf(t.repeatLine, "%s has no message to repeat; give it one under publish:", short(name))
 		}
 	}
