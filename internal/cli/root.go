@@ -89,7 +89,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.AddCommand(a.guardianCommand(), a.navigatorCommand(), a.runCommand(), a.simCommand(), a.statusCommand(), a.versionCommand())
-	root.AddCommand(a.controlCommands()...)
+	root.AddCommand(append(a.controlCommands(), a.verifyCommand())...)
 	for _, cmd := range []*cobra.Command{a.demoCommand(), a.nodesCommand(), a.replayCommand(), a.testCommand(), a.validateCommand()} {
 		cmd.PreRunE = a.refuseROSArgs
 		root.AddCommand(cmd)

@@ -36,15 +36,8 @@ func (a *app) validateCommand() *cobra.Command {
 			if slices.Contains(files, "") {
 				return errors.New("a file name is empty")
 			}
-			var trees []string
-			for _, file := range files {
-				if ext := strings.ToLower(filepath.Ext(file)); ext == ".yaml" || ext == ".yml" || process.IsPython(file) {
-					nodeFiles = append(nodeFiles, file)
-				} else {
-					trees = append(trees, file)
-				}
-			}
-			problems, count := a.validate(trees, nodeFiles, opts)
+			trees, more := splitNodeFiles(files)
+			problems, count := a.validate(trees, append(nodeFiles, more...), opts)
 			if err := printProblems(cmd.OutOrStdout(), problems, count, asJSON); err != nil {
 				return err
 			}
@@ -60,6 +53,17 @@ func (a *app) validateCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&opts.Supplied, "key", nil, "a blackboard `KEY` that a parameter will set; may be repeated")
 	cmd.Flags().StringVar(&opts.MainTree, "main-tree", "", "the `ID` of the tree that will run, as the main_tree parameter")
 	return cmd
+}
+
+func splitNodeFiles(files []string) (trees, nodeFiles []string) {
+	for _, file := range files {
+		if ext := strings.ToLower(filepath.Ext(file)); ext == ".yaml" || ext == ".yml" || process.IsPython(file) {
+			nodeFiles = append(nodeFiles, file)
+		} else {
+			trees = append(trees, file)
+		}
+	}
+	return trees, nodeFiles
 }
 
 // validate returns the problems of all files, never nil, and how many were named or are in a folder that was.

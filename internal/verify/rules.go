@@ -73,7 +73,9 @@ func (m *model) findRules() error {
 	var errs []error
 	for _, f := range m.opts.Never {
 		for t := range f.Terms {
-			errs = append(errs, m.findTerm(t))
+			if err := m.findTerm(t); err != nil {
+				errs = append(errs, NeverError{f, err})
+			}
 		}
 	}
 	return errors.Join(errs...)
@@ -284,6 +286,6 @@ func (m *model) checkUnguarded(p *Property) {
 	i := slices.IndexFunc(m.goals, func(g goal) bool { return g.drives })
 	if len(p.Violations) == 0 && !m.opts.NoGuesses && slices.ContainsFunc(m.stops, func(s stop) bool { return s.Nodes == nil }) {
 		g := m.goals[i].Node
-		p.Violations = []*Violation{{Text: fmt.Sprintf("the tree has no emergency condition, and %s can never run", named(g)), Nodes: []*bt.Node{g}}}
+		p.Violations = []*Violation{{Text: fmt.Sprintf("the tree has no emergency condition, and %s can never run", named(g)), Nodes: []*bt.Node{g}, model: m}}
 	}
 }

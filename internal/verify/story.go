@@ -24,6 +24,8 @@ type Step struct {
 	Started []Timer
 	Expired []*bt.Node
 	Guesses []Guess
+	// Hurries says that the tree has asked for its next tick at once.
+	Hurries bool
 	// Lines say what happened, as the log would.
 	Lines []string
 }
@@ -65,7 +67,7 @@ func (s *search) report(first *saved, f finding) {
 	for from := f.way.from; s.trails[from].from != none; from = s.trails[from].from {
 		ways = append(ways, s.trails[from])
 	}
-	v := &Violation{UntilDone: s.untilDone}
+	v := &Violation{UntilDone: s.untilDone, model: s.model, stop: f.stop}
 	s.restore(first)
 	defer s.tree.Observe(bt.Changes, func(t bt.Transition) { s.step.tell(t) })()
 	for _, way := range slices.Backward(ways) {
@@ -79,6 +81,8 @@ func (s *search) report(first *saved, f finding) {
 		s.follow(way.choices)
 		s.make(way.move)
 		s.noteConditions()
+		at, asked := s.tree.NextWake()
+		s.step.Hurries = asked && !at.After(s.now)
 		v.Story = append(v.Story, s.step)
 	}
 	if Kind(f.property) == Finishes {
@@ -140,5 +144,6 @@ func (m *model) describe(v *Violation, f finding) {
 			v.Nodes = append(v.Nodes, slices.DeleteFunc(slices.Clone(m.terms[t].nodes), func(n *bt.Node) bool { return !m.runs(n) })...)
 		}
 		v.Text = formula.String() + " is true"
+		v.rest, _ = m.remainder(formula, true)
 	}
 }

@@ -63,6 +63,10 @@ type Violation struct {
 	// UntilDone says that the story needs the parameter until: done.
 	UntilDone bool
 	Story     []*Step
+
+	model *model
+	stop  *Condition       // that holds
+	rest  *formula.Formula // what the conditions leave of the user's formula; nil if they make it true by themselves
 }
 
 // Result is what an exploration found.
@@ -80,6 +84,8 @@ type Result struct {
 	Guessed []Guess
 	// Dead are the highest nodes that can never run. It is empty unless the exploration is complete.
 	Dead []*bt.Node
+
+	model *model // the first
 }
 
 // Guess is something that could not be followed, and so may go any way.
@@ -104,7 +110,7 @@ func Run(path string, opts Options) (*Result, error) {
 			return nil, err
 		}
 		if result == nil {
-			result = &Result{Document: document, Tree: m.tree, Conditions: m.conditions, Free: m.free, Properties: newProperties(opts)}
+			result = &Result{Document: document, Tree: m.tree, Conditions: m.conditions, Free: m.free, Properties: newProperties(opts), model: m}
 		}
 		result.Limit = explore(m, budget, result.Properties)
 		for _, n := range m.nodes {
