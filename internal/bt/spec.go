@@ -124,12 +124,6 @@ type Spec struct {
 	New func(c *Config) (Behavior, error)
 }
 
-// Sense is what a condition answers from. Two that have the same one agree within a tick.
-type Sense struct {
-	Topic string // "" if that is not known before the tree is built
-	Test  string // tells it from the other conditions on that topic
-}
-
 // Alias returns the same type under another name.
 func (s Spec) Alias(name string) Spec {
 	s.Name, s.AliasOf = name, cmp.Or(s.AliasOf, s.Name)

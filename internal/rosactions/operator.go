@@ -39,6 +39,7 @@ func (o *Operator) LeftTo() string { return o.leftTo }
 func (o *Operator) CheckOperator() bt.Spec {
 	return bt.Spec{
 		Name: "CheckOperator", Kind: bt.KindCondition, Steady: true, Guard: true,
+		Senses: func(*bt.Element) bt.Sense { return bt.Sense{Test: "operator"} },
 		Doc: "Succeeds after another client has cancelled a motion goal, or sent Nav2 its own. " +
 			"It keeps succeeding until {goal} is set again or ~/resume is called.",
 		New: bind.Leaf(func(l *bind.Loader) bt.Behavior {

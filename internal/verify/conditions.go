@@ -21,12 +21,24 @@ type Condition struct {
 	Nodes     []*bt.Node
 	Topic     string // or ""
 	Emergency bool
-	input     *input
-	holdsIn   readings
+	sense     bt.Sense
+
+	input *input // its own answer
+	// related, unless it is nil, is an input that it has with others. A reading may allow both answers.
+	related          *input
+	mayHold, mayFail readings
+	// pulse is nil unless a leaf's success may leave the others as they are. It is narrowed once one's has.
+	pulse *input
 }
 
 // readings is a set of the ways in which an input can stand.
 type readings uint64
+
+// The readings of a condition's own answer.
+const (
+	failing readings = 1 << iota
+	holding
+)
 
 // input is what some conditions answer from.
 type input struct {
@@ -45,13 +57,15 @@ type world struct {
 	leaves     []placedLeaf
 	conditions []*Condition
 	byTest     map[string]*Condition // of scripts
-	narrowed   []*input              // those that are shared
+	programs   []*program
+	narrowed   []*input // those that are shared
+	writes
 }
 
-// newCondition returns one that has an input to itself.
-func newCondition() *Condition {
-	return &Condition{input: &input{all: 0b11, left: 0b11}, holdsIn: 0b10}
-}
+func newAnswer() *input { return &input{all: failing | holding, left: failing | holding} }
+
+// newCondition returns one that is related to no other.
+func newCondition() *Condition { return &Condition{input: newAnswer()} }
 
 func (w *world) share(in *input) {
 	if !in.shared {
@@ -59,19 +73,71 @@ func (w *world) share(in *input) {
 	}
 }
 
-func (c *Condition) where(holds bool) readings {
+// where returns the readings of its own input, and of the related one, in which it may answer so.
+func (c *Condition) where(holds bool) (own, related readings) {
 	if holds {
-		return c.input.left & c.holdsIn
+		return holding, c.mayHold
 	}
-	return c.input.left &^ c.holdsIn
+	return failing, c.mayFail
 }
 
-func (c *Condition) can(hold bool) bool { return c.where(hold) != 0 }
+func (c *Condition) can(hold bool) bool {
+	own, related := c.where(hold)
+	return c.input.left&own != 0 && (c.related == nil || c.related.left&related != 0)
+}
 
 func (c *Condition) settle(holds bool) {
+	own, related := c.where(holds)
 	if c.input.shared {
-		c.input.left = c.where(holds)
+		c.input.left &= own
 	}
+	if c.related != nil {
+		c.related.left &= related
+	}
+}
+
+// suppose calls then with a condition settled, if it can be so. One that has had a pulse holds.
+func (c *Condition) suppose(holds bool, then func() bool) bool {
+	if c.pulsed() {
+		return holds && then()
+	}
+	if !c.can(holds) {
+		return false
+	}
+	own, related := c.input.left, readings(0)
+	if c.related != nil {
+		related = c.related.left
+	}
+	c.settle(holds)
+	found := then()
+	if c.input.left = own; c.related != nil {
+		c.related.left = related
+	}
+	return found
+}
+
+func (c *Condition) pulsed() bool { return c.pulse != nil && c.pulse.left == holding }
+
+const pulses = "may succeed for a message that came and went between two ticks, whatever the others on its topic say"
+
+// canGive reports whether one of its leaves may succeed, or fail.
+func (c *Condition) canGive(success bool) bool { return c.can(success) || success && c.pulse != nil }
+
+// answer takes a leaf's result.
+func (m *model) answer(n *bt.Node, c *Condition, success bool) {
+	holds := success
+	if success && c.pulse != nil && c.can(false) {
+		if c.can(true) {
+			holds = m.guess(n, pulses, 2, true) == 0
+		} else {
+			m.guess(n, pulses, 1, false)
+			holds = false
+		}
+	}
+	if c.settle(holds); holds != success {
+		c.pulse.left = holding
+	}
+	m.step.noteAnswer(c, holds)
 }
 
 func (w *world) begin() {
@@ -109,9 +175,9 @@ func (w *world) onKeys(test string) *Condition {
 	return c
 }
 
-func senseOf(n *bt.Node) (sense bt.Sense) {
-	if senses := n.Element().Spec.Senses; senses != nil {
-		sense = senses(n.Element())
+func senseOf(e *bt.Element) (sense bt.Sense) {
+	if e.Spec.Senses != nil {
+		sense = e.Spec.Senses(e)
 	}
 	sense.Topic = strings.TrimPrefix(sense.Topic, "/") // as in the root namespace
 	return sense
@@ -119,7 +185,7 @@ func senseOf(n *bt.Node) (sense bt.Sense) {
 
 // topicOf tells apart the stops of emergency conditions.
 func topicOf(n *bt.Node) string {
-	if topic := senseOf(n).Topic; topic != "" {
+	if topic := senseOf(n.Element()).Topic; topic != "" {
 		return topic
 	}
 	return n.Location()
@@ -155,7 +221,8 @@ func (m *model) isNamedCondition(n *bt.Node) bool {
 	return false
 }
 
-// findConditions gives each leaf that checks its Condition. Leaves agree if they sense the same, or if they are named in the options and are written alike.
+// findConditions gives each leaf that checks its Condition.
+// Leaves agree if they sense the same, or if their type does not say and they are named in the options and written alike.
 func (m *model) findConditions() error {
 	same, listed := map[string]*Condition{}, map[*bt.Node]bool{}
 	for _, n := range m.nodes {
@@ -163,30 +230,32 @@ func (m *model) findConditions() error {
 	}
 	m.leaves = slices.DeleteFunc(m.leaves, func(l placedLeaf) bool { return !listed[l.node] })
 	slices.SortStableFunc(m.leaves, func(a, b placedLeaf) int { return a.node.Element().Line - b.node.Element().Line })
+	m.writes.survey(m.nodes)
 	for _, l := range m.leaves {
 		n, e := l.node, l.node.Element()
 		named := m.isNamedCondition(n)
 		if m.free = append(m.free, n); e.Spec.Kind != bt.KindCondition && (e.Spec.Doc != unknownDoc || !named) {
 			continue
 		}
-		sense := senseOf(n)
-		test := fmt.Sprintf("%p", n)
-		if sense.Topic != "" {
-			test = sense.Topic + " " + sense.Test
-		} else if named {
-			test = writtenAs(n)
-		}
+		sense, test := m.senseAt(n, named)
 		c := same[test]
 		if c == nil {
 			c = newCondition()
-			c.Topic, same[test], m.conditions = sense.Topic, c, append(m.conditions, c)
+			c.Topic, c.sense, same[test], m.conditions = sense.Topic, sense, c, append(m.conditions, c)
 		}
 		l.condition, c.Nodes = c, append(c.Nodes, n)
 		c.Emergency = c.Emergency || e.Spec.Emergency || slices.ContainsFunc(m.opts.Emergencies, func(name string) bool { return answersTo(n, name) })
 	}
+	m.relateTopics()
+	m.relateScripts()
 	for _, c := range m.conditions {
-		if len(c.Nodes) > 1 || c.Emergency || c.Topic != "" && m.mayBeAskedAgain(c.Nodes[0]) || slices.ContainsFunc(c.Nodes, m.isNamedCondition) {
+		again := len(c.Nodes) > 1 || c.sense.Test != "" && m.mayBeAskedAgain(c.Nodes[0])
+		if again || c.Emergency || slices.ContainsFunc(c.Nodes, m.isNamedCondition) {
 			m.share(c.input)
+		}
+		if c.sense.Pulses && (again || c.related != nil) {
+			c.pulse = newAnswer()
+			m.share(c.pulse)
 		}
 	}
 	for _, name := range m.opts.Emergencies {
@@ -207,16 +276,23 @@ func (*model) mayBeAskedAgain(n *bt.Node) bool {
 	return false
 }
 
-// writtenAs is the type and the ports of a node, with the very keys that those name.
-func writtenAs(n *bt.Node) string {
-	var ports []string
-	for _, b := range n.Element().Bindings {
-		if ports = append(ports, fmt.Sprintf("%s=%q", b.Name, b.Text)); b.Key != "" {
-			ports[len(ports)-1] = fmt.Sprintf("%s=%p", b.Name, n.Blackboard().Cell(b.Key))
+// senseAt returns what a node senses, and a text that is the same for those that agree.
+func (m *model) senseAt(n *bt.Node, named bool) (sense bt.Sense, test string) {
+	e, numbers := m.withLiterals(n)
+	if sense = senseOf(e); e.Spec.Senses == nil && named {
+		sense.Test, sense.Keys = e.Written()
+		sense.Test = n.Type() + " " + sense.Test
+	}
+	test = fmt.Sprintf("%q %q %q", sense.Topic, sense.Test, numbers)
+	for _, key := range sense.Keys {
+		if test += fmt.Sprintf(" %p", n.Blackboard().Cell(key)); m.isWritten(n, key) {
+			sense.Test = ""
 		}
 	}
-	slices.Sort(ports)
-	return n.Type() + " " + strings.Join(ports, " ")
+	if sense.Test == "" {
+		test = fmt.Sprintf("%p", n)
+	}
+	return sense, test
 }
 
 func (c *Condition) answersTo(name string) bool {

@@ -193,6 +193,7 @@ type program struct {
 	*model
 	bt.Script
 	node          *bt.Node
+	source        *script.Program
 	text          string
 	reads, writes []*script.Cell
 	condition     *Condition // its result otherwise
@@ -217,7 +218,7 @@ func (m *model) Script(n *bt.Node, source *script.Program, bound bt.Script) bt.S
 	for _, cell := range p.reads {
 		test += fmt.Sprintf(" %p", cell)
 	}
-	p.condition = m.world.onKeys(test)
+	p.source, p.condition, m.programs = source, m.world.onKeys(test), append(m.programs, p)
 	if n.Kind() == bt.KindCondition && m.scripts[n] == nil && source.String() == codeOf(n) {
 		if m.scripts == nil {
 			m.scripts = map[*bt.Node]*program{}
@@ -269,7 +270,7 @@ func (p *program) Decide() (bool, error) {
 		holds = p.guessAt(at, Guess{p.node, p.text}, 2, false) == 1
 	}
 	if len(p.writes) == 0 {
-		c.settle(holds)
+		p.answer(p.node, c, holds)
 	}
 	return holds != p.negated, nil
 }

@@ -205,17 +205,6 @@ func (m *model) violations(yield func(finding)) {
 	}
 }
 
-// suppose calls then with a condition settled, if it can be so.
-func (c *Condition) suppose(holds bool, then func() bool) bool {
-	left := c.input.left
-	defer func() { c.input.left = left }()
-	if !c.can(holds) {
-		return false
-	}
-	c.settle(holds)
-	return then()
-}
-
 // satisfy looks for a way for the conditions that the tick has not asked to stand, in which a formula has some truth and then succeeds.
 func (m *model) satisfy(f *formula.Formula, want bool, then func() bool) bool {
 	switch t := m.terms[f]; {

@@ -26,6 +26,10 @@ type Step struct {
 	Guesses []Guess
 	// Hurries says that the tree has asked for its next tick at once.
 	Hurries bool
+	// Publish has, by topic, a message that makes the real conditions answer as Holds and Results say.
+	// Blackboard likewise has a value for each root key that no node writes, for the scripts that could not be followed.
+	Publish, Blackboard map[string]Witness
+	answers             map[*Condition]bool
 	// Lines say what happened, as the log would.
 	Lines []string
 }
@@ -109,6 +113,7 @@ func (m *model) noteConditions() {
 			m.step.Holds[c] = c.can(true)
 		}
 	}
+	m.noteWitnesses()
 }
 
 func waitsIn(nodes []*bt.Node) string {

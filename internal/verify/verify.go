@@ -79,6 +79,8 @@ type Result struct {
 	Properties []*Property
 	// Conditions are those of the main tree and the orders, and the stop of a tree that has no emergency condition.
 	Conditions []*Condition
+	// Unrelated has the conditions of each topic on which some are taken to be independent of others.
+	Unrelated [][]*Condition
 	// Free are the leaves that may give any result, and Guessed says what else could not be followed.
 	Free    []*bt.Node
 	Guessed []Guess
@@ -110,7 +112,7 @@ func Run(path string, opts Options) (*Result, error) {
 			return nil, err
 		}
 		if result == nil {
-			result = &Result{Document: document, Tree: m.tree, Conditions: m.conditions, Free: m.free, Properties: newProperties(opts), model: m}
+			result = &Result{Document: document, Tree: m.tree, Conditions: m.conditions, Unrelated: m.unrelated(), Free: m.free, Properties: newProperties(opts), model: m}
 		}
 		result.Limit = explore(m, budget, result.Properties)
 		for _, n := range m.nodes {

@@ -45,6 +45,7 @@ func (s *Set) batteryConditions() []bt.Spec {
 			return low
 		})
 	low.Check = func(c *bt.Check) { checkOrder(c, "threshold", "resume") }
+	low.Senses = senseLow
 
 	charging := spec("CheckCharging", "Succeeds while a low battery is charging, until it has enough for a trip. "+
 		"The battery counts as low if a CheckBattery found it so, or if the first message shows it charging and under 50%. "+
@@ -83,6 +84,7 @@ func (s *Set) batteryConditions() []bt.Spec {
 			c.sensor = statusSensor{}
 		}),
 	}
+	charging.Senses, limit.Senses, status.Senses = senseCharging, senseLimit, senseStatus
 	return []bt.Spec{low, charging, limit, status}
 }
 

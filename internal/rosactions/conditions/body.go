@@ -15,8 +15,10 @@ import (
 	"bt_executor/internal/rosactions/conditions/corridor"
 )
 
-// defaultOutline is small, since what lies inside an outline is never an obstacle.
-var defaultOutline = corridor.Circle(0.15)
+// defaultRadius is small, since what lies inside an outline is never an obstacle.
+const defaultRadius = 0.15
+
+var defaultOutline = corridor.Circle(defaultRadius)
 
 var bodyPorts = []bt.Port{
 	{Name: "radius", Type: metres, Doc: "The radius of a round robot. Without radius or footprint, the outline comes from footprint_topic, and is a circle of radius 0.15 until that has a message."},

@@ -20,7 +20,7 @@ const emergencyType = "std_msgs/msg/Bool"
 
 func (s *Set) emergencyCondition() bt.Spec {
 	return bt.Spec{
-		Name: "CheckEmergency", Kind: bt.KindCondition, Steady: true, Guard: true, Emergency: true, Senses: sensesTopic("emergency"),
+		Name: "CheckEmergency", Kind: bt.KindCondition, Steady: true, Guard: true, Emergency: true, Senses: senseStop,
 		Doc: "Succeeds while an emergency stop is set. Only the publisher that sent true can release the stop, by sending false; if it has gone, a newer publisher can. " +
 			"The condition also succeeds if a periodic publisher falls silent, or any publisher dies without leaving the graph. A pulse between two ticks is not lost.",
 		Ports: append([]bt.Port{

@@ -26,7 +26,7 @@ const (
 
 func (s *Set) obstacleCondition() bt.Spec {
 	return bt.Spec{
-		Name: "CheckObstacle", Kind: bt.KindCondition, Steady: true, Guard: true,
+		Name: "CheckObstacle", Kind: bt.KindCondition, Steady: true, Guard: true, Senses: senseObstacle,
 		Doc: "Succeeds while a laser scan shows something in the robot's way. " +
 			"It watches a corridor as wide as the robot, in the direction of travel, and no further than the goal. " +
 			"By default a lidar that is silent, stale, dead or blind counts as an obstacle.",

@@ -12,6 +12,7 @@ import (
 func (s *Set) rosCondition(types *rosmsg.Registry) bt.Spec {
 	return bt.Spec{
 		Name: "RosCondition", Kind: bt.KindCondition, Steady: true,
+		Senses: func(e *bt.Element) bt.Sense { return senseExpression(e, types) },
 		Doc: "Succeeds while an expression over the fields of a topic's last message is true. " +
 			"Every message is evaluated, so a match between two ticks is not lost. Comparing NaN counts as no data.",
 		Ports: slices.Concat([]bt.Port{

@@ -30,8 +30,8 @@ const (
 // The values of power_supply_status that matter here.
 const (
 	statusUnknown  = 0
-	statusCharging = 1
-	statusFull     = 4
+	StatusCharging = 1
+	StatusFull     = 4
 )
 
 // State is a sensor_msgs/BatteryState.
@@ -43,7 +43,7 @@ type State struct {
 }
 
 // SaysCharging reports whether the status is CHARGING.
-func (s State) SaysCharging() bool { return s.status == statusCharging }
+func (s State) SaysCharging() bool { return s.status == StatusCharging }
 
 // Decode reads a serialized BatteryState.
 func Decode(data []byte) (s State, err error) {

@@ -28,7 +28,7 @@ type Recharge struct {
 func (r *Recharge) Lasts(now time.Time, s State, low bool, charge, enough float32) bool {
 	if r.needed = r.needed || low; !r.begun {
 		r.begun, r.peak, r.gainedAt = true, charge, now
-		r.needed = r.needed || s.status == statusCharging && charge < halfFull
+		r.needed = r.needed || s.status == StatusCharging && charge < halfFull
 	}
 	gain := charge - r.peak
 	if gain > 0 {
@@ -36,9 +36,9 @@ func (r *Recharge) Lasts(now time.Time, s State, low bool, charge, enough float3
 		r.gains++
 	}
 	switch {
-	case charge >= enough, s.status == statusFull, s.status != statusCharging && gain > leap:
+	case charge >= enough, s.status == StatusFull, s.status != StatusCharging && gain > leap:
 		r.lastsUntil = now
-	case s.status == statusCharging:
+	case s.status == StatusCharging:
 		r.lastsUntil, r.gains = now.Add(contactGrace), 0
 	case gain > 0 && (s.status == statusUnknown || r.gains >= steadyGains):
 		r.lastsUntil = now.Add(stallGrace)
