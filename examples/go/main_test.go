@@ -11,3 +11,9 @@ func TestScenarios(t *testing.T) {
 		t.Fail()
 	}
 }
+
+func TestAnEmergencyAlwaysStopsIt(t *testing.T) {
+	if app.Run([]string{"verify", "charge.xml"}, t.Output(), t.Output(), leaves...) != 0 {
+		t.Fail()
+	}
+}

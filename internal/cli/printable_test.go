@@ -43,6 +43,7 @@ func TestAUsersTextCannotActOnTheTerminal(t *testing.T) {
 		"nodes @", "nodes --nodes @missing", "nodes --nodes @bad.yaml", "nodes --nodes leaves.yaml", "nodes --nodes leaves.yaml A",
 		"nodes --nodes leaves.yaml --markdown", "nodes --nodes leaves.yaml --palette",
 		"test -v @fails.yaml", "test @broken.yaml", "test @key.yaml", "test @missing.yaml", "test --junit @.yaml a", "test --junit @/a @fails.yaml",
+		"verify @.xml", "verify @good.xml --counterexample @.yaml", "verify @good.xml --never @", "verify @good.xml --emergency @", "verify @good.xml --never-file @key.yaml",
 		"@", "help @", "version @", "--@", "--ros-args --params-file @", "--ros-args --params-file @bad.yaml", "--ros-args -p tick_rate:=@", "sim --speed @",
 	} {
 		args := strings.Fields(line)

@@ -110,7 +110,7 @@ func (w *world) tryCommand(line string) {
 		return regexp.MustCompile("^bt_executor(" + pattern + ")").MatchString(line)
 	}
 	switch {
-	case is(` (validate|test|nodes|version)\b`):
+	case is(` (validate|verify|test|nodes|version)\b`):
 		assert.Equal(w.t, line == failsOnPurpose, w.typed(line).exitCode() != 0, line)
 	case is(`$| --ros-args| sim\b| navigator\b`) && !is(`.*--help`):
 		p := w.launchTyped(line)
