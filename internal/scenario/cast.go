@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/bt/btxml"
@@ -27,13 +28,14 @@ type cast struct {
 	unscripted []error
 	// ignoresScripts has every node be itself, if it can.
 	ignoresScripts bool
+	hasNumbers     bool // a script may be for a node such as Sleep#2
 }
 
 // document is a tree file or folder.
 type document struct {
 	*btxml.Document
 	leaves, others map[string]bool // the names and types of its nodes
-	numbered       map[*bt.Element]string
+	numbering      Numbering
 }
 
 // castTree is a main tree, or one that is ordered.
@@ -67,7 +69,8 @@ func (n *role) mayRun() bool {
 }
 
 func (s *Scenario) newCast() *cast {
-	return &cast{scripts: s.newScripts(), documents: map[string]*document{}, keys: map[string]bool{}, wiring: newWiring()}
+	hasNumbers := slices.ContainsFunc(s.steps[0].world[partLeaves], func(e entry) bool { return strings.Contains(e.Name, "#") })
+	return &cast{scripts: s.newScripts(), hasNumbers: hasNumbers, documents: map[string]*document{}, keys: map[string]bool{}, wiring: newWiring()}
 }
 
 // survey fills the cast.
@@ -160,7 +163,7 @@ func (r *run) audition(c *cast, file, id string) error {
 	}
 	t := &castTree{Tree: tree, file: file, isMain: id == "" || r.navigates}
 	for _, n := range tree.OwnNodes() {
-		added := &role{Node: n, tree: t, path: n.Path(), numbered: d.numbered[n.Element()], script: c.scriptOf(d, n.Element()), cutOffBy: c.cutOffBy(d, n), asked: map[kind]bool{}}
+		added := &role{Node: n, tree: t, path: n.Path(), numbered: d.numbering.Name(n), script: c.scriptOf(d, n), cutOffBy: c.cutOffBy(d, n), asked: map[kind]bool{}}
 		if !t.isMain {
 			added.path = id + "/" + added.path
 		}

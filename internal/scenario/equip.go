@@ -62,11 +62,11 @@ const unknownDoc = "Only a script says what it does."
 var idle = bt.Func(func(n *bt.Node) bt.Status { return n.Fail("nothing stands in for it") })
 
 func newDocument(read *btxml.Document) *document {
-	d := &document{Document: read, leaves: map[string]bool{}, others: map[string]bool{}, numbered: NumberedNames(read)}
+	d := &document{Document: read, leaves: map[string]bool{}, others: map[string]bool{}, numbering: NewNumbering(read)}
 	for _, id := range d.TreeIDs() {
 		if root, err := d.Root(id); err == nil {
 			walk(root, func(e *bt.Element) {
-				for _, name := range d.namesOf(e) {
+				for _, name := range namesOf(e) {
 					if e.Spec.Kind.IsLeaf() {
 						d.leaves[name] = true
 					} else {
@@ -88,17 +88,21 @@ func walk(e *bt.Element, visit func(*bt.Element)) {
 }
 
 // namesOf returns what a script may call an element, the most particular first.
-func (d *document) namesOf(e *bt.Element) []string {
+func namesOf(e *bt.Element) []string {
 	if e.Call != nil {
-		return []string{d.numbered[e], e.Name, e.Call.ID, e.Spec.Name}
+		return []string{e.Name, e.Call.ID, e.Spec.Name}
 	}
-	return []string{d.numbered[e], e.Name, e.Spec.Name}
+	return []string{e.Name, e.Spec.Name}
 }
 
 // scriptOf returns nil for a node that is not scripted. A name that a leaf has stands for leaves alone.
-func (c *cast) scriptOf(d *document, e *bt.Element) (found *script) {
-	for _, name := range d.namesOf(e) {
-		if name != "" && !c.ignoresScripts && (e.Spec.Kind.IsLeaf() || !d.leaves[name]) {
+func (c *cast) scriptOf(d *document, n *bt.Node) (found *script) {
+	e := n.Element()
+	if c.hasNumbers && !c.ignoresScripts {
+		found = c.scripts[d.numbering.Name(n)]
+	}
+	for _, name := range namesOf(e) {
+		if !c.ignoresScripts && (e.Spec.Kind.IsLeaf() || !d.leaves[name]) {
 			found = cmp.Or(found, c.scripts[name])
 		}
 	}
@@ -109,7 +113,7 @@ func (c *cast) scriptOf(d *document, e *bt.Element) (found *script) {
 func (c *cast) cutOffBy(d *document, n *bt.Node) (highest *bt.Node) {
 	for !n.IsRoot() {
 		n = n.Parent()
-		if s := c.scriptOf(d, n.Element()); s != nil && !s.runsChildren {
+		if s := c.scriptOf(d, n); s != nil && !s.runsChildren {
 			highest = n
 		}
 	}
@@ -131,7 +135,7 @@ func (o *outfitter) equipped(spec bt.Spec, isControl bool) bt.Spec {
 			}
 		}
 		d := o.documents[file]
-		switch script := o.scriptOf(d, c.Element); {
+		switch script := o.scriptOf(d, c.Node); {
 		case o.cutOffBy(d, c.Node) != nil: // it need not be known, and the first tick need not wait for its topics
 			return idle, nil
 		case script != nil:

@@ -92,9 +92,9 @@ func (r *run) readLeaf(e entry) (apply func()) {
 func (r *run) checkUnusedScript(e entry) {
 	var names []string
 	for _, n := range r.roles {
-		names = append(names, r.documents[n.tree.file].namesOf(n.Element())...)
+		names = append(append(names, n.numbered), namesOf(n.Element())...)
 	}
-	has := func(d *document) bool { return d.leaves[e.Name] || d.others[e.Name] }
+	has := func(d *document) bool { return d.leaves[e.Name] || d.others[e.Name] || d.numbering.has(e.Name) }
 	switch inCast := slices.Contains(names, e.Name); {
 	case !inCast && slices.ContainsFunc(slices.Collect(maps.Values(r.documents)), has):
 	case !inCast:

@@ -3,11 +3,8 @@ package scenario
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"bt_executor/internal/bt"
-	"bt_executor/internal/bt/btxml"
 	"bt_executor/internal/spelling"
 )
 
@@ -75,21 +72,6 @@ func (r *run) oneNode(line int, name string) []*role {
 		return nil
 	}
 	return found
-}
-
-// NumberedNames tells apart the elements of one name: Sleep#2 is the second Sleep in the files.
-// Unlike a path, that outlasts most edits.
-func NumberedNames(d *btxml.Document) map[*bt.Element]string {
-	names, counts := map[*bt.Element]string{}, map[string]int{}
-	for _, id := range d.TreeIDs() {
-		if root, err := d.Root(id); err == nil {
-			walk(root, func(e *bt.Element) {
-				counts[e.Name]++
-				names[e] = e.Name + "#" + strconv.Itoa(counts[e.Name])
-			})
-		}
-	}
-	return names
 }
 
 func hintAmong[T any](name string, names map[string]T) string {

@@ -69,7 +69,7 @@ type moment struct {
 // newCounterexample returns nil for a story that no scenario can tell.
 func newCounterexample(document *btxml.Document, p *Property, v *Violation, how staging) *counterexample {
 	c := &counterexample{Violation: v, staging: how, gap: time.Second}
-	c.troupe = newTroupe(v.model, scenario.NumberedNames(document), v.Story)
+	c.troupe = newTroupe(v.model, scenario.NewNumbering(document), v.Story)
 	for _, s := range v.Story {
 		for _, t := range s.Started {
 			if t.Length > 0 { // so that none runs out unless the story says so

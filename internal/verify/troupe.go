@@ -15,7 +15,7 @@ type troupe struct {
 	m           *model
 	nodes       []*bt.Node // of the main tree, and the trees that are ordered
 	leaves      []*bt.Node // those of them that were stood in for
-	numbered    map[*bt.Element]string
+	numbered    scenario.Numbering
 	conditionOf map[*bt.Node]*Condition
 	onTopic     map[string][]*Condition
 	// scriptNames has the name of each scripted node's script.
@@ -24,7 +24,7 @@ type troupe struct {
 	keepsParameters bool
 }
 
-func newTroupe(m *model, numbered map[*bt.Element]string, story []*Step) *troupe {
+func newTroupe(m *model, numbered scenario.Numbering, story []*Step) *troupe {
 	t := &troupe{m: m, nodes: m.tree.OwnNodes(), numbered: numbered, conditionOf: map[*bt.Node]*Condition{}, onTopic: map[string][]*Condition{}}
 	for _, g := range m.orders {
 		if slices.ContainsFunc(story, func(s *Step) bool { return s.Move == Order && m.orderFor(s) == g }) {
@@ -110,7 +110,7 @@ func (t *troupe) cast(moments []*moment) bool {
 		group = slices.DeleteFunc(slices.Clone(group), func(n *bt.Node) bool { return t.scriptNames[n] == "" })
 		if needNumbers[name] || !t.actAlike(group, moments) {
 			for _, n := range group {
-				t.scriptNames[n] = t.numbered[n.Element()]
+				t.scriptNames[n] = t.numbered.Name(n)
 			}
 		}
 	}
@@ -177,7 +177,7 @@ func (t *troupe) onlyName(n *bt.Node) string {
 
 func (t *troupe) nameApartFrom(n *bt.Node, isOther func(*bt.Node) bool) string {
 	if slices.ContainsFunc(t.nodes, func(other *bt.Node) bool { return answersTo(other, n.Name()) && isOther(other) }) {
-		return t.numbered[n.Element()]
+		return t.numbered.Name(n)
 	}
 	return n.Name()
 }
