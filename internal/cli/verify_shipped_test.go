@@ -19,7 +19,7 @@ var verifyFlags = map[string]string{
 	"examples/go/charge.xml":     "--allow-unknown", // its own tests verify it with its leaves
 	// These are the scenarios' trees, some of whose leaves exist only as scripts.
 	"config/scenarios/trees/depth.xml":      "--allow-unknown --emergency IsEmergency",
-	"config/scenarios/trees/priorities.xml": "--allow-unknown --emergency IsHighPriority",
+	"config/scenarios/trees/priorities.xml": "--allow-unknown --unguarded", // it only shows priorities, and no leaf of it is a robot's
 }
 
 // shippedTrees calls test with each, and the arguments that it needs.

@@ -43,9 +43,9 @@ func TestEachKindOfStoryReplaysAndPassesOnceMended(t *testing.T) {
 			[]string{"--unguarded", "--never", "Warm && running(base)"}, "Warm succeeded",
 		},
 		"a condition that takes time": {"<Fallback>" + slowHot + "<Spin/></Fallback>", "Fallback", "ReactiveFallback", []string{"--emergency", "Hot"}, "Hot holds"},
-		"two goals":                   {underStop("<Parallel><Spin/><Spin/></Parallel>"), "Parallel", "Sequence", nil, "both want base"},
+		"two goals":                   {withOrder(underStop("<Parallel><Spin/><Spin/></Parallel>"), "<Wait/>"), "Parallel", "Sequence", nil, "both want base"},
 		"namesakes": {
-			"<Sequence>" + underStop("<Spin/>") + "<Spin/></Sequence>", "<Spin/></Sequence>", underStop("<Spin/>") + "</Sequence>", nil, "Spin succeeded",
+			"<Fallback>" + underStop("<Spin/>") + "<Spin/></Fallback>", "<Spin/></Fallback>", underStop("<Spin/>") + "</Fallback>", nil, "Spin failed",
 		},
 		"timers": {
 			`<Sequence><Timeout msec="300">` + underStop("<Wait/>") + `</Timeout><Sleep msec="20000"/><BackUp/></Sequence>`, "<BackUp/>", underStop("<BackUp/>"), nil, "the time of Sleep is up",
@@ -57,7 +57,7 @@ func TestEachKindOfStoryReplaysAndPassesOnceMended(t *testing.T) {
 			withOrder(underStop("<Wait/>"), `<Parallel><Spin spin_dist="{far}"/><BackUp/></Parallel>`), "Parallel", "Sequence", nil, "an order comes for Job",
 		},
 		"a clean-up in a pause": {
-			`<TryCatch catch_on_halt="true"><KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure><Wait name="Tidy"/></TryCatch>`, `catch_on_halt="true"`, "",
+			`<TryCatch catch_on_halt="true"><Sleep msec="60000"/><Wait name="Tidy"/></TryCatch>`, `catch_on_halt="true"`, "",
 			[]string{"--never", "running(Tidy)"}, "~/pause is called",
 		},
 		"an instant action": {
@@ -66,6 +66,9 @@ func TestEachKindOfStoryReplaysAndPassesOnceMended(t *testing.T) {
 		"a script as a condition": {
 			`<Sequence><Script code="armed := true"/><ScriptCondition name="Armed" code="armed"/><Wait/></Sequence>`, "<Wait/>", `<Script code="armed := false"/><Wait/>`,
 			[]string{"--never", "Armed && running(Wait)"}, "Wait started",
+		},
+		"a key that a parameter sets": {
+			`<Sequence><ScriptCondition code="speed > 7"/><Spin/></Sequence>`, "<Spin/>", underStop("<Spin/>"), nil, "Spin started",
 		},
 		"stuck": {
 			`<Sequence><Wait/><Precondition if="false" else="RUNNING"><Wait/></Precondition></Sequence>`, `if="false"`, `if="true"`, nil, "can neither finish nor start over",
@@ -95,13 +98,15 @@ func TestWhatDoesNotReplayIsOnlyPossible(t *testing.T) {
 			`<ScriptCondition code="n &lt; 5"/><Spin/></Sequence>`,
 		"never.xml": `<Sequence><RosCondition topic="t" type="std_msgs/Float64" expression="data * data &lt; 0"/>` +
 			`<RosCondition topic="t" type="std_msgs/Float64" expression="data * data > 1"/><Spin/></Sequence>`,
-		"both.xml": "<Fallback><Sequence>" + sensor + "<Spin/></Sequence><Sequence><Sleep msec='9'/><BackUp/></Sequence></Fallback>",
+		"nowhere.xml": `<Sequence><RosCondition topic="t" type="std_msgs/Float64" expression="data > 5 &amp;&amp; data &lt; 3"/><Spin/></Sequence>`,
+		"both.xml":    "<Fallback><Sequence>" + sensor + "<Spin/></Sequence><Sequence><Sleep msec='9'/><BackUp/></Sequence></Fallback>",
 	})
 	assertVerifies(t, "sensor.xml --counterexample fault.yaml", 3, "sensor.xml: not proved", "possible    an emergency",
 		"It rests on these guesses:\n      sensor.xml:1: ScriptCondition runs \"square < 0\"", "fault.yaml was not written")
 	assert.NoFileExists(t, "fault.yaml")
 	assertVerifies(t, "counter.xml", 3, "possible    an emergency", "Repeat counts to 50")
 	assertVerifies(t, "never.xml", 3, "possible    an emergency")
+	assertVerifies(t, "nowhere.xml", 3, "possible    an emergency")
 	assertVerifies(t, "both.xml", 1, "BackUp (both.xml:1) drives")
 	assertVerifies(t, "sensor.xml both.xml", 1)
 }

@@ -59,11 +59,14 @@ type counterexample struct {
 
 // moment is a step of a scenario.
 type moment struct {
-	at       time.Duration
-	results  map[*bt.Node][]bt.Status
-	holds    map[*Condition]bool
-	commands []string
-	slow     bool // an action takes some time to end
+	at         time.Duration
+	results    map[*bt.Node][]bt.Status
+	holds      map[*Condition]bool
+	commands   []string
+	publish    map[string]Witness
+	blackboard map[string]string
+	synthetic  bool // it is not the story's
+	slow       bool // an action takes some time to end
 }
 
 // newCounterexample returns nil for a story that no scenario can tell.
@@ -112,6 +115,7 @@ func neverOf(f *formula.Formula) string { return "never: " + scalar(f.String()) 
 
 func (c *counterexample) add(at time.Duration, commands ...string) *moment {
 	m := &moment{at: at, commands: commands, results: map[*bt.Node][]bt.Status{}, holds: map[*Condition]bool{}}
+	m.publish, m.blackboard = map[string]Witness{}, map[string]string{}
 	c.moments, c.duration = append(c.moments, m), at+c.gap
 	return m
 }
@@ -125,6 +129,7 @@ func (c *counterexample) follow() {
 		for _, n := range s.Expired {
 			due = max(due, ends[n])
 		}
+		c.awaitHolds(s)
 		commands := c.commands(s)
 		var m *moment
 		switch next := c.duration; {
@@ -151,10 +156,28 @@ func (c *counterexample) follow() {
 	}
 }
 
+// awaitHolds publishes ahead of a step the messages that must stand for a while.
+func (c *counterexample) awaitHolds(s *Step) {
+	var m *moment
+	for topic, w := range s.Publish {
+		if c.live[topic] && w.Hold > 0 {
+			if m == nil {
+				m = c.add(c.duration)
+			}
+			m.publish[topic], c.duration = w, max(c.duration, m.at+w.Hold+c.gap/2)
+		}
+	}
+}
+
 // leadsOn reports whether a tick comes at once after a step, with no need to change a condition.
 func (c *counterexample) leadsOn(before, s *Step) bool {
 	for condition, holds := range s.Holds {
 		if was, matters := before.Holds[condition]; matters && was != holds {
+			return false
+		}
+	}
+	for topic, w := range s.Publish {
+		if was, matters := before.Publish[topic]; matters && was != w || w.Hold > 0 {
 			return false
 		}
 	}
@@ -163,6 +186,12 @@ func (c *counterexample) leadsOn(before, s *Step) bool {
 
 func (m *moment) take(s *Step) {
 	maps.Copy(m.holds, s.Holds)
+	maps.Copy(m.publish, s.Publish)
+	for key, w := range s.Blackboard {
+		if w.Text != "" {
+			m.blackboard[key] = w.Text
+		}
+	}
 	seen := map[*bt.Node]bool{}
 	for _, o := range s.Results {
 		runs := m.results[o.Node]
@@ -226,6 +255,7 @@ func (m *model) orderFor(s *Step) *bt.Graft {
 // expectToDrive is for a tree that has lost its emergency condition, and so stops for good. With all clear, something should drive.
 func (c *counterexample) expectToDrive() {
 	m := c.add(0)
+	m.synthetic = true
 	for _, n := range c.leaves {
 		isDriver := slices.ContainsFunc(c.model.goals, func(g goal) bool { return g.Node == n && g.drives })
 		if step := n.Parent() != nil && n.Parent().Element().Spec.Sequence; !isDriver && (c.conditionOf[n] == nil || step && !n.Element().Spec.Guard) {
@@ -245,15 +275,22 @@ func (c *counterexample) expectToFinish() {
 	c.judgedFrom = len(c.moments)
 	for _, result := range []bt.Status{bt.Success, bt.Failure} {
 		m := c.add(c.duration)
-		m.slow, c.duration = true, m.at+length
+		m.synthetic, m.slow, c.duration = true, true, m.at+length
 		for _, n := range c.leaves {
 			switch condition := c.conditionOf[n]; {
 			case condition != nil && (condition.Emergency || n.Element().Spec.Guard):
 				m.holds[condition] = false
-			case !c.isReal(n) && !c.sharesTopic(condition):
+			case !c.isReal(n):
 				m.results[n] = c.model.resultsOf(n.Element(), result, opposite(result), bt.Running)[:1]
 			}
 		}
+		c.witness(m) // of the guards alone, in case there is none for all
+		for _, n := range c.leaves {
+			if _, set := m.holds[c.conditionOf[n]]; !set && c.isReal(n) {
+				m.holds[c.conditionOf[n]] = result == bt.Success
+			}
+		}
+		c.witness(m)
 	}
 	if c.expect = "started: root"; c.UntilDone {
 		c.expect = "state: idle"

@@ -67,7 +67,16 @@ func (r *Report) Print(w io.Writer) {
 		dead = append(dead, n.Location()+": "+n.Name())
 	}
 	list("These can never run:", dead)
-	list("These were taken to give any result:", append(wrap(typesOf(r.Free)), guessLines(r.Guessed)...))
+	list("These were taken to give any result:", append(wrap(distinct(r.Free, (*bt.Node).Type)), guessLines(r.Guessed)...))
+	var unrelated []string
+	for _, conditions := range r.Unrelated {
+		var nodes []*bt.Node
+		for _, c := range conditions {
+			nodes = append(nodes, c.Nodes[0])
+		}
+		unrelated = append(unrelated, conditions[0].Topic+": "+strings.Join(elide(distinct(nodes, (*bt.Node).Name), maxLines), ", "))
+	}
+	list("These read one topic, but not all were taken to agree:", unrelated)
 }
 
 // whyMoot says why a tree could not violate a property whatever it did, or returns "".
@@ -187,12 +196,12 @@ func guessLines(guesses []Guess) (lines []string) {
 	return lines
 }
 
-func typesOf(nodes []*bt.Node) (types []string) {
+func distinct(nodes []*bt.Node, word func(*bt.Node) string) (words []string) {
 	for _, n := range nodes {
-		types = append(types, n.Type())
+		words = append(words, word(n))
 	}
-	slices.Sort(types)
-	return slices.Compact(types)
+	slices.Sort(words)
+	return slices.Compact(words)
 }
 
 // wrap joins words with commas, into lines.

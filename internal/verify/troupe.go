@@ -18,6 +18,8 @@ type troupe struct {
 	numbered    scenario.Numbering
 	conditionOf map[*bt.Node]*Condition
 	onTopic     map[string][]*Condition
+	// live has the topics for which the story has every message, so that their conditions are real.
+	live map[string]bool
 	// scriptNames has the name of each scripted node's script.
 	scriptNames map[*bt.Node]string
 	// keepsParameters leaves empty the keys that no node writes.
@@ -44,6 +46,16 @@ func newTroupe(m *model, numbered scenario.Numbering, story []*Step) *troupe {
 			t.onTopic[c.Topic] = append(t.onTopic[c.Topic], c)
 		}
 	}
+	t.live = map[string]bool{}
+	for _, s := range story {
+		for topic, w := range s.Publish {
+			live, seen := t.live[topic]
+			t.live[topic] = w.Text != "" && (live || !seen) && t.onTopic[topic] != nil
+		}
+	}
+	for topic, conditions := range t.onTopic { // a stop needs no witness
+		t.live[topic] = t.live[topic] && slices.ContainsFunc(conditions, func(c *Condition) bool { return !isStop(c) })
+	}
 	return t
 }
 
@@ -54,7 +66,7 @@ func isStop(c *Condition) bool {
 // isReal reports whether a leaf is a condition that reads what the scenario publishes.
 func (t *troupe) isReal(n *bt.Node) bool {
 	c := t.conditionOf[n]
-	return c != nil && isStop(c)
+	return c != nil && (isStop(c) || t.live[c.Topic])
 }
 
 // sharesTopic reports whether another condition reads the same one. c may be nil.
@@ -73,10 +85,41 @@ func (t *troupe) messages(m *moment, isFirst bool) map[string]string {
 			}
 		}
 	}
+	for topic, w := range m.publish {
+		if t.live[topic] {
+			all[topic] = w.Text
+		}
+	}
 	return all
 }
 
-// cast names the scripts. It fails if they would set two conditions on one topic against each other.
+// witness finds the messages for a moment that is not the story's.
+func (t *troupe) witness(m *moment) {
+	t.m.world.begin()
+	s := &Step{answers: m.holds, Publish: map[string]Witness{}}
+	for _, conditions := range t.onTopic {
+		s.noteMessage(conditions)
+	}
+	maps.DeleteFunc(s.Publish, func(_ string, w Witness) bool { return w.Text == "" })
+	maps.Copy(m.publish, s.Publish)
+}
+
+// mayAnswer is false if no message can make a condition give a result.
+func mayAnswer(c *Condition, result bt.Status) bool {
+	probe := c.sense.Answers
+	samples := grid{}.with(probe.Samples)
+	if probe.Results == nil || !samples.isSmall() {
+		return true
+	}
+	for values := range samples.all {
+		if probe.Results(values).Has(result) {
+			return true
+		}
+	}
+	return false
+}
+
+// cast names the scripts. It fails if they would set two conditions on one topic against each other, or have one do what it cannot.
 func (t *troupe) cast(moments []*moment) bool {
 	for _, m := range moments {
 		if !t.complete(m) {
@@ -126,7 +169,13 @@ func (t *troupe) complete(m *moment) bool {
 		if matters && m.results[n] == nil {
 			m.results[n] = []bt.Status{bt.SuccessIf(holds)}
 		}
-		if m.results[n] == nil || !t.sharesTopic(c) {
+		if m.results[n] == nil || c == nil || t.live[c.Topic] {
+			continue
+		}
+		if !m.synthetic && !mayAnswer(c, m.results[n][0]) {
+			return false
+		}
+		if !t.sharesTopic(c) || m.synthetic {
 			continue
 		}
 		if other := set[c.Topic]; other != nil && other != c && (!isStop(c) || !isStop(other) || m.holds[other] != holds) {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"bt_executor/internal/bt"
 	"bt_executor/internal/printable"
@@ -106,18 +108,19 @@ func (c *counterexample) text(name string, subject Subject, probes bool) string 
 		line(4, "expect: [%s]", strings.Join(c.probes, ", "))
 	}
 	line(4, "steps:")
-	scripts, published := map[string]string{}, map[string]string{}
+	periods := c.periods()
+	scripts, published, keys := map[string]string{}, map[string]string{}, map[string]string{}
+	never := func(string) bool { return false }
 	for i, m := range c.moments {
 		line(6, "- at: %v", m.at)
-		if messages := changes(published, c.messages(m, i == 0), func(string) bool { return false }); len(messages) > 0 {
+		if messages := changes(published, c.messages(m, i == 0), never); len(messages) > 0 {
 			line(8, "publish: %s", flow(messages))
 		}
-		if i == 0 && !c.strict {
-			periods := map[string]string{}
-			for topic := range published {
-				periods[topic] = "100ms"
-			}
+		if i == 0 && len(periods) > 0 {
 			line(8, "repeat: %s", flow(periods))
+		}
+		if values := changes(keys, maps.Clone(m.blackboard), never); len(values) > 0 {
+			line(8, "blackboard: %s", flow(values))
 		}
 		changed := changes(scripts, c.scripts(i), func(script string) bool { return c.strict || script[0] == '[' })
 		if len(changed) > 0 {
@@ -151,6 +154,26 @@ func (c *counterexample) parameters() map[string]string {
 		values["tick_rate"] = "0.1"
 	}
 	return values
+}
+
+// periods repeats every message, as a robot does. Each causes a tick, so a strict staging repeats only those that would go stale.
+func (c *counterexample) periods() map[string]string {
+	const usual = 100 * time.Millisecond
+	periods := map[string]time.Duration{}
+	for i, m := range c.moments {
+		for topic := range c.messages(m, i == 0) {
+			if age := m.publish[topic].MaxAge; age > 0 {
+				periods[topic] = min(cmp.Or(periods[topic], usual), max(age/2, time.Millisecond))
+			} else if !c.strict {
+				periods[topic] = cmp.Or(periods[topic], usual)
+			}
+		}
+	}
+	texts := map[string]string{}
+	for topic, period := range periods {
+		texts[topic] = period.String()
+	}
+	return texts
 }
 
 // changes updates what stands, and returns the entries that differ or must be said again.
