@@ -14,6 +14,14 @@ func (f ClockFunc) Now() time.Time { return f() }
 // Now returns the time on the tree's clock.
 func (n *Node) Now() time.Time { return n.tree.clock.Now() }
 
+// TickTime is Now, but the same for all who ask in one tick. Call it from Tick.
+func (n *Node) TickTime() time.Time {
+	if n.tree.tickTime.IsZero() {
+		n.tree.tickTime = n.Now()
+	}
+	return n.tree.tickTime
+}
+
 // WakeAt asks for a tick at that time on the tree's clock. Call it from Tick:
 // requests last until the next tick, so a node that still waits then asks again.
 func (n *Node) WakeAt(at time.Time) {

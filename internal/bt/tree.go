@@ -35,6 +35,8 @@ type Tree struct {
 	cleanUps  []*cleanUp // in the order of their halts
 	onCleanUp func(CleanUp)
 
+	tickTime time.Time // zero until a node asks
+
 	wakeNow, wakeAsked bool
 	wakeAt             time.Time
 	onWake             func()
@@ -83,6 +85,7 @@ func (t *Tree) Tick() (Status, error) {
 
 func (t *Tree) beginTick() {
 	t.busy, t.wakeNow, t.wakeAsked, t.rounds, t.asking = true, false, false, 0, asking{}
+	t.tickTime = time.Time{}
 }
 
 // endBusy returns the error of the tick or halt.

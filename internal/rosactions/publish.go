@@ -51,6 +51,12 @@ func (s *Publishers) RosPublish(types *rosmsg.Registry) bt.Spec {
 				Doc: "For this long after the tree is loaded, the leaf waits for a subscriber, so that an early message is not lost."},
 			bind.ReasonPort,
 		}, bind.PartPorts("message", bt.In, "")...),
+		Returns: func(e *bt.Element, usual bt.Results) bt.Results { // one that moves also waits for a check to be answered
+			if discovery, known := bt.Literal[time.Duration](e, "discovery_time"); !known || discovery > 0 || maySpellMotion(e, types) {
+				usual |= bt.Only(bt.Running)
+			}
+			return usual
+		},
 		Check: func(c *bt.Check) { bind.CheckFields(c, types) },
 		Moves: func(e *bt.Element) bool { return maySpellMotion(e, types) },
 		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return s.newLeaf(l, types) }),

@@ -218,7 +218,7 @@ func (c *condition) Arrived(now time.Time) {
 }
 
 func (c *condition) Tick(n *bt.Node) bt.Status {
-	now := n.Now()
+	now := n.TickTime() // so that a message is not fresh for one leaf and stale for the next
 	if err := c.update(now); err != nil {
 		n.Abort(err)
 	}

@@ -26,6 +26,12 @@ func (s *Set) rosSubscribe(types *rosmsg.Registry) bt.Spec {
 			{Name: "wait", Type: bind.Seconds, Default: "0", Doc: `How long to wait for a message before failing; "inf" is no limit.`},
 			bind.ReasonPort,
 		}, bind.PartPorts("message", bt.Out, "on success")...),
+		Returns: func(e *bt.Element, usual bt.Results) bt.Results {
+			if wait, known := bt.Literal[time.Duration](e, "wait"); !known || wait > 0 {
+				usual |= bt.Only(bt.Running)
+			}
+			return usual
+		},
 		Check: func(c *bt.Check) { bind.CheckFields(c, types) },
 		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return newSubscriber(l, s, types) }),
 	}
