@@ -55,17 +55,19 @@ type finding struct {
 
 func (m *model) findRules() error {
 	for _, n := range m.nodes {
-		e := n.Element()
-		if e.Spec.Kind != bt.KindAction || e.Spec.Instant || e.Spec.Doc == unknownDoc && m.isNamedCondition(n) {
+		e, _ := m.withLiterals(n)
+		if e.Spec.Kind != bt.KindAction || e.Spec.Doc == unknownDoc && m.isNamedCondition(n) {
 			continue
 		}
-		g := goal{Node: n, drives: has(e.Spec.Moves, e) || e.Spec.Doc == unknownDoc}
+		g := goal{Node: n, drives: has(e.Spec.Moves, e) || e.Spec.Doc == unknownDoc || e.Spec.Moves != nil && slices.ContainsFunc(e.Bindings, hidesTarget)}
 		if e.Spec.Resource != nil {
 			g.resource = e.Spec.Resource(e)
-			g.drives = g.drives || g.resource == base || slices.ContainsFunc(e.Bindings, func(b bt.Binding) bool { return b.Name == "resource" && b.Key != "" }) || g.resource == "" && e.Spec.Moves != nil
+			g.drives = g.drives || g.resource == base || g.resource == "" && e.Spec.Moves != nil
 		}
 		if g.drives || g.resource != "" {
-			m.goals = append(m.goals, g)
+			if m.goals = append(m.goals, g); isInstant(n) {
+				m.instants = append(m.instants, n)
+			}
 		}
 	}
 	m.findStops()
@@ -79,6 +81,11 @@ func (m *model) findRules() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// hidesTarget reports whether a port leaves it to a key what a leaf commands.
+func hidesTarget(b bt.Binding) bool {
+	return b.Key != "" && (b.Name == "resource" || b.Name == "action" || b.Name == "type")
 }
 
 func (m *model) findStops() {
@@ -178,7 +185,7 @@ func (m *model) violations(yield func(finding)) {
 	var room [4]goal
 	running := room[:0]
 	for _, g := range m.goals {
-		if g.Status() == bt.Running && m.runs(g.Node) {
+		if (g.Status() == bt.Running || isInstant(g.Node)) && m.runs(g.Node) {
 			running = append(running, g)
 		}
 	}

@@ -86,7 +86,7 @@ func (m *model) newLeaf(c *bt.Config) bt.Behavior {
 	if e.Spec.Instant {
 		return bt.Func(l.instant)
 	}
-	return &bt.Action{Start: l.act, Running: l.act, Moves: func() bool { return l.moves }}
+	return &bt.Action{Start: l.act, Running: l.act, Halted: l.halted, Moves: func() bool { return l.moves }}
 }
 
 func has(trait func(*bt.Element) bool, e *bt.Element) bool { return trait != nil && trait(e) }
@@ -98,6 +98,13 @@ func (l *leaf) act(n *bt.Node) bt.Status {
 		n.Confirms()
 	}
 	return l.give(n, result)
+}
+
+// halted may write too, as a planner empties its path.
+func (l *leaf) halted(*bt.Node, string) {
+	if l.writes {
+		l.keysChanged()
+	}
 }
 
 // instant may also do as a bt.Action does about a clean-up.

@@ -139,7 +139,8 @@ func (m *model) describe(v *Violation, f finding) {
 		}
 	case Exclusive:
 		v.Nodes = f.culprits[:]
-		v.Text = fmt.Sprintf("%s and %s both want %s", named(first), named(second), first.Element().Spec.Resource(first.Element()))
+		e, _ := m.withLiterals(first)
+		v.Text = fmt.Sprintf("%s and %s both want %s", named(first), named(second), e.Spec.Resource(e))
 	case NoError:
 		fault, _ := errors.AsType[*bt.Error](m.tick.err)
 		v.Nodes, v.Text = []*bt.Node{first}, "the tree meets an error: "+fault.Error()

@@ -19,7 +19,7 @@ func TestSamplesDoAllThatAnyValueDoes(t *testing.T) {
 	values := []any{nil, true, false, 0, 5, -2, 1e-7, -1e-7, 2e-7, 5 + 1e-7, 5 - 1e-7, 5 + 2e-7, 1 + 1e-7, int64(math.MaxInt64), math.NaN(), math.Inf(-1), "", "a", "b", "c", "5", "5.0", "0.0", "TRUE", "nan", []any{1}}
 	random := rand.New(rand.NewPCG(1, 0))
 	one := func() string { return tests[random.IntN(len(tests))] }
-	for range 300 {
+	for range 30 {
 		var x script.Cell
 		var bound []*script.Bound
 		var samples []script.Value

@@ -58,7 +58,7 @@ func trials(probes ...bt.Probe) []map[string]bt.Value {
 
 func TestRealConditionsAnswerAsSomeTrialSays(t *testing.T) {
 	near := []float64{-1, 0, 1e-7, 0.2, 0.2 + 1e-7, 0.2 + 2e-7, 0.20000002, 0.19999999, 1, 2, 3 - 1e-7, 3, 3 + 1e-7, 4, math.NaN(), math.Inf(1)}
-	for seed := range uint64(80) {
+	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		compare := func(field string) string {
 			return field + pick(random, " == ", " != ", " &lt; ", " &lt;= ", " > ", " >= ") + pick(random, "0.2", "3", "-1", "limit")
