@@ -24,7 +24,7 @@ func TestTickTimeStandsStillWithinATick(t *testing.T) {
 		times = append(times, n.TickTime(), n.TickTime())
 		return bt.Success
 	})
-	tree, err := bt.NewTree("Main", &bt.Element{Spec: &bt.Spec{Name: "Asks", New: func(*bt.Config) (bt.Behavior, error) { return asks, nil }}}, bt.NewBlackboard(), &hastyClock{})
+	tree, err := bt.Build("Main", &bt.Element{Spec: &bt.Spec{Name: "Asks", New: func(*bt.Config) (bt.Behavior, error) { return asks, nil }}}, bt.NewBlackboard(), &hastyClock{})
 	require.NoError(t, err)
 	require.NoError(t, tree.Open())
 	for range 2 {

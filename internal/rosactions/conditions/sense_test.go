@@ -58,12 +58,15 @@ func trials(probes ...bt.Probe) []map[string]bt.Value {
 
 func TestRealConditionsAnswerAsSomeTrialSays(t *testing.T) {
 	near := []float64{-1, 0, 1e-7, 0.2, 0.2 + 1e-7, 0.2 + 2e-7, 0.20000002, 0.19999999, 1, 2, 3 - 1e-7, 3, 3 + 1e-7, 4, math.NaN(), math.Inf(1)}
-	for seed := range uint64(24) {
+	for seed := range uint64(36) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		compare := func(field string) string {
 			return field + pick(random, " == ", " != ", " &lt; ", " &lt;= ", " > ", " >= ") + pick(random, "0.2", "3", "-1", "limit")
 		}
-		topic, typ := "t", pick(random, "std_msgs/Float64", "std_msgs/Float32", "std_msgs/Int8", "std_msgs/String", "sensor_msgs/BatteryState")
+		topic, typ := "t", pick(random, "std_msgs/Float64", "std_msgs/Float32", "std_msgs/Int8", "std_msgs/String")
+		if seed%3 == 0 {
+			typ = "sensor_msgs/BatteryState"
+		}
 		expression := func() string { return pick(random, compare("data"), "!data", compare("data")+" || "+compare("data")) }
 		message := func() msg { return msg{"data": pick(random, near...)} }
 		switch typ {
@@ -75,7 +78,7 @@ func TestRealConditionsAnswerAsSomeTrialSays(t *testing.T) {
 		case "sensor_msgs/BatteryState":
 			expression = func() string { return compare("power_supply_status") }
 			message = func() msg {
-				return msg{"percentage": pick(random, 0, 0.1, 0.12, 0.2, 0.22, 0.25, 0.3, 0.4, 1, 25, math.NaN()), "present": random.IntN(6) > 0, "power_supply_status": random.IntN(5)}
+				return msg{"percentage": pick(random, 0, 0.1, 0.1, 0.12, 0.2, 0.22, 0.25, 0.3, 0.35, 0.4, 1, pick(random, 0.05, 0.05, 25), math.NaN()), "present": random.IntN(6) > 0, "power_supply_status": random.IntN(5)}
 			}
 		}
 		var xml []string
