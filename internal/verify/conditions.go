@@ -303,7 +303,7 @@ func (m *model) noCondition(name string) error {
 	var names []string
 	for _, n := range m.nodes {
 		if answersTo(n, name) {
-			return fmt.Errorf("%.80q is no condition on an input (%s); to ask whether it runs, write running(%[1].80s)", name, n.Location())
+			return fmt.Errorf("%.80q is no condition on an input (%s); to ask whether it runs, write running(%.80[1]s)", name, n.Location())
 		}
 		if n.Kind() == bt.KindCondition {
 			names = append(names, n.Name())

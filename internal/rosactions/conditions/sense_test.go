@@ -142,9 +142,10 @@ func TestAWitnessMakesTheRealConditionAnswerSo(t *testing.T) {
 			for field, v := range values {
 				m[field] = v.Any()
 			}
-			if c.typ == battery {
+			switch c.typ {
+			case battery:
 				m["present"] = true
-			} else if c.typ == scans {
+			case scans:
 				m = leaftest.Scan(float32(m.Float("nearest")), 9, 9, 9)
 				m["range_max"] = 1000
 			}
