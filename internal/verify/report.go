@@ -105,7 +105,7 @@ func (j judged) explain() []string {
 	var guesses []Guess
 	ticks := 0
 	for i, s := range v.Story {
-		label, lines := "then", elide(v.lines(s, i == len(v.Story)-1), maxLines)
+		label, lines := "then", elide(j.lines(s, i == len(v.Story)-1), maxLines)
 		if guesses = append(guesses, s.Guesses...); s.Move == Tick {
 			ticks++
 			label = fmt.Sprint("tick ", ticks)
@@ -141,7 +141,8 @@ func (j judged) explain() []string {
 }
 
 // lines adds to those of a step what the log would not show.
-func (v *Violation) lines(s *Step, isLast bool) (lines []string) {
+func (j judged) lines(s *Step, isLast bool) (lines []string) {
+	v := j.violation
 	switch i := slices.Index(v.Story, s); {
 	case s.Move == Pause:
 		lines = append(lines, "~/pause is called")
@@ -167,7 +168,7 @@ func (v *Violation) lines(s *Step, isLast bool) (lines []string) {
 			lines = append(lines, c.Topic+" is set, but the tree does not read it")
 		case holds && !ticked:
 			lines = append(lines, c.Nodes[0].Name()+" holds, but is not ticked")
-		case !holds && slices.ContainsFunc(c.Nodes, v.model.isNamedCondition):
+		case !holds && j.Kind == Never && slices.ContainsFunc(c.Nodes, v.model.isNamedCondition):
 			lines = append(lines, c.Nodes[0].Name()+" does not hold")
 		}
 	}
