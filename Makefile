@@ -40,6 +40,7 @@ demo: build ## Play the mission against the simulated robot
 test: ## Run the tests with the race detector; skipped tests are listed at the end
 	@.ci/fetch-axe || echo "npm could not fetch axe-core, so the page's accessibility will not be tested." >&2
 	$(DDS) go run gotest.tools/gotestsum@v1.13.0 --format pkgname -- -race ./...
+	$(DDS) go test -run '^TestVerify' ./internal/cli # those that are too slow under it
 
 soak: ## Simulate SEEDS runs with faults (default: 300,000), and check that no goal is left behind
 	$(DDS) go test ./internal/soak -run TestSoak -v -count=1 -timeout 0 -seeds $(SEEDS)

@@ -5,12 +5,21 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
+
+// skipUnderRace is for a test whose name begins with TestVerify. It has one goroutine, and would take ten times as long.
+func skipUnderRace(t *testing.T) {
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("make test runs this without the race detector")
+	}
+}
 
 // verifyFlags has what some shipped trees need, besides their own node files.
 var verifyFlags = map[string]string{
@@ -43,7 +52,8 @@ func shippedTrees(t *testing.T, test func(t *testing.T, path string, args []stri
 	require.Greater(t, found, len(verifyFlags))
 }
 
-func TestEveryShippedTreeIsProved(t *testing.T) {
+func TestVerifyProvesEveryShippedTree(t *testing.T) {
+	skipUnderRace(t)
 	shippedTrees(t, func(t *testing.T, path string, args []string) {
 		runs := [][]string{args}
 		if filepath.Base(path) == "navigator.xml" {
@@ -68,7 +78,8 @@ var plants = map[string]string{
 	"a guard under a sequence with memory": "$1<SequenceWithMemory><Inverter>$2</Inverter><ReactiveFallback>$3</ReactiveFallback></SequenceWithMemory>$4",
 }
 
-func TestPlantedFaultsAreCaught(t *testing.T) {
+func TestVerifyCatchesPlantedFaults(t *testing.T) {
+	skipUnderRace(t)
 	planted := 0
 	shippedTrees(t, func(t *testing.T, path string, args []string) {
 		if strings.Contains(path, "scenarios") || filepath.Base(path) == "navigator.xml" {

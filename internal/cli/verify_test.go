@@ -18,7 +18,8 @@ func withOrder(main, order string) string {
 	return `<root BTCPP_format="4" main_tree_to_execute="Main"><BehaviorTree ID="Main">` + main + `</BehaviorTree><BehaviorTree ID="Job">` + order + `</BehaviorTree></root>`
 }
 
-func TestEachKindOfStoryReplaysAndPassesOnceMended(t *testing.T) {
+func TestVerifyReplaysEachKindOfStory(t *testing.T) {
+	skipUnderRace(t)
 	const (
 		door    = `<Condition ID="DoorOpen"/>`
 		hot     = `<RosCondition name="Hot" topic="t" type="std_msgs/Float64" expression="data > 50"/>`
@@ -90,7 +91,8 @@ func assertVerifies(t *testing.T, args string, status int, wants ...string) {
 	}
 }
 
-func TestWhatDoesNotReplayIsOnlyPossible(t *testing.T) {
+func TestVerifyCallsWhatDoesNotReplayPossible(t *testing.T) {
+	skipUnderRace(t)
 	const sensor = `<RosSubscribe topic="range" type="std_msgs/Float64" message.data="{x}"/><Script code="square := x * x"/><ScriptCondition code="square &lt; 0"/>`
 	inFolderWith(t, map[string]string{
 		"sensor.xml": "<Sequence>" + sensor + "<Spin/></Sequence>",
@@ -134,7 +136,8 @@ func TestTheReportOfAProof(t *testing.T) {
 	assertVerifies(t, ".", 0, "."+want)
 }
 
-func TestALongStoryIsCutShort(t *testing.T) {
+func TestVerifyCutsALongStoryShort(t *testing.T) {
+	skipUnderRace(t)
 	inFolderWith(t, map[string]string{"t.xml": "<Sequence>" + strings.Repeat("<Wait/>", 30) + strings.Repeat("<Sleep msec='100'/>", 30) + "<Spin/></Sequence>"})
 	out, status := withoutROS(t, "verify", "t.xml")
 	assert.Equal(t, 1, status, out)
