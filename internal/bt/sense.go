@@ -14,8 +14,6 @@ type Sense struct {
 	// One whose Test is "" agrees with no other.
 	Test string
 	Keys []string
-	// Pulses says that a leaf may also succeed for a message that came and went between two ticks, which others need not have seen.
-	Pulses bool
 
 	// Answers goes by quantities that are the same for all conditions on the topic, and gives each result that the condition may then have.
 	// Wherever those results change with a quantity, the samples have the nearest value on either side.

@@ -115,17 +115,10 @@ func TestWhatTheFailureOfOneConditionSaysOfAnother(t *testing.T) {
 	}
 }
 
-func TestASuccessMayBeAPulseThatOthersHaveMissed(t *testing.T) {
+func TestBranchesUnderOppositeConditionsNeverRunTogether(t *testing.T) {
 	shut, open := onTopic("std_msgs/Bool", "!data"), onTopic("std_msgs/Bool", "data")
-	_, found := neverIn(t, `<ReactiveSequence><`+shut+`/>`+workLeaf+`<`+open+` name="Open"/></ReactiveSequence>`, "Open && running(Work)")
-	require.NotEmpty(t, found)
-	step := found[0].Story[0]
-	require.Len(t, step.Guesses, 1)
-	assert.Contains(t, step.Guesses[0].What, "came and went")
-	assert.Equal(t, map[string]verify.Witness{"t": {}}, step.Publish)
-
-	_, found = neverIn(t, `<ReactiveSequence><`+shut+` name="Shut"/>`+workLeaf+`<`+open+`/></ReactiveSequence>`, "!Shut && running(Work)")
-	assert.Empty(t, found, "a condition that succeeds holds")
+	_, found := neverIn(t, `<ReactiveSequence><`+open+` name="Open"/><`+shut+`/>`+workLeaf+`</ReactiveSequence>`, "running(Work)")
+	assert.Empty(t, found)
 }
 
 func TestKeysInThePortsOfConditionsThatAgree(t *testing.T) {

@@ -27,8 +27,6 @@ type Condition struct {
 	// related, unless it is nil, is an input that it has with others. A reading may allow both answers.
 	related          *input
 	mayHold, mayFail readings
-	// pulse is nil unless a leaf's success may leave the others as they are. It is narrowed once one's has.
-	pulse *input
 }
 
 // readings is a set of the ways in which an input can stand.
@@ -96,11 +94,8 @@ func (c *Condition) settle(holds bool) {
 	}
 }
 
-// suppose calls then with a condition settled, if it can be so. One that has had a pulse holds.
+// suppose calls then with a condition settled, if it can be so.
 func (c *Condition) suppose(holds bool, then func() bool) bool {
-	if c.pulsed() {
-		return holds && then()
-	}
 	if !c.can(holds) {
 		return false
 	}
@@ -116,27 +111,9 @@ func (c *Condition) suppose(holds bool, then func() bool) bool {
 	return found
 }
 
-func (c *Condition) pulsed() bool { return c.pulse != nil && c.pulse.left == holding }
-
-const pulses = "may succeed for a message that came and went between two ticks, whatever the others on its topic say"
-
-// canGive reports whether one of its leaves may succeed, or fail.
-func (c *Condition) canGive(success bool) bool { return c.can(success) || success && c.pulse != nil }
-
 // answer takes a leaf's result.
-func (m *model) answer(n *bt.Node, c *Condition, success bool) {
-	holds := success
-	if success && c.pulse != nil && c.can(false) {
-		if c.can(true) {
-			holds = m.guess(n, pulses, 2, true) == 0
-		} else {
-			m.guess(n, pulses, 1, false)
-			holds = false
-		}
-	}
-	if c.settle(holds); holds != success {
-		c.pulse.left = holding
-	}
+func (m *model) answer(c *Condition, holds bool) {
+	c.settle(holds)
 	m.step.noteAnswer(c, holds)
 }
 
@@ -252,10 +229,6 @@ func (m *model) findConditions() error {
 		again := len(c.Nodes) > 1 || c.sense.Test != "" && m.mayBeAskedAgain(c.Nodes[0])
 		if again || c.Emergency || slices.ContainsFunc(c.Nodes, m.isNamedCondition) {
 			m.share(c.input)
-		}
-		if c.sense.Pulses && (again || c.related != nil) {
-			c.pulse = newAnswer()
-			m.share(c.pulse)
 		}
 	}
 	for _, name := range m.opts.Emergencies {

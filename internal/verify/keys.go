@@ -270,7 +270,7 @@ func (p *program) Decide() (bool, error) {
 		holds = p.guessAt(at, Guess{p.node, p.text}, 2, false) == 1
 	}
 	if len(p.writes) == 0 {
-		p.answer(p.node, c, holds)
+		p.answer(c, holds)
 	}
 	return holds != p.negated, nil
 }

@@ -123,13 +123,13 @@ func (l *leaf) check(n *bt.Node) bt.Status {
 	var room [3]bt.Status
 	results := room[:0]
 	for _, result := range l.results {
-		if result == bt.Running || l.condition.canGive(result == bt.Success) {
+		if result == bt.Running || l.condition.can(result == bt.Success) {
 			results = append(results, result)
 		}
 	}
 	result := results[l.chooseAt(n, len(results))]
 	if result != bt.Running {
-		l.answer(n, l.condition, result == bt.Success)
+		l.answer(l.condition, result == bt.Success)
 	}
 	l.tick.alarmed = l.tick.alarmed || result == bt.Success && (n.Element().Spec.Guard || l.condition.Emergency)
 	return l.give(n, result)

@@ -88,9 +88,6 @@ func (s *Step) noteMessage(conditions []*Condition) {
 		if !matters {
 			continue
 		}
-		if c.pulsed() { // one message cannot do that
-			wants = append(wants, want{})
-		}
 		if wants = append(wants, want{c.sense.Witness, holds}); holds {
 			w.Hold = max(w.Hold, c.sense.Hold)
 		}

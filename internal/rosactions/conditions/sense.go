@@ -72,7 +72,7 @@ type sensing struct {
 func newSensing(e *bt.Element, kind, topicPort string) *sensing {
 	s := &sensing{literals: literals{Element: e}}
 	s.Test, s.Keys = e.Written(topicPort)
-	s.Test, s.Pulses = kind+" "+s.Test, true
+	s.Test = kind + " " + s.Test
 	s.Topic, s.onNoData = literal(&s.literals, topicPort, ""), literal(&s.literals, "on_no_data", noDataLast)
 	s.Hold, s.MaxAge = literal(&s.literals, "hold", time.Duration(0)), literal(&s.literals, "max_age", time.Duration(0))
 	return s

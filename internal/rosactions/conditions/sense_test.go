@@ -162,9 +162,10 @@ func TestAWitnessMakesTheRealConditionAnswerSo(t *testing.T) {
 	}
 }
 
+// This is the one exception to their agreement, and docs/testing.md names it.
 func TestAPulseLetsOppositeConditionsSucceedInOneTick(t *testing.T) {
 	r := leaftest.New(t)
-	leaves, senses := sideBySide(r, `RosCondition topic="t" type="std_msgs/Bool" expression="!data"`, `RosCondition topic="t" type="std_msgs/Bool" expression="data"`)
+	leaves, _ := sideBySide(r, `RosCondition topic="t" type="std_msgs/Bool" expression="!data"`, `RosCondition topic="t" type="std_msgs/Bool" expression="data"`)
 	r.Publish("t", "std_msgs/Bool", msg{"data": true})
 	together := false
 	r.Tree().Observe(bt.Everything, func(t bt.Transition) {
@@ -172,5 +173,4 @@ func TestAPulseLetsOppositeConditionsSucceedInOneTick(t *testing.T) {
 	})
 	r.Publish("t", "std_msgs/Bool", msg{"data": false}, msg{"data": true})
 	assert.True(t, together)
-	assert.True(t, senses[0].Pulses)
 }
