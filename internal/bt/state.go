@@ -83,8 +83,8 @@ func (x *Explorer) enter(s *scope, first int) {
 			case *holdable:
 				e.holdable = true
 				b, e.held, e.judged = wrapper.Behavior, &wrapper.held, n.waitsWhenHeld() && !n.standsForRoot()
-			case *Action:
-				b, e.waiting = nil, &wrapper.waiting
+			case interface{ action() *Action }:
+				b, e.waiting = nil, &wrapper.action().waiting
 			default:
 				b = nil
 			}
@@ -97,6 +97,9 @@ func (x *Explorer) enter(s *scope, first int) {
 		}
 	}
 }
+
+// action is also a method of a behavior that embeds one.
+func (a *Action) action() *Action { return a }
 
 // Reached reports whether a node had been ticked in any state that was identified.
 func (*Explorer) Reached(n *Node) bool { return n.explored.reached }
@@ -140,11 +143,19 @@ func (x *Explorer) IdentifyTick(identity []byte, at *Node) (_ []byte, ok bool) {
 	if t.halting || at.InCleanUp() {
 		return identity, false
 	}
-	for n := at; n != nil; n = n.parent {
-		n.explored.inTick = true
-	}
+	at.markInTick()
 	identity = appendBits(appendNode(appendNode(identity, at), t.holder), t.unanswered, t.rounds >= MaxRounds)
 	return x.survey(identity, at), true
+}
+
+// markInTick marks n and those above it that are being ticked, which is not all where an [Attempt] ticks a guard by itself.
+// It returns the count at which the last of those ticks began.
+func (n *Node) markInTick() (latest uint64) {
+	if n.parent != nil {
+		latest = n.parent.markInTick()
+	}
+	n.explored.inTick = n.ticked > latest
+	return max(latest, n.ticked)
 }
 
 // Save returns the state that was last identified.
@@ -192,7 +203,7 @@ func (x *Explorer) surveyNode(id []byte, n *Node, midTick bool) []byte {
 	}
 	answered := 0 // the timeouts in whose run it has had an answer
 	for _, above := range e.timeouts {
-		if above.last == Running && n.ended >= above.began || above.last != Running && midTick && n.ended >= above.ticked && above.Visited() {
+		if above.last == Running && n.ended >= above.began {
 			answered++
 		}
 	}
@@ -200,7 +211,7 @@ func (x *Explorer) surveyNode(id []byte, n *Node, midTick bool) []byte {
 		return id
 	}
 	running := n.status == Running || inTick
-	if e.judged && (running || ran) {
+	if e.judged && (running || ran && (n.last != Idle || n.trigger(true) != nil)) { // of a halted one, only a guard counts
 		for _, child := range n.children {
 			child.explored.pinned, child.explored.ran = true, child.explored.ran || n.ran(child)
 		}
@@ -213,10 +224,17 @@ func (x *Explorer) surveyNode(id []byte, n *Node, midTick bool) []byte {
 
 	id = append(appendNode(id, n), byte(n.status), byte(n.resumes), byte(answered))
 	id = appendBits(id, n.cleansUp, n.bypassed && n.status == Skipped, waiting, held, n.last == Running, ran)
-	if ran {
+	if ran && !inTick {
 		if id = append(id, byte(n.last)); n.last == Failure && e.judged {
-			id = appendNode(id, n.Decider())
+			if decider := n.Decider(); decider.element.Spec.Guard && decider.last == Success {
+				id = appendNode(id, decider)
+			} else {
+				id = append(id, 0)
+			}
 		}
+	}
+	if e.judged && running {
+		id = n.identifyLatest(id, inTick)
 	}
 	if midTick && running {
 		id = n.identifyTick(id, inTick)
@@ -226,6 +244,20 @@ func (x *Explorer) surveyNode(id []byte, n *Node, midTick bool) []byte {
 		id = s.parts[first+i].identify(id, n, midTick)
 	}
 	return id
+}
+
+// identifyLatest appends what [Node.trigger] would find in a running node after a halt, when only its latest tick counts as its run.
+func (n *Node) identifyLatest(id []byte, inTick bool) []byte {
+	worked := false
+	for _, child := range n.children {
+		if child.ticked > n.ticked && !child.explored.inTick {
+			if child.trigger(true) != nil {
+				id = appendBits(appendNode(id, child), worked)
+			}
+			worked = worked || child.last == Success && child.Has(lasts)
+		}
+	}
+	return appendBits(append(id, 0), worked && inTick)
 }
 
 // identifyTick appends what the engine knows of the tick under way, and what a control keeps only for that long.
@@ -272,7 +304,7 @@ func (x *Explorer) clear(s *scope) {
 	for _, n := range s.members {
 		if e := n.explored; e.spared {
 			e.spared = false
-		} else if n.ticked != 0 || n.status != Idle || n.resumes != Idle || e.remembers {
+		} else if n.ticked != 0 || n.status != Idle || n.resumes != Idle || n.cleansUp || e.remembers {
 			if x.put(&nodeState{node: n}); n.progress != nil {
 				x.giveBack(n, nil)
 			}

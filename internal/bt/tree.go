@@ -62,7 +62,7 @@ func (t *Tree) Tick() (Status, error) {
 		return Failure, errNotOpen
 	}
 	t.beginTick()
-	t.stirred, t.lastTickBegan, t.tickBegan, t.holder = true, t.tickBegan, t.nodeTicks, nil
+	t.stirred, t.lastTickBegan, t.tickBegan = true, t.tickBegan, t.nodeTicks
 	if t.CleansUp() {
 		t.advanceAll()
 	}
@@ -83,8 +83,9 @@ func (t *Tree) Tick() (Status, error) {
 	return result, nil
 }
 
+// beginTick is also for a halt, which may tick a clean-up.
 func (t *Tree) beginTick() {
-	t.busy, t.wakeNow, t.wakeAsked, t.rounds, t.asking = true, false, false, 0, asking{}
+	t.busy, t.wakeNow, t.wakeAsked, t.rounds, t.asking, t.holder = true, false, false, 0, asking{}, nil
 	t.tickTime = time.Time{}
 }
 
@@ -149,7 +150,8 @@ func (t *Tree) haltAll(cause string) error {
 }
 
 func (t *Tree) haltWith(cause string, halt func()) error {
-	t.busy, t.halting, t.cause = true, true, cause
+	t.beginTick()
+	t.halting, t.cause = true, cause
 	halt()
 	t.wakeNow, t.wakeAsked = t.CleansUp(), false
 	return t.endBusy()

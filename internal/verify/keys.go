@@ -70,7 +70,7 @@ func (k *keys) survey(nodes []*bt.Node) {
 			}
 			continue
 		}
-		for _, name := range names {
+		for _, name := range append(names, written...) { // what a key holds also decides whether it can be written
 			cell := board.Cell(name)
 			foreign[cell] = foreign[cell] || len(slices.Collect(board.Sources(name))) > 1 // a field
 			all = append(all, &key{cell: cell, first: cell.Copy(), firstID: identifyCell(cell), version: cell.Version() - 1, values: map[string]bool{}})
@@ -91,10 +91,11 @@ func (k *keys) isKnown(cell *script.Cell) bool {
 func isPlain(v bt.Value) bool { return !v.IsNone() && v.Kind() != script.Other }
 
 func identifyCell(cell *script.Cell) string {
-	if !isPlain(cell.Get()) {
-		return ""
+	id := []byte{byte(cell.Type())}
+	if isPlain(cell.Get()) {
+		id = bt.IdentifyValue(id, cell.Get())
 	}
-	return string(append(bt.IdentifyValue(nil, cell.Get()), byte(cell.Type())))
+	return string(id)
 }
 
 // changed reports whether the key differs from how it began.
@@ -219,7 +220,7 @@ func (m *model) Script(n *bt.Node, source *script.Program, bound bt.Script) bt.S
 		test += fmt.Sprintf(" %p", cell)
 	}
 	p.source, p.condition, m.programs = source, m.world.onKeys(test), append(m.programs, p)
-	if n.Kind() == bt.KindCondition && m.scripts[n] == nil && source.String() == codeOf(n) {
+	if n.Kind() == bt.KindCondition && isPure(n.Element()) && m.scripts[n] == nil && source.String() == codeOf(n) {
 		if m.scripts == nil {
 			m.scripts = map[*bt.Node]*program{}
 		}
@@ -231,8 +232,12 @@ func (m *model) Script(n *bt.Node, source *script.Program, bound bt.Script) bt.S
 // codeOf returns the script that a Pure condition is.
 func codeOf(n *bt.Node) string { return n.Element().Bindings[0].Text }
 
-func (p *program) isReal() bool {
-	return !slices.ContainsFunc(p.reads, func(cell *script.Cell) bool { return !p.isKnown(cell) })
+func (p *program) isReal() bool { return p.follows(p.reads, p.writes) }
+
+// follows reports whether a node that reads and writes some keys does what it would on the robot.
+func (k *keys) follows(reads, writes []*script.Cell) bool {
+	return !slices.ContainsFunc(reads, func(cell *script.Cell) bool { return !k.isKnown(cell) }) &&
+		!slices.ContainsFunc(writes, func(cell *script.Cell) bool { return k.followed[cell] == nil })
 }
 
 // prepare reports whether the script can run for real. If not, what it would write is no longer known.
@@ -294,7 +299,7 @@ func (m *model) watchCopies(c *bt.Config, behavior bt.Behavior) bt.Behavior {
 		if len(c.Bindings) > 0 {
 			m.keysChanged()
 		}
-		if !slices.ContainsFunc(sources, func(cell *script.Cell) bool { return !m.isKnown(cell) }) {
+		if m.follows(sources, targets) {
 			return behavior.Tick(n)
 		}
 		for _, cell := range targets {

@@ -145,7 +145,7 @@ func (s *search) arrive(v move) error {
 		way.from = none
 	} else if v.Move == Tick || t.err != nil {
 		s.judge(way)
-		s.noteEnd(t.err != nil || t.round || t.result != bt.Running && !t.alarmed)
+		s.noteEnd(v.Move == Tick && (t.err != nil || t.round || t.result != bt.Running && !t.alarmed))
 	}
 	if t.err != nil && s.from != none || s.untilDone && t.result == bt.Failure && s.tree.Graft() == nil {
 		return nil // the tree is halted for good

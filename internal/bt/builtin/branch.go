@@ -49,7 +49,7 @@ func (f *ifThenElse) Tick(n *bt.Node) bt.Status {
 			return answer
 		}
 	}
-	result := f.branch.Tick()
+	result := n.Children()[f.branch.Index()].Tick() // a graft may have come or gone
 	if result != bt.Running {
 		n.ResetChildren()
 		f.branch = nil

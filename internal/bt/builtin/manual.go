@@ -45,6 +45,7 @@ func (m *manualSelector) Tick(n *bt.Node) bt.Status {
 		}
 		m.chosen, m.waiting = n.Children()[number-1], false
 	}
+	m.chosen = n.Children()[m.chosen.Index()] // a graft may have come or gone
 	result := m.chosen.Tick()
 	if result != bt.Running {
 		m.chosen.Reset()

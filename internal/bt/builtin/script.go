@@ -122,13 +122,17 @@ type precondition struct {
 	code
 	otherwise *bt.Reader[bt.Status]
 	open      bool // the script was true, and the child has not finished since
-	refused   bool // in the last tick
+	refusal   string
+	refusalOf *script.Program
 }
 
 func (p *precondition) Tick(n *bt.Node) bt.Status {
 	otherwise := p.otherwise.Must(n)
-	p.open = p.open || p.test(n)
-	if p.refused = !p.open; p.refused {
+	if p.open = p.open || p.test(n); !p.open {
+		if p.refusalOf != p.program {
+			p.refusalOf, p.refusal = p.program, fmt.Sprintf("%s found that %q is false", n.Name(), p.source())
+		}
+		n.Say(p.refusal)
 		return otherwise
 	}
 	result := n.RunChild()
@@ -139,10 +143,3 @@ func (p *precondition) Tick(n *bt.Node) bt.Status {
 func (p *precondition) Halt(*bt.Node, string) { p.open = false }
 
 func (p *precondition) progress(m *bt.Memory) { m.Flag("open", &p.open) }
-
-func (p *precondition) Explain(n *bt.Node) string {
-	if !p.refused {
-		return ""
-	}
-	return fmt.Sprintf("%s found that %q is false", n.Name(), p.source())
-}

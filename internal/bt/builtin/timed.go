@@ -101,23 +101,36 @@ func (d *delay) Explain(n *bt.Node) string {
 	return fmt.Sprintf("%s waits %s before %s", n.Name(), d.length, n.Child().Name())
 }
 
+type sleep struct {
+	bt.Action
+	time countdown
+}
+
 func newSleep(c *bt.Config) (bt.Behavior, error) {
-	sleep := newCountdown(c, "msec")
-	c.Remember(sleep.progress)
-	wait := func(n *bt.Node) bt.Status {
-		if sleep.timer.Expired(n) {
-			return bt.Success
-		}
-		return bt.Running
+	s := &sleep{time: newCountdown(c, "msec")}
+	c.Remember(s.time.progress)
+	s.Action = bt.Action{Start: s.start, Running: s.wait, Why: func(*bt.Node) string { return "for " + s.time.length.String() }}
+	return s, nil
+}
+
+// Tick forgets the last run, which a pause would otherwise take for this one's while that waits to start.
+func (s *sleep) Tick(n *bt.Node) bt.Status {
+	if n.Fresh() && !n.Resumed() {
+		s.time.length, s.time.timer = 0, bt.Timer{}
 	}
-	return &bt.Action{
-		Start: func(n *bt.Node) bt.Status {
-			if !n.Resumed() {
-				sleep.start(n)
-			}
-			return wait(n)
-		},
-		Running: wait,
-		Why:     func(*bt.Node) string { return "for " + sleep.length.String() },
-	}, nil
+	return s.Action.Tick(n)
+}
+
+func (s *sleep) start(n *bt.Node) bt.Status {
+	if !n.Resumed() || s.time.length == 0 {
+		s.time.start(n)
+	}
+	return s.wait(n)
+}
+
+func (s *sleep) wait(n *bt.Node) bt.Status {
+	if s.time.timer.Expired(n) {
+		return bt.Success
+	}
+	return bt.Running
 }
