@@ -128,6 +128,9 @@ func (m *Memory) Timer(name string, t *Timer, length time.Duration) {
 	}
 	var left int64
 	if !m.taking && m.Running() {
+		if m.node.tree.oracle != nil {
+			t.Expired(m.node) // it may have run out since the last tick
+		}
 		left = int64(t.leftAt(m.node.Now()))
 	}
 	if grain := int64(max(TimerGrain, length/100)); m.saving && left%grain != 0 {

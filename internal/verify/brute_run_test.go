@@ -47,12 +47,13 @@ type plainRun struct {
 	log      []any
 
 	// Of the latest move:
-	topics   map[string]bool // as far as they have been read
-	instants []*bt.Node      // that were ticked
-	alarmed  bool
-	finished bool // a run or a round has ended, and not for a guard
-	over     bool
-	err      error
+	topics     map[string]bool // as far as they have been read
+	instants   []*bt.Node      // that were ticked
+	handedBack bool            // an order has succeeded, and the main tree has gone on. The order no longer counts as running then.
+	alarmed    bool
+	finished   bool // a run or a round has ended, and not for a guard
+	over       bool
+	err        error
 }
 
 func forAll[T any](v T) func(*bt.Element) T { return func(*bt.Element) T { return v } }
@@ -214,7 +215,7 @@ func (p *plain) begin(doc *btxml.Document, keys []string, untilDone bool, choose
 
 // move lets some time pass, and then does something.
 func (p *plain) move(what string, after time.Duration, do func() error) {
-	p.now, p.moves, p.alarmed, p.finished = p.now.Add(after), p.moves+1, false, false
+	p.now, p.moves, p.alarmed, p.finished, p.handedBack = p.now.Add(after), p.moves+1, false, false, false
 	clear(p.topics)
 	p.log = append(p.log, "\n", after, what+":")
 	p.err = do()
@@ -228,7 +229,7 @@ func (p *plain) tick() error {
 	p.paused, p.finished = false, p.finished || err != nil || result != bt.Running && !p.alarmed
 	p.instants = p.instants[:0]
 	for _, n := range p.tree.Nodes() {
-		if n.Element().Spec.Instant && n.Visited() {
+		if n.Element().Spec.Instant && n.Visited() && (!p.handedBack || p.tree.Owns(n)) {
 			p.instants = append(p.instants, n)
 		}
 	}
@@ -274,6 +275,7 @@ func (p *plain) newOrder(id string, keys []string, keepTicking bool) *bt.Graft {
 			p.orderEnd = !keepTicking
 		}
 		if p.orderEnd && result == bt.Success && place.Element().Spec.Slot {
+			p.handedBack = true
 			return bt.Success
 		}
 		return bt.Running

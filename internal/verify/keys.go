@@ -283,7 +283,8 @@ func (p *program) Decide() (bool, error) {
 // watchCopies wraps a Pure leaf that copies a key without a port's help.
 func (m *model) watchCopies(c *bt.Config, behavior bt.Behavior) bt.Behavior {
 	var sources, targets []*script.Cell
-	if !c.Spec.Instant || len(c.Reads) > 0 {
+	isScript := len(m.programs) > 0 && m.programs[len(m.programs)-1].node == c.Node
+	if !c.Spec.Instant || isScript || len(c.Bindings) == 0 {
 		return behavior
 	}
 	for _, b := range c.Bindings {
@@ -296,10 +297,7 @@ func (m *model) watchCopies(c *bt.Config, behavior bt.Behavior) bt.Behavior {
 	}
 	results := m.resultsOf(c.Element, bt.Success, bt.Failure)
 	return bt.Func(func(n *bt.Node) bt.Status {
-		if len(c.Bindings) > 0 {
-			m.keysChanged()
-		}
-		if m.follows(sources, targets) {
+		if m.keysChanged(); m.follows(sources, targets) {
 			return behavior.Tick(n)
 		}
 		for _, cell := range targets {
