@@ -1,6 +1,7 @@
 PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 SEEDS ?= 300000
+TREES ?= 20000
 FUZZTIME ?= 10m
 SCALE ?= 1
 RMW ?= fastrtps
@@ -42,8 +43,10 @@ test: ## Run the tests with the race detector; skipped tests are listed at the e
 	$(DDS) go run gotest.tools/gotestsum@v1.13.0 --format pkgname -- -race ./...
 	$(DDS) go test -run '^TestVerify' ./internal/cli # those that are too slow under it
 
-soak: ## Simulate SEEDS runs with faults (default: 300,000), and check that no goal is left behind
+soak: ## Simulate SEEDS runs with faults (default: 300,000), and check that no goal is left behind; hold verify against brute force on TREES trees (default: 20,000)
 	$(DDS) go test ./internal/soak -run TestSoak -v -count=1 -timeout 0 -seeds $(SEEDS)
+	$(DDS) go test ./internal/bt -run TestAStateIsAll -v -count=1 -timeout 0 -trees $(TREES)
+	$(DDS) go test ./internal/verify -run TestVerifyAgrees -v -count=1 -timeout 0 -trees $(TREES) -thorough
 
 fuzz: ## Fuzz each reader for FUZZTIME (default: 10m); a failing input is saved under its package's testdata/fuzz
 	@grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z]+' internal | sed 's|/[^/]*:func | |' | sort | while read -r package target; do \

@@ -38,7 +38,7 @@ type plainRun struct {
 	boards   []*bt.Blackboard
 	active   []*bt.Node // have started, and have neither ended nor been halted
 	orderEnd bool
-	lingers  bool // an order has left a clean-up behind, which a proof does not cover
+	lingers  bool // a clean-up has outlasted its order, or met an order for its own tree; a proof covers neither
 	paused   bool
 	given    bool // a parameter has given {n} a value
 	ordered  bool // at some time
@@ -252,7 +252,7 @@ func (p *plain) attach(g *bt.Graft) (err error) {
 	}
 	if g != nil && err == nil {
 		err = g.Replaces().Interrupt("an order has come")
-		p.nodes = append(p.nodes, g.OwnNodes()...)
+		p.nodes, p.lingers = append(p.nodes, g.OwnNodes()...), p.lingers || g.Root().Name() == p.tree.ID() && p.tree.CleansUp()
 	}
 	p.tree.Attach(g)
 	p.orderEnd, p.ordered = false, true

@@ -88,6 +88,7 @@ type trial struct {
 	place            *bt.Node // of an order
 
 	ticked  map[string]bool
+	worked  map[string]bool      // it has been ticked in a move that met no error
 	seen    map[string]*sighting // by the formula that says what ran and what held
 	clashes map[string]*sighting
 	errs    map[string]*sighting // by the node's name
@@ -139,7 +140,7 @@ func (t *trial) judge(path, xml string) (err error) {
 }
 
 func (t *trial) survey(xml string) {
-	t.ticked, t.unbid = map[string]bool{}, map[string]bool{}
+	t.ticked, t.worked, t.unbid = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	t.seen, t.clashes, t.errs, t.drives = map[string]*sighting{}, map[string]*sighting{}, map[string]*sighting{}, map[string]*sighting{}
 	t.begin(t.file, nil, false, nil)
 	t.all, t.main, t.place = t.nodes, t.tree, t.host.Place()
@@ -260,7 +261,7 @@ func (t *trial) step(what string, after time.Duration, do func() error) {
 	t.counts["moves"]++
 	for _, n := range t.nodes {
 		if n.Visited() {
-			t.ticked[n.Name()] = true
+			t.ticked[n.Name()], t.worked[n.Name()] = true, t.worked[n.Name()] || t.err == nil
 		}
 	}
 	if fault, ok := errors.AsType[*bt.Error](t.err); ok && !t.given { // verify takes a parameter to be of a type that fits
@@ -379,7 +380,7 @@ func (t *trial) checkSound(result *verify.Result, facts []string) error {
 		}
 	}
 	for _, n := range result.Dead {
-		if t.counts["dead nodes"]++; t.ticked[n.Name()] {
+		if t.counts["dead nodes"]++; t.worked[n.Name()] || t.ticked[n.Name()] && result.Guessed == nil {
 			errs = append(errs, fmt.Errorf("unsound: %s is listed as dead, but has been ticked", n.Name()))
 		}
 	}

@@ -43,6 +43,7 @@ type tick struct {
 	alarmed   bool // a guard has succeeded
 	round     bool // a loop has ended one
 	idleEnded bool
+	asked     bool // under a reactive node, a leaf that asks has given a result
 	result    bt.Status
 	err       error
 }

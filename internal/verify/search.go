@@ -147,8 +147,8 @@ func (s *search) arrive(v move) error {
 		s.judge(way)
 		s.noteEnd(v.Move == Tick && (t.err != nil || t.round || t.result != bt.Running && !t.alarmed))
 	}
-	if t.err != nil && s.from != none || s.untilDone && t.result == bt.Failure && s.tree.Graft() == nil {
-		return nil // the tree is halted for good
+	if t.err != nil && s.from != none {
+		return nil // the tree is halted for good. A failure does not do that, since an order for it may keep ticking.
 	}
 	to, known := s.vertices[id]
 	if !known {
@@ -176,7 +176,7 @@ func (s *search) moment(at *bt.Node) (_ vertex, isNew bool) {
 		return none, true
 	}
 	s.buffer = s.rules.identify(s.world.identify(s.keys.identifyReads(s.buffer, at)))
-	id := s.hash(appendFlags(s.buffer, s.tick.alarmed, s.tick.idleEnded, s.loops.unbounded))
+	id := s.hash(appendFlags(s.buffer, s.tick.alarmed, s.tick.idleEnded, s.tick.asked, s.loops.unbounded))
 	s.noteEnd(s.tick.round)
 	to, known := s.vertices[id]
 	if !known {

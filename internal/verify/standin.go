@@ -86,7 +86,12 @@ func (m *model) newLeaf(c *bt.Config) bt.Behavior {
 	if e.Spec.Instant {
 		return bt.Func(l.instant)
 	}
-	return &bt.Action{Start: l.act, Running: l.act, Halted: l.halted, Moves: func() bool { return l.moves }}
+	return &bt.Action{Start: l.act, Running: l.act, Halted: l.halted, Moves: func() bool { return l.moves }, Yields: l.yields}
+}
+
+// yields stands for an answer that was missed or is late, which keeps the robot from setting off.
+func (l *leaf) yields(n *bt.Node) bool {
+	return l.moves && l.tick.asked && l.guess(n, "may wait to start, for a check that has had no answer", 2, true) == 1
 }
 
 func has(trait func(*bt.Element) bool, e *bt.Element) bool { return trait != nil && trait(e) }
@@ -144,6 +149,10 @@ func (l *leaf) give(n *bt.Node, result bt.Status) bt.Status {
 	}
 	if result == bt.Running && l.asks {
 		return l.question.Await(n)
+	}
+	for above := n.Parent(); l.asks && above != nil; above = above.Parent() {
+		spec := above.Element().Spec
+		l.tick.asked = l.tick.asked || spec.Reactive || spec.Rechecks && spec.Branches != nil
 	}
 	return result
 }
