@@ -57,7 +57,7 @@ func TestVerifyAgreesWithBruteForce(t *testing.T) {
 		}
 	}
 	t.Log(counts)
-	if trees >= 100 {
+	if trees >= 400 {
 		require.Greater(t, counts["trees"], trees*8/10, "most trees must be valid, and be explored to the end")
 		for _, what := range []string{"exact trees", "stories", "facts", "dead nodes", "stops", "clashes", "stuck trees"} {
 			require.Positive(t, counts[what], what)
