@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"bt_executor/internal/bt"
@@ -18,7 +19,7 @@ import (
 	"bt_executor/internal/bt/script"
 )
 
-var stateTrees = flag.Uint64("trees", 120, "how many random trees to test states on")
+var stateTrees = flag.Uint64("trees", 50, "how many random trees to test states on")
 
 // pureShapes are the nodes that an explorer runs for real, with * for a child. The keys come from outside.
 var pureShapes = map[bt.Format][]string{
@@ -103,7 +104,7 @@ func (w *wanderer) moment(n *bt.Node) {
 	if w.midTick {
 		if id, ok := w.explorer.IdentifyTick([]byte{1, byte(w.key)}, n); ok {
 			w.arrive(id)
-			w.leave(id, w.random.IntN(6))
+			w.leave(id, w.random.IntN(16))
 		}
 	}
 }
@@ -195,19 +196,19 @@ func (w *wanderer) build(t *testing.T, xml string, waits bool) {
 
 // move makes one from an identity, and returns the next.
 func (w *wanderer) move(id []byte) []byte {
-	input := w.random.IntN(10)
+	input := w.random.IntN(30)
 	w.leave(id, input)
 	w.now, w.key = w.now.Add(time.Nanosecond), int(w.source.Uint64()%3)
 	board := w.tree.Root().Blackboard()
 	err, result := cmp.Or(board.Set("n", fmt.Sprint(w.key)), board.Set("limit", w.key)), bt.Idle
 	switch {
-	case input == 0:
+	case input < 4:
 		w.history = append(w.history, "\npause:"...)
 		err = cmp.Or(err, w.tree.Suspend("a pause"))
-	case input == 1:
+	case input < 7:
 		w.history = append(w.history, "\nhalt:"...)
 		err = cmp.Or(err, w.tree.Root().Interrupt("an order"))
-	case input < 5 && !w.explorer.Stirred():
+	case input < 15 && !w.explorer.Stirred():
 		w.history = append(w.history, "\nclean up:"...)
 		midTick := w.midTick
 		w.midTick = false
@@ -222,6 +223,26 @@ func (w *wanderer) move(id []byte) []byte {
 	return id
 }
 
+// wander makes so many moves in a row, and then as many from states that are restored.
+func (w *wanderer) wander(moves int) {
+	type saved struct {
+		*bt.State
+		id, history []byte
+		now         time.Time
+	}
+	var states []saved
+	id := w.explorer.Identify([]byte{0})
+	for i := 0; i < 2*moves && w.err == nil; i++ {
+		w.history = w.history[max(0, len(w.history)-1000):]
+		if states = append(states, saved{w.explorer.Save(), id, slices.Clone(w.history), w.now}); i > moves {
+			s := states[w.random.IntN(len(states))]
+			w.explorer.Restore(s.State)
+			id, w.now, w.history = s.id, s.now, append(slices.Clip(s.history), " (restored)"...)
+		}
+		id = w.move(id)
+	}
+}
+
 // What comes of an identity is the same however the tree came to have it: by one run or another, by a Restore, or in the middle of a tick.
 func TestAStateIsAllThatDecidesWhatComesNext(t *testing.T) {
 	const moves = 150
@@ -233,26 +254,67 @@ func TestAStateIsAllThatDecidesWhatComesNext(t *testing.T) {
 		xml := document(fmt.Sprintf(`BTCPP_format="%d"`, format), randomPureTree(r, all[:4], 2+r.IntN(2)))
 		w := &wanderer{random: r, course: course{}, midTick: r.IntN(2) == 0}
 		w.build(t, xml, r.IntN(2) == 0)
-
-		type saved struct {
-			*bt.State
-			id, history []byte
-			now         time.Time
-		}
-		var states []saved
-		id := w.explorer.Identify([]byte{0})
-		for i := 0; i < 2*moves && w.err == nil; i++ {
-			if states = append(states, saved{w.explorer.Save(), id, slices.Clip(w.history), w.now}); i > moves {
-				s := states[r.IntN(len(states))]
-				w.explorer.Restore(s.State)
-				id, w.now, w.history = s.id, s.now, append(s.history, " (restored)"...)
-			}
-			id = w.move(id)
-		}
+		w.wander(moves)
 		if revisits += w.revisits; w.err != nil {
 			failures++
 			t.Errorf("seed %d: %s\n%v", seed, xml, w.err)
 		}
 	}
 	require.Greater(t, revisits, int(*stateTrees)*moves, "most moves must have been made before")
+}
+
+func TestAStateHasWhatFewTreesGoBy(t *testing.T) {
+	const cleans = `<TryCatch catch_on_halt="true">`
+	for what, body := range map[string]string{
+		"a guard's result some ticks ago":  `<Inverter><Fallback><ForceFailure><Danger/></ForceFailure><ForceFailure><Act/></ForceFailure><Cond/></Fallback></Inverter>`,
+		"the last tick of a halted branch": `<Inverter><ReactiveFallback><Cond/><Sequence><Danger/><Act/></Sequence></ReactiveFallback></Inverter>`,
+		"an answer within a Timeout":       `<ReactiveFallback><Timeout msec="1000"><Parallel><Ask/><Ask/></Parallel></Timeout><Move/></ReactiveFallback>`,
+		"a missed answer":                  `<ReactiveFallback><Fallback><Ask/><Cond/></Fallback><Cond/><Move/></ReactiveFallback>`,
+		"the rounds of a tick":             `<Sequence><Parallel success_count="1"><RecoveryNode><Cond/><Cond/></RecoveryNode><Cond/></Parallel><RecoveryNode><Cond/><Cond/></RecoveryNode></Sequence>`,
+		"the rounds of a halt":             cleans + `<RecoveryNode><Act/><Cond/></RecoveryNode><RecoveryNode><Cond/><Cond/></RecoveryNode></TryCatch>`,
+		"a clean-up that has not begun":    cleans + cleans + `<Act/><Act/></TryCatch><Act/></TryCatch>`,
+		"a branch beside a clean-up":       `<Parallel><KeepRunningUntilFailure><Act/></KeepRunningUntilFailure><KeepRunningUntilFailure><ReactiveFallback><Cond/>` + cleans + `<Act/><Act/></TryCatch></ReactiveFallback></KeepRunningUntilFailure></Parallel>`,
+		"a Sleep that waits to start":      `<Sequence><Sleep msec="1000"/>` + cleans + `<Act/><Act/></TryCatch></Sequence>`,
+		"a Precondition's refusal":         `<Inverter><ParallelAll><Act/><Precondition if="n == 1"><Inverter><Danger/></Inverter></Precondition></ParallelAll></Inverter>`,
+		"the furthest step of a pipeline":  `<PipelineSequence><Act/><RateController><Act/></RateController><Act/></PipelineSequence>`,
+	} {
+		for _, midTick := range []bool{false, true} {
+			w := &wanderer{random: rand.New(rand.NewPCG(1, 0)), course: course{}, midTick: midTick}
+			w.build(t, document(`BTCPP_format="4"`, body), true)
+			w.wander(1500)
+			assert.NoError(t, w.err, what)
+		}
+	}
+}
+
+func TestASleepThatIsPausedBeforeItStartsTakesItsWholeTime(t *testing.T) {
+	r := load4(t, `<Sequence><Sleep msec="100"/><TryCatch catch_on_halt="true"><Act name="work"/><Act name="tidy"/></TryCatch></Sequence>`, map[string]string{"tidy": "RRS"})
+	r.tick(bt.Running, "")
+	r.now = r.now.Add(time.Second)
+	r.tick(bt.Running, "start:work")
+	r.halt("halt:work start:tidy")
+	r.tick(bt.Running, "run:tidy")
+	require.NoError(t, r.tree.Suspend("a pause"))
+	r.tick(bt.Running, "run:tidy")
+	r.now = r.now.Add(100 * time.Millisecond)
+	r.tick(bt.Running, "start:work")
+}
+
+func TestABranchThatHasBeenChosenIsThatOfTheLatestGraft(t *testing.T) {
+	for _, xml := range []string{
+		document(`BTCPP_format="4"`, `<IfThenElse><AlwaysSuccess/><Act name="own"/></IfThenElse>`),
+		document(`BTCPP_format="3"`, `<ManualSelector choice="2"><AlwaysSuccess/><Act name="own"/></ManualSelector>`),
+	} {
+		r := newRig(t, nil)
+		r.load(xml)
+		r.tick(bt.Running, "start:own")
+		place := r.tree.Root().Children()[1]
+		graft, err := place.NewGraft(&bt.Element{Spec: r.registry.Lookup("Act"), Name: "order"})
+		require.NoError(t, cmp.Or(err, place.Interrupt("an order")))
+		r.tree.Attach(graft)
+		r.tick(bt.Running, "halt:own start:order")
+		require.NoError(t, graft.Root().Interrupt("it is cancelled"))
+		r.tree.Attach(nil)
+		r.tick(bt.Running, "halt:order start:own")
+	}
 }

@@ -180,9 +180,8 @@ func (m *model) Read(n *bt.Node, b bt.Binding, cell *script.Cell) bt.Value {
 	return m.reads[i].value
 }
 
-// identifyReads appends what the nodes above a leaf may have kept of their ports.
-func (k *keys) identifyReads(id []byte, at *bt.Node) []byte {
-	k.reads = slices.DeleteFunc(k.reads, func(r read) bool { return !at.Under(r.node) })
+// identifyReads appends what the nodes may have kept of their ports, and what they would find there again.
+func (k *keys) identifyReads(id []byte) []byte {
 	for _, r := range k.reads {
 		id = appendFlags(bt.IdentifyValue(append(binary.AppendUvarint(id, uint64(r.node.UID())), r.port...), r.value), r.holds)
 	}

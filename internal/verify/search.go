@@ -175,7 +175,7 @@ func (s *search) moment(at *bt.Node) (_ vertex, isNew bool) {
 	if s.buffer, ok = s.explorer.IdentifyTick(append(s.buffer[:0], 1), at); !ok {
 		return none, true
 	}
-	s.buffer = s.rules.identify(s.world.identify(s.keys.identifyReads(s.buffer, at)))
+	s.buffer = s.rules.identify(s.world.identify(s.keys.identifyReads(s.buffer)))
 	id := s.hash(appendFlags(s.buffer, s.tick.alarmed, s.tick.idleEnded, s.tick.asked, s.loops.unbounded))
 	s.noteEnd(s.tick.round)
 	to, known := s.vertices[id]
