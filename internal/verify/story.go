@@ -77,10 +77,10 @@ func (s *search) report(first *saved, f finding) {
 	for _, way := range slices.Backward(ways) {
 		s.step = &Step{Move: way.move.Move}
 		if i := way.move.order; i > 0 {
-			s.step.Tree = s.orders[i-1].Root().Name()
 			if last := len(v.Story) - 1; v.Story[last].Move == Order { // the idle one only led to this
-				s.step.Lines, v.Story = v.Story[last].Lines, v.Story[:last]
+				s.step, v.Story = v.Story[last], v.Story[:last]
 			}
+			s.step.Tree = s.orders[i-1].Root().Name()
 		}
 		s.follow(way.choices)
 		s.make(way.move)
