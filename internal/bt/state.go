@@ -218,7 +218,7 @@ func (x *Explorer) surveyNode(id []byte, n *Node, midTick bool) []byte {
 	}
 	waiting, held := running && *e.waiting, running && *e.held
 	s.nodes = append(s.nodes, nodeState{n, n.ticked, n.began, n.ended, n.woke, n.note, n.status, n.last, n.resumes, n.cleansUp, n.bypassed, waiting, held, len(s.parts) - first})
-	if x.Hidden[n] && !n.InCleanUp() {
+	if x.Hidden[n] && !n.InCleanUp() && (!ran || n.trigger(true) == nil) { // a guard that has held may yet hold a node above
 		return id
 	}
 

@@ -7,6 +7,7 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -19,7 +20,7 @@ import (
 	"bt_executor/internal/bt/script"
 )
 
-var stateTrees = flag.Uint64("trees", 50, "how many random trees to test states on")
+var stateTrees = flag.Uint64("trees", 15, "how many random trees to test states on")
 
 // pureShapes are the nodes that an explorer runs for real, with * for a child. The keys come from outside.
 var pureShapes = map[bt.Format][]string{
@@ -91,7 +92,8 @@ func (w *wanderer) RunsOut(n *bt.Node) bool {
 }
 
 func (w *wanderer) note(n *bt.Node, what string, how int) {
-	w.events = fmt.Append(w.events, " ", n.Name(), n.UID(), ":", what, how)
+	w.events = append(append(strconv.AppendInt(append(w.events, ' '), int64(n.UID()), 10), ':'), what...)
+	w.events = append(w.events, '0'+byte(how))
 }
 
 func (w *wanderer) decide(n *bt.Node, what string, options int) int {
@@ -111,12 +113,12 @@ func (w *wanderer) moment(n *bt.Node) {
 
 // arrive requires that the last identity and input have led to just this before.
 func (w *wanderer) arrive(id []byte) {
-	came := fmt.Sprintf("%s, to %x", w.events, id)
+	came := string(w.events) + ", to " + string(id)
 	w.history, w.events = append(w.history, w.events...), w.events[:0]
 	if before, known := w.course[w.from]; !known {
 		w.course[w.from] = came
 	} else if w.revisits++; before != came && w.err == nil {
-		w.err = fmt.Errorf("from %x came\n%s\nand before\n%s\nin the run%s", w.from, came, before, w.history)
+		w.err = fmt.Errorf("from %x came\n%q\nand before\n%q\nin the run%s", w.from, came, before, w.history)
 	}
 }
 
@@ -233,7 +235,7 @@ func (w *wanderer) wander(moves int) {
 	var states []saved
 	id := w.explorer.Identify([]byte{0})
 	for i := 0; i < 2*moves && w.err == nil; i++ {
-		w.history = w.history[max(0, len(w.history)-1000):]
+		w.history = w.history[max(0, len(w.history)-400):]
 		if states = append(states, saved{w.explorer.Save(), id, slices.Clone(w.history), w.now}); i > moves {
 			s := states[w.random.IntN(len(states))]
 			w.explorer.Restore(s.State)

@@ -206,11 +206,13 @@ func (p *plain) begin(doc *btxml.Document, keys []string, untilDone bool, choose
 	p.fill(board, keys)
 	p.host, p.nodes = orPanic(executor.NewHost(p.tree)), slices.Clone(p.tree.OwnNodes())
 	p.tree.WaitWhenHeld(func() bool { return untilDone })
-	p.tree.Observe(bt.Changes, func(t bt.Transition) {
-		loop := t.Node.Parent()
-		p.finished = p.finished || t.To.Done() && !p.alarmed && loop != nil && loop.Kind() == bt.KindDecorator && loop.Element().Spec.Loops() &&
-			loop.Has(func(s *bt.Spec) bool { return s.Kind == bt.KindAction && !s.Instant })
-	})
+}
+
+// noteRound is an observer.
+func (p *plain) noteRound(t bt.Transition) {
+	loop := t.Node.Parent()
+	p.finished = p.finished || t.To.Done() && !p.alarmed && loop != nil && loop.Kind() == bt.KindDecorator && loop.Element().Spec.Loops() &&
+		loop.Has(func(s *bt.Spec) bool { return s.Kind == bt.KindAction && !s.Instant })
 }
 
 // move lets some time pass, and then does something.

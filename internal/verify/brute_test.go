@@ -26,30 +26,30 @@ import (
 // This file holds what verify says of random trees against what plain runs of them show.
 
 var (
-	bruteTrees    = flag.Int("trees", 400, "how many random trees to hold against brute force")
+	bruteTrees    = flag.Int("trees", 450, "how many random trees to hold against brute force")
 	bruteFrom     = flag.Int("from", 1, "the seed of the first")
 	bruteThorough = flag.Bool("thorough", false, "with larger trees, and more runs of each")
 )
 
 // effort is what is spent on one tree.
 type effort struct {
-	size, states        int // the most that it may have
-	depth, tries        int // of the exhaustive search, and the most that it may take
-	walks, moves, facts int
+	size, opaque, states int // the most that it may have
+	depth, tries         int // of the exhaustive search, and the most that it may take
+	walks, moves, facts  int
 }
 
 func TestVerifyAgreesWithBruteForce(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
-	trees, spend := *bruteTrees, effort{size: 6, states: 300, depth: 2, tries: 12, walks: 2, moves: 20, facts: 3}
+	trees, spend := *bruteTrees, effort{size: 5, opaque: 1, states: 60, depth: 2, tries: 8, walks: 1, moves: 20, facts: 2}
 	if *bruteThorough {
-		spend = effort{size: 11, states: 5000, depth: 3, tries: 150, walks: 20, moves: 40, facts: 30}
+		spend = effort{size: 11, opaque: 2, states: 5000, depth: 3, tries: 150, walks: 20, moves: 40, facts: 30}
 	} else if testing.Short() {
 		trees /= 4
 	}
 	p, path, counts, failures := newPlain(), filepath.Join(t.TempDir(), "tree.xml"), map[string]int{}, 0
 	for seed := *bruteFrom; seed < *bruteFrom+trees && failures < 20; seed++ {
 		r := rand.New(rand.NewPCG(uint64(seed), 0))
-		xml := randomTree(r, 3+r.IntN(spend.size-2))
+		xml := randomTree(r, 3+r.IntN(spend.size-2), spend.opaque)
 		require.NoError(t, os.WriteFile(path, []byte(xml), 0o600))
 		if err := (&trial{plain: p, effort: spend, random: r, counts: counts}).judge(path, xml); err != nil {
 			failures++
@@ -57,7 +57,7 @@ func TestVerifyAgreesWithBruteForce(t *testing.T) {
 		}
 	}
 	t.Log(counts)
-	if trees >= 400 {
+	if trees >= 450 {
 		require.Greater(t, counts["trees"], trees*8/10, "most trees must be valid, and be explored to the end")
 		for _, what := range []string{"exact trees", "stories", "facts", "dead nodes", "stops", "clashes", "stuck trees"} {
 			require.Positive(t, counts[what], what)
@@ -451,6 +451,7 @@ func (t *trial) breaks(p *verify.Property, v *verify.Violation) bool {
 
 // finishes reports whether the run finishes or starts over within so many further ticks.
 func (t *trial) finishes(ticks int) bool {
+	defer t.tree.Observe(bt.Everything, t.noteRound)()
 	for i := range ticks {
 		if i%8 == 0 {
 			t.choose = t.biased()

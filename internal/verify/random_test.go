@@ -20,9 +20,7 @@ type form struct {
 	only        bt.Format
 }
 
-// maxOpaque bounds the nodes of a file that verify cannot look into, since the ways through those multiply.
-const maxOpaque = 2
-
+// isOpaque reports whether verify cannot look into a node. The ways through several such multiply.
 func (f form) isOpaque() bool {
 	return slices.ContainsFunc([]string{"ForEach", "Schedule", "Loop", "Update", "Manual"}, func(word string) bool { return strings.Contains(f.tag, word) })
 }
@@ -71,15 +69,15 @@ type sapling struct {
 	calls    bool // the tree under way may call Sub
 	hasSlot  bool
 	elements int
-	opaque   int
+	opaque   int // how many more such nodes it may have
 	xml      strings.Builder
 }
 
 func oneOf[T any](r *rand.Rand, options ...T) T { return options[r.IntN(len(options))] }
 
 // randomTree returns a file whose main tree has about so many nodes.
-func randomTree(r *rand.Rand, size int) string {
-	s := &sapling{Rand: r, format: oneOf[bt.Format](r, 3, 4, 4), keys: oneOf(r, nil, nil, []string{"n"}, []string{"n"}, []string{"n", "s", "k"})}
+func randomTree(r *rand.Rand, size, opaque int) string {
+	s := &sapling{Rand: r, opaque: opaque, format: oneOf[bt.Format](r, 3, 4, 4), keys: oneOf(r, nil, nil, []string{"n"}, []string{"n"}, []string{"n", "s", "k"})}
 	for range 4 {
 		s.inner = append(s.inner, s.pick(innerForms))
 	}
@@ -124,11 +122,11 @@ func (s *sapling) pick(forms []form) form {
 
 func (s *sapling) node(size, depth int) {
 	f := oneOf(s.Rand, s.inner...)
-	for ; size > 1 && f.isOpaque() && s.opaque == maxOpaque; f = s.pick(innerForms) {
+	for ; size > 1 && f.isOpaque() && s.opaque == 0; f = s.pick(innerForms) {
 	}
 	switch {
 	case size > 1 && f.isOpaque():
-		s.opaque++
+		s.opaque--
 	case size > 1:
 	case s.calls && s.IntN(5) == 0:
 		f = form{tag: oneOf(s.Rand, `SubTree ID="Sub" n="n" s="s" k="k"`, `SubTreePlus ID="Sub" __autoremap="true"`, `SubTreePlus ID="Sub" n="1" s="{s}" k="{n}"`)}
