@@ -35,14 +35,14 @@ var (
 type effort struct {
 	size, opaque, states int // the most that it may have
 	depth, tries         int // of the exhaustive search, and the most that it may take
-	walks, moves, facts  int
+	walks, length, facts int
 }
 
 func TestVerifyAgreesWithBruteForce(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
-	trees, spend := *bruteTrees, effort{size: 5, opaque: 1, states: 60, depth: 2, tries: 8, walks: 1, moves: 20, facts: 2}
+	trees, spend := *bruteTrees, effort{size: 5, opaque: 1, states: 60, depth: 2, tries: 8, walks: 1, length: 20, facts: 2}
 	if *bruteThorough {
-		spend = effort{size: 11, opaque: 2, states: 5000, depth: 3, tries: 150, walks: 20, moves: 40, facts: 30}
+		spend = effort{size: 11, opaque: 2, states: 5000, depth: 3, tries: 150, walks: 20, length: 40, facts: 30}
 	} else if testing.Short() {
 		trees /= 4
 	}
@@ -59,7 +59,7 @@ func TestVerifyAgreesWithBruteForce(t *testing.T) {
 	t.Log(counts)
 	if trees >= 450 {
 		require.Greater(t, counts["trees"], trees*8/10, "most trees must be valid, and be explored to the end")
-		for _, what := range []string{"exact trees", "stories", "facts", "dead nodes", "stops", "clashes", "stuck trees"} {
+		for _, what := range []string{"exact trees", "stories", "facts", "dead nodes", "stops", "errors", "stuck trees"} {
 			require.Positive(t, counts[what], what)
 		}
 	}
@@ -114,7 +114,7 @@ func (t *trial) judge(path, xml string) (err error) {
 	t.survey(xml)
 	t.exhaust()
 	for range t.walks {
-		t.walk(t.effort.moves)
+		t.walk(t.length)
 	}
 	facts := slices.SortedFunc(maps.Keys(t.seen), func(a, b string) int { return cmp.Or(t.seen[a].times-t.seen[b].times, cmp.Compare(a, b)) })
 	facts = facts[:min(len(facts), t.facts)]
@@ -205,7 +205,7 @@ func (t *trial) exhaust() {
 				return
 			}
 			t.begin(t.file, t.keys, untilDone, func(int) int { return 0 })
-			for t.choose = o.choose; t.plain.moves < depth && !t.over; {
+			for t.choose = o.choose; t.moves < depth && !t.over; {
 				t.step("tick", gap, t.tick)
 			}
 		}
@@ -231,7 +231,7 @@ func (t *trial) biased() func(int) int {
 func (t *trial) walk(moves int) {
 	t.begin(t.file, t.keys, t.random.IntN(3) == 0, t.biased())
 	rarity := oneOf(t.random, 8, 16, 100)
-	for t.plain.moves < moves && !t.over {
+	for t.moves < moves && !t.over {
 		if slices.Contains(t.keys, "s") {
 			t.set(oneOf(t.random, t.boards...), "s")
 		}
@@ -305,9 +305,9 @@ func (t *trial) sight(all map[string]*sighting, what string) {
 		s = &sighting{}
 		all[what] = s
 	}
-	sooner := !t.ordered && (s.moves == 0 || t.plain.moves < s.moves)
+	sooner := !t.ordered && (s.moves == 0 || t.moves < s.moves)
 	if sooner {
-		s.moves = t.plain.moves
+		s.moves = t.moves
 	}
 	if s.times++; sooner || s.times == 1 {
 		s.transcript = fmt.Sprintf("until done: %t %s", t.untilDone, t.transcript())
@@ -438,7 +438,7 @@ func (t *trial) breaks(p *verify.Property, v *verify.Violation) bool {
 		return len(t.active) > 1 && t.runs(a.Name()) && t.runs(b.Name()) && resourceOf(a) != "" && resourceOf(a) == resourceOf(b)
 	case verify.Finishes:
 		t.counts["stuck trees"]++
-		return !t.finishes(10 * t.effort.moves)
+		return !t.finishes(10 * t.length)
 	}
 	return p.Never.Eval(func(term *formula.Formula) bool {
 		if term.Op == formula.Running {
@@ -477,7 +477,7 @@ func (t *trial) checkAlive(result *verify.Result) error {
 	for _, n := range t.all {
 		dead := isDead(n) || !t.main.Owns(n) && isDead(t.place)
 		for walks := 0; !dead && !t.ticked[n.Name()]; walks++ {
-			if t.walk(t.effort.moves); walks == patience {
+			if t.walk(t.length); walks == patience {
 				return fmt.Errorf("inexact: %s is not listed as dead, but is never ticked", n.Name())
 			}
 		}
