@@ -191,14 +191,15 @@ func (x *Explorer) survey(id []byte, at *Node) []byte {
 func (x *Explorer) surveyNode(id []byte, n *Node, midTick bool) []byte {
 	e, s := n.explored, &x.scratch
 	inTick, pinned, ran, ticked := e.inTick, e.pinned, e.ran, n.ticked > x.restored
-	live := n.status != Idle || n.resumes != Idle || n.cleansUp || inTick
+	begun := n.status != Idle || n.resumes != Idle || inTick
+	live := begun || n.cleansUp
 	if !live && !pinned && !ticked && !e.remembers && e.timeouts == nil {
 		return id
 	}
 	e.inTick, e.pinned, e.ran, e.reached = false, false, false, e.reached || ticked
 	first := len(s.parts)
 	if n.progress != nil {
-		x.memory = Memory{node: n, parts: &s.parts, live: live}
+		x.memory = Memory{node: n, parts: &s.parts, live: begun}
 		n.progress(&x.memory)
 	}
 	answered := 0 // the timeouts in whose run it has had an answer
