@@ -32,11 +32,8 @@ func (c *Config) Rewinder() func() {
 	}
 }
 
-// Rewind has every node forget its place, for work that has nothing to do with the last. Call it after a halt.
-func (s *scope) Rewind() { s.members[0].rewind() }
-
-// rewind calls the [Config.OnRewind] functions of n and the nodes under it.
-func (n *Node) rewind() {
+// Rewind calls the [Config.OnRewind] functions of n and the nodes under it. None of them may be running.
+func (n *Node) Rewind() {
 	for _, r := range n.scope.rewinds {
 		if r.node.Under(n) {
 			r.f()

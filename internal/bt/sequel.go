@@ -29,7 +29,7 @@ func (s *sequel) Tick(n *Node) Status {
 	result := s.Behavior.Tick(n)
 	if result.Done() && s.cameThrough(n) && !n.keptFromWork(result) {
 		if s.done(n, result); result == Failure {
-			n.rewind() // a sequence with memory would try the same work again
+			n.Rewind() // a sequence with memory would try the same work again
 		}
 	}
 	return result

@@ -93,6 +93,8 @@ type Spec struct {
 	Waits func(e *Element) bool
 	// StaysDone, if set, reports whether an action that has succeeded does so again at once, until its work has been undone.
 	StaysDone func(e *Element) bool
+	// HasSequel, if set, reports whether a leaf calls [Node.OnSequelDone], so that a failure may rewind its sequence.
+	HasSequel func(e *Element) bool
 	// CleansUp, if set, reports whether a halt of the node may leave its last child to finish. See [Node.CleanUp].
 	CleansUp func(e *Element) bool
 	// Pure, if set, reports whether a node goes by nothing but its children, its ports, its scripts and its timers, and gives out

@@ -113,7 +113,7 @@ func (t *Task) Start(why string, ended Ended) {
 		t.halt(why)
 	}
 	t.ended, e.task, e.main, e.mainWanted, e.resets = ended, t, t.main, true, true
-	t.main.Rewind()
+	t.main.top.Rewind()
 	t.Redirect(why)
 }
 

@@ -78,7 +78,7 @@ func TestTheManualsExamplesPass(t *testing.T) {
 	require.NoError(t, err)
 	t.Chdir(t.TempDir())
 	files := regexp.MustCompile("(?s)\n`(\\w+\\.\\w+)`[^\n]*:\n\n```\\w+\n(.*?)```").FindAllSubmatch(manual, -1)
-	require.Len(t, files, 5)
+	require.Len(t, files, 6)
 	for _, file := range files {
 		require.NoError(t, os.WriteFile(string(file[1]), file[2], 0o600))
 	}

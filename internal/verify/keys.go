@@ -157,7 +157,7 @@ func (m *model) keysChanged() {
 	for i := range m.reads {
 		m.reads[i].holds = false
 	}
-	m.world.forgetKeys()
+	m.forgetKeys()
 }
 
 // Read implements bt.Oracle.
@@ -218,7 +218,7 @@ func (m *model) Script(n *bt.Node, source *script.Program, bound bt.Script) bt.S
 	for _, cell := range p.reads {
 		test += fmt.Sprintf(" %p", cell)
 	}
-	p.source, p.condition, m.programs = source, m.world.onKeys(test), append(m.programs, p)
+	p.source, p.condition, m.programs = source, m.onKeys(test), append(m.programs, p)
 	if n.Kind() == bt.KindCondition && isPure(n.Element()) && m.scripts[n] == nil && source.String() == codeOf(n) {
 		if m.scripts == nil {
 			m.scripts = map[*bt.Node]*program{}

@@ -154,11 +154,11 @@ func (s *search) arrive(v move) error {
 	if !known {
 		way.choices = s.taken()
 		to = s.add(id, way, s.tree.Graft() == nil)
-		state := &saved{to, s.now, s.explorer.Save(), s.keys.save()}
+		state := &saved{to, s.now, s.explorer.Save(), s.save()}
 		s.queue = append(s.queue, state)
 		s.budget.states++
 		s.budget.memory += state.size()
-		if !s.keys.count() {
+		if !s.count() {
 			return errTooManyValues
 		}
 	}
@@ -175,8 +175,8 @@ func (s *search) moment(at *bt.Node) (_ vertex, isNew bool) {
 	if s.buffer, ok = s.explorer.IdentifyTick(append(s.buffer[:0], 1), at); !ok {
 		return none, true
 	}
-	s.buffer = s.rules.identify(s.world.identify(s.keys.identifyReads(s.buffer)))
-	id := s.hash(appendFlags(s.buffer, s.tick.alarmed, s.tick.idleEnded, s.tick.asked, s.loops.unbounded))
+	s.buffer = s.rules.identify(s.world.identify(s.identifyReads(s.buffer)))
+	id := s.hash(appendFlags(s.buffer, s.tick.alarmed, s.tick.idleEnded, s.tick.asked, s.unbounded))
 	s.noteEnd(s.tick.round)
 	to, known := s.vertices[id]
 	if !known {

@@ -40,6 +40,9 @@ func (s *stage) cast(spec bt.Spec) bt.Spec {
 			return construct(c)
 		case isPure(c.Element):
 			behavior, err := construct(c)
+			if c.Spec.Sequence && hasSequel(c.Node) {
+				behavior = &rewinding{behavior, m}
+			}
 			return m.watchCopies(c, behavior), err
 		case c.Spec.Kind.IsLeaf():
 			return m.newLeaf(c), nil
@@ -48,6 +51,24 @@ func (s *stage) cast(spec bt.Spec) bt.Spec {
 		}
 	}
 	return spec
+}
+
+// rewinding is a sequence that a leaf under it may have start afresh after a failure.
+type rewinding struct {
+	bt.Behavior
+	m *model
+}
+
+func hasSequel(n *bt.Node) bool {
+	return has(n.Element().Spec.HasSequel, n.Element()) || slices.ContainsFunc(n.Children(), hasSequel)
+}
+
+func (r *rewinding) Tick(n *bt.Node) bt.Status {
+	result := r.Behavior.Tick(n)
+	if result == bt.Failure && r.m.guess(n, "may start afresh after a failure, for the next message", 2, true) == 1 {
+		n.Rewind()
+	}
+	return result
 }
 
 // resultsOf lists, in the order given, what an element can return of itself.
@@ -225,7 +246,7 @@ func (s *steering) Tick(n *bt.Node) bt.Status {
 			return s.end(n, results[pick])
 		}
 		n.ResetChildren()
-		if s.loops.unbounded = true; !n.MayLoop() {
+		if s.unbounded = true; !n.MayLoop() {
 			return bt.Running
 		}
 	}

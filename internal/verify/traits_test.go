@@ -32,3 +32,16 @@ func TestWhatCountsAsDriving(t *testing.T) {
 		assert.Empty(t, r.Properties[verify.Stops].Violations, leaf)
 	}
 }
+
+func TestAQueuedMessageThatFailsMayRewindASequenceWithMemory(t *testing.T) {
+	// Only a second pass through the first step, after the work has failed, gets the count to 2.
+	tree := func(queue string) string {
+		return `<Sequence><RunOnce><Script code="passes := 0"/></RunOnce><SequenceWithMemory><Script code="passes = passes == 0 ? 1 : 2"/>` +
+			`<RosSubscribe topic="t" type="std_msgs/Bool" queue="` + queue + `"/><ScriptCondition name="Twice" code="passes == 2" _successIf="true"/>` +
+			`<ForceFailure>` + workLeaf + `</ForceFailure></SequenceWithMemory></Sequence>`
+	}
+	_, found := neverIn(t, tree("false"), "Twice && running(Work)")
+	assert.Empty(t, found)
+	_, found = neverIn(t, tree("true"), "Twice && running(Work)")
+	assert.NotEmpty(t, found)
+}

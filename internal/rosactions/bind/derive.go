@@ -77,7 +77,7 @@ func (d *Derived) Spec() bt.Spec {
 		s.Resource = func(e *bt.Element) string { return d.Base.Resource(d.expand(e)) }
 	}
 	s.Asks, s.Waits, s.Moves = d.inherit(d.Base.Asks), d.inherit(d.Base.Waits), d.inherit(d.Base.Moves)
-	s.StaysDone, s.Emergency = d.inherit(d.Base.StaysDone), d.Base.Emergency
+	s.StaysDone, s.HasSequel, s.Emergency = d.inherit(d.Base.StaysDone), d.inherit(d.Base.HasSequel), d.Base.Emergency
 	if d.Base.Senses != nil {
 		s.Senses = func(e *bt.Element) bt.Sense { return d.Base.Senses(d.expand(e)) }
 	}

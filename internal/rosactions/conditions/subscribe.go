@@ -32,6 +32,10 @@ func (s *Set) rosSubscribe(types *rosmsg.Registry) bt.Spec {
 			}
 			return usual
 		},
+		HasSequel: func(e *bt.Element) bool {
+			queues, known := bt.Literal[bool](e, "queue")
+			return queues || !known
+		},
 		Check: func(c *bt.Check) { bind.CheckFields(c, types) },
 		New:   bind.Leaf(func(l *bind.Loader) bt.Behavior { return newSubscriber(l, s, types) }),
 	}
