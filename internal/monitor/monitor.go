@@ -39,6 +39,7 @@ type Options struct {
 	Problems func() []story.Problem
 	Map      func() *story.Map
 	// AsNavigator puts behavior_tree_log where Nav2 has it: in the namespace, and not under the node's name.
+	// It also says that the robot drives, so that not even the first plan counts as a stop.
 	AsNavigator bool
 	// Now, if not nil, is ROS time, which stamps behavior_tree_log.
 	Now func() time.Time
@@ -73,6 +74,7 @@ func New(node *ros.Node, opts Options) (*Monitor, error) {
 	m := &Monitor{node: node, opts: opts, started: node.Loop.Now(), log: newLogger(node.Log, node.Loop), telling: loop.NewJobs(node.Loop)}
 	m.backlog = backlog{loop: node.Loop, due: m.catchUp}
 	m.narrator = newNarrator(node.Loop, m.tell, m.tellNow)
+	m.narrator.stops.drives = opts.AsNavigator
 	m.sampler = &sampler{m: m, levels: map[string]story.Level{}}
 	var err error
 	if m.topic, err = newStatusTopic(node, opts.AsNavigator, opts.Now); err != nil {

@@ -10,6 +10,7 @@ import (
 	"bt_executor/internal/bt"
 	"bt_executor/internal/goals/ledger"
 	"bt_executor/internal/loop"
+	"bt_executor/internal/monitor"
 )
 
 func (r *rig) answerAndWait(v *loop.Virtual, name string, status bt.Status) {
@@ -97,6 +98,18 @@ func TestAHangIsNotHiddenByWhatItDidToTheGoal(t *testing.T) {
 		r.Faulted("it hung")
 		r.answerAndWait(v, next, bt.Failure)
 		assert.Equal(t, "it hung", r.LastStop().Text, next)
+	}
+}
+
+func TestANavigatorsFirstPlanIsNoStopInTheStory(t *testing.T) {
+	v := loop.NewVirtual()
+	r := newRig(t, v, nil, monitor.Options{AsNavigator: true})
+	r.load(treeOf(`<Sequence><Do name="Plan"/><Go/></Sequence>`))
+	r.tick()
+	r.answerAndWait(v, "Plan", bt.Success)
+	assert.Contains(t, r.logged(), "INFO Plan succeeded")
+	for _, e := range r.entries {
+		assert.False(t, e.Stop, e.Text)
 	}
 }
 
