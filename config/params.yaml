@@ -1,6 +1,7 @@
 # The node's parameters, each at its default. With stock Nav2, change nothing: start it and
 # publish a geometry_msgs/PoseStamped on bt_executor/goal.
 # Topics, thresholds and action names are ports in the tree: see mission.xml.
+# `bt_executor navigator` reads Nav2's file instead: see docs/navigator.md.
 
 /**/bt_executor: # in any namespace
   ros__parameters:
@@ -31,7 +32,7 @@
 
     # What cancels our goals if the node cannot.
     guardian: true # a second process, which acts when the node dies or hangs
-    journal_dir: "" # open goals, a pause and a pressed stop are noted here for the next start; empty for ~/.ros/bt_executor
+    journal_dir: "" # open goals, a pause and a pressed stop are noted here for the next start; empty for bt_executor under $ROS_HOME or ~/.ros
 
     # The mission's place, its keys and the orders are kept here, and the next start goes on with them; empty for nowhere.
     state_file: ""
@@ -39,6 +40,6 @@
     # Watching it. Neither the page nor Groot2 asks for a password.
     monitor_port: 0 # the live page, such as 8080; 0 for none
     groot2_port: 0 # Groot2 expects 1667, and also uses the next port; 0 for none
-    monitor_address: "127.0.0.1"
+    monitor_address: "127.0.0.1" # where both listen
     record: true # keep a recording of at most 64 MiB, for `bt_executor replay`
-    record_dir: "" # empty for ~/.ros/bt_executor/recordings
+    record_dir: "" # empty for bt_executor/recordings under $ROS_HOME or ~/.ros
