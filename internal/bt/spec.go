@@ -103,6 +103,8 @@ type Spec struct {
 	Pure func(e *Element) bool
 	// Senses, if set, says what a condition answers from.
 	Senses func(e *Element) Sense
+	// Unknown marks what stands in for a type that is not known.
+	Unknown bool
 	// Moves, if set, tells validation whether an action may move the robot. See [Action.Moves].
 	Moves func(e *Element) bool
 

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -45,6 +46,29 @@ func TestVerifyReplaysEachKindOfStory(t *testing.T) {
 		},
 		"a condition that takes time": {"<Fallback>" + slowHot + "<Spin/></Fallback>", "Fallback", "ReactiveFallback", []string{"--emergency", "Hot"}, "Hot holds"},
 		"two goals":                   {withOrder(underStop("<Parallel><Spin/><Spin/></Parallel>"), "<Wait/>"), "Parallel", "Sequence", nil, "both want base"},
+		"a goal that moves without the resource": {
+			withOrder(underStop(`<Parallel><Spin/><RosAction action="backup" type="nav2_msgs/action/BackUp"/></Parallel>`), "<Wait/>"), "Parallel", "Sequence", nil, "both want base",
+		},
+		"the branch of another emergency on the topic": {
+			"<ReactiveFallback><Sequence>" + warm + "<ForceSuccess><Spin/></ForceSuccess></Sequence>" + hot + "</ReactiveFallback>", "<ReactiveFallback>", "<ReactiveFallback>" + hot,
+			[]string{"--emergency", "Warm", "--emergency", "Hot"}, "drives while Hot",
+		},
+		"a message that drives": {
+			`<Sequence><Wait/><RosPublish topic="cmd_vel" type="geometry_msgs/Twist" message.linear.x="1"/></Sequence>`, "<Wait/>", "<Inverter><Wait/></Inverter>",
+			[]string{"--unguarded", "--never", "running(base)"}, "violated    never running(base)",
+		},
+		"a stop that takes time": {`<Fallback><CheckEmergency hold="2s"/><Spin/></Fallback>`, "Fallback", "ReactiveFallback", nil, "CheckEmergency holds"},
+		"a mode": {
+			`<Switch2 variable="{mode}" case_1="auto" case_2="test">` + underStop("<Wait/>") + "<Spin/><Wait/></Switch2>", "<Spin/>", underStop("<Spin/>"), nil, "Spin started",
+		},
+		"a tree that runs as an order": {
+			withOrder(`<Fallback><Orders/><Sequence><Wait/><AlwaysSuccess/></Sequence></Fallback>`, "<Sequence><Sleep msec='60000'/></Sequence>"), "<Sleep msec='60000'/>", "<AlwaysSuccess/>",
+			[]string{"--never", "running(Job)"}, "an order comes for Job",
+		},
+		"a text that a leaf writes": {
+			`<Sequence><RosSubscribe topic="job" type="std_msgs/String" message.data="{job}"/><ScriptCondition code="job == 'dock'"/><Spin/></Sequence>`,
+			"<Spin/>", underStop("<Spin/>"), nil, "Spin started",
+		},
 		"namesakes": {
 			"<Fallback>" + underStop("<Spin/>") + "<Spin/></Fallback>", "<Spin/></Fallback>", underStop("<Spin/>") + "</Fallback>", nil, "Spin failed",
 		},
@@ -134,6 +158,28 @@ func TestTheReportOfAProof(t *testing.T) {
 `
 	assertVerifies(t, "t.xml", 0, "t.xml"+want)
 	assertVerifies(t, ".", 0, "."+want)
+}
+
+func TestTheReportNamesWhatMayDriveInAnEmergency(t *testing.T) {
+	inFolderWith(t, map[string]string{"t.xml": "<ReactiveSequence><CheckEmergency/><Spin/></ReactiveSequence>"})
+	assertVerifies(t, "t.xml", 0, "in its own branch:\n    t.xml:1: Spin, while CheckEmergency holds\n")
+}
+
+func TestALoopThatPublishesIsNotStuck(t *testing.T) {
+	inFolderWith(t, map[string]string{
+		"t.xml": `<Repeat num_cycles="-1"><Delay delay_msec="500"><ForceSuccess><RosPublish topic="beat" type="std_msgs/Empty"/></ForceSuccess></Delay></Repeat>`,
+	})
+	assertVerifies(t, "t.xml", 0)
+}
+
+func TestAFormulaThatIsTooHardIsNotProved(t *testing.T) {
+	var checks, clauses string
+	for i := range 30 {
+		checks += fmt.Sprintf(`<Condition ID="A%d"/><Condition ID="B%[1]d"/>`, i)
+		clauses += fmt.Sprintf("(A%d||B%[1]d)&&", i)
+	}
+	inFolderWith(t, map[string]string{"t.xml": underStop("<Spin/>" + checks)})
+	assertVerifies(t, "t.xml --allow-unknown --never "+clauses+"!A29&&!B29", 3, "not proved; the search stopped at the limit of 65536 trials")
 }
 
 func TestVerifyCutsALongStoryShort(t *testing.T) {

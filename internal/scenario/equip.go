@@ -30,7 +30,7 @@ func (r *run) equip(p *process, registry *bt.Registry) {
 	registry.Faked = func(name string) bool { return r.scripts[name] != nil }
 	registry.Unknown = func(name string, kind bt.Kind) (bt.Spec, bool) {
 		return o.equipped(bt.Spec{
-			Name: name, Kind: kind, Doc: unknownDoc, Ports: []bt.Port{{Name: "*", Dir: bt.InOut}},
+			Name: name, Kind: kind, Unknown: true, Ports: []bt.Port{{Name: "*", Dir: bt.InOut}},
 			New: func(c *bt.Config) (bt.Behavior, error) {
 				err := fmt.Errorf("no such node is known, and leaves: does not script it%s", spelling.DidYouMean(name, known))
 				c.OnOpen(func(opening *bt.Opening) {
@@ -54,9 +54,6 @@ func (r *run) equip(p *process, registry *bt.Registry) {
 		r.documents[o.file] = newDocument(read)
 	}
 }
-
-// unknownDoc marks a type that is not known.
-const unknownDoc = "Only a script says what it does."
 
 // idle is the behavior of a node that is never ticked.
 var idle = bt.Func(func(n *bt.Node) bt.Status { return n.Fail("nothing stands in for it") })

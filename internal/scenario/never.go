@@ -11,9 +11,6 @@ import (
 
 // This file judges a formula after each tick, as verify does.
 
-// base is the resource of all that drives.
-const base = "base"
-
 func (r *run) expectNever(x *expectation, e entry) func() string {
 	text := r.text(e)
 	if text == "" {
@@ -48,22 +45,14 @@ func (r *run) expectNever(x *expectation, e entry) func() string {
 	}
 }
 
-func (n *role) answersTo(name string) bool {
-	return n.Name() == name || n.Type() == name || n.Element().Call != nil && n.Element().Call.ID == name
-}
-
-// needs reports whether an action needs a resource while it runs. One that may move the robot needs the base.
+// needs reports whether an action needs a resource. One that drives needs the base.
 func (n *role) needs(resource string) bool {
-	e := n.Element()
-	if e.Spec.Kind != bt.KindAction || e.Spec.Instant {
-		return false
-	}
-	moves := e.Spec.Moves != nil && e.Spec.Moves(e) || e.Spec.Doc == unknownDoc
-	return e.Spec.Resource != nil && e.Spec.Resource(e) == resource || resource == base && moves
+	own, drives := n.Element().Demand()
+	return own == resource || drives && resource == bt.Base
 }
 
 func (r *run) runningTerm(line int, name string) func() bool {
-	roles := slices.DeleteFunc(slices.Clone(r.roles), func(n *role) bool { return n.cutOffBy != nil || !n.answersTo(name) && !n.needs(name) })
+	roles := slices.DeleteFunc(slices.Clone(r.roles), func(n *role) bool { return n.cutOffBy != nil || !n.AnswersTo(name) && !n.needs(name) })
 	if len(roles) == 0 {
 		roles = r.someNodes(line, name)
 	}
@@ -85,7 +74,7 @@ func (r *run) scriptTerm(line int, name string) func() bool {
 	programs := map[*role]*btscript.Program{}
 	var roles []*role
 	for _, n := range r.roles {
-		if e := n.Element(); n.answersTo(name) && n.script == nil && n.Kind() == bt.KindCondition && e.Spec.Pure != nil && len(e.Bindings) > 0 {
+		if e := n.Element(); n.AnswersTo(name) && n.script == nil && n.Kind() == bt.KindCondition && e.Spec.Pure != nil && len(e.Bindings) > 0 {
 			if program, err := btscript.Compile(e.Bindings[0].Text); err == nil && len(program.Writes()) == 0 {
 				programs[n], roles = program, append(roles, n)
 			}

@@ -212,7 +212,7 @@ func (p *plain) begin(doc *btxml.Document, keys []string, untilDone bool, choose
 func (p *plain) noteRound(t bt.Transition) {
 	loop := t.Node.Parent()
 	p.finished = p.finished || t.To.Done() && !p.alarmed && loop != nil && loop.Kind() == bt.KindDecorator && loop.Element().Spec.Loops() &&
-		loop.Has(func(s *bt.Spec) bool { return s.Kind == bt.KindAction && !s.Instant })
+		loop.Has(func(s *bt.Spec) bool { return s.Kind == bt.KindAction && (!s.Instant || s.Pure == nil) })
 }
 
 // move lets some time pass, and then does something.

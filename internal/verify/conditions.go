@@ -168,11 +168,6 @@ func topicOf(n *bt.Node) string {
 	return n.Location()
 }
 
-// answersTo reports whether a name is a node's, its type's, or the ID of the tree that it calls.
-func answersTo(n *bt.Node, name string) bool {
-	return n.Name() == name || n.Type() == name || n.Element().Call != nil && n.Element().Call.ID == name
-}
-
 // conditionNames yields those that the options use as conditions.
 func (m *model) conditionNames(yield func(string) bool) {
 	for _, name := range m.opts.Emergencies {
@@ -191,7 +186,7 @@ func (m *model) conditionNames(yield func(string) bool) {
 
 func (m *model) isNamedCondition(n *bt.Node) bool {
 	for name := range m.conditionNames {
-		if answersTo(n, name) {
+		if n.AnswersTo(name) {
 			return true
 		}
 	}
@@ -211,7 +206,7 @@ func (m *model) findConditions() error {
 	for _, l := range m.leaves {
 		n, e := l.node, l.node.Element()
 		named := m.isNamedCondition(n)
-		if m.free = append(m.free, n); e.Spec.Kind != bt.KindCondition && (e.Spec.Doc != unknownDoc || !named) {
+		if m.free = append(m.free, n); e.Spec.Kind != bt.KindCondition && (!e.Spec.Unknown || !named) {
 			continue
 		}
 		sense, test := m.senseAt(n, named)
@@ -221,7 +216,7 @@ func (m *model) findConditions() error {
 			c.Topic, c.sense, same[test], m.conditions = sense.Topic, sense, c, append(m.conditions, c)
 		}
 		l.condition, c.Nodes = c, append(c.Nodes, n)
-		c.Emergency = c.Emergency || e.Spec.Emergency || slices.ContainsFunc(m.opts.Emergencies, func(name string) bool { return answersTo(n, name) })
+		c.Emergency = c.Emergency || e.Spec.Emergency || slices.ContainsFunc(m.opts.Emergencies, func(name string) bool { return n.AnswersTo(name) })
 	}
 	m.relateTopics()
 	m.relateScripts()
@@ -269,13 +264,13 @@ func (m *model) senseAt(n *bt.Node, named bool) (sense bt.Sense, test string) {
 }
 
 func (c *Condition) answersTo(name string) bool {
-	return slices.ContainsFunc(c.Nodes, func(n *bt.Node) bool { return answersTo(n, name) })
+	return slices.ContainsFunc(c.Nodes, func(n *bt.Node) bool { return n.AnswersTo(name) })
 }
 
 func (m *model) noCondition(name string) error {
 	var names []string
 	for _, n := range m.nodes {
-		if answersTo(n, name) {
+		if n.AnswersTo(name) {
 			return fmt.Errorf("%.80q is no condition on an input (%s); to ask whether it runs, write running(%.80[1]s)", name, n.Location())
 		}
 		if n.Kind() == bt.KindCondition {

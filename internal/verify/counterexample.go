@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -29,9 +30,28 @@ type staging struct {
 	value string
 }
 
-// stagings yields the plainest first.
-func stagings(yield func(staging) bool) {
-	for _, value := range []string{"1", "0", ""} {
+// maxWords bounds the values that are taken from the tree.
+const maxWords = 6
+
+// word is a port's whole text, or one in a script's quotes.
+var word = regexp.MustCompile(`^(\w+)$|'(\w+)'`)
+
+// stagings yields the plainest first. The last give a key what the nodes that could not follow it may compare it with.
+func (v *Violation) stagings(yield func(staging) bool) {
+	values := []string{"1", "0", ""}
+	most := len(values) + maxWords
+	for _, s := range v.Story {
+		for _, g := range s.Guesses {
+			for _, b := range g.Node.Element().Bindings {
+				for _, found := range word.FindAllStringSubmatch(b.Text, -1) {
+					if value := found[1] + found[2]; len(values) < most && !slices.Contains(values, value) {
+						values = append(values, value)
+					}
+				}
+			}
+		}
+	}
+	for _, value := range values {
 		for i := range 4 {
 			if !yield(staging{early: i&1 != 0, strict: i&2 != 0, value: value}) {
 				return
@@ -160,11 +180,17 @@ func (c *counterexample) follow() {
 func (c *counterexample) awaitHolds(s *Step) {
 	var m *moment
 	for topic, w := range s.Publish {
-		if c.live[topic] && w.Hold > 0 {
-			if m == nil {
-				m = c.add(c.duration)
+		if w.Hold == 0 || !c.live[topic] && !slices.ContainsFunc(c.onTopic[topic], isStop) {
+			continue
+		}
+		if m == nil {
+			m = c.add(c.duration)
+		}
+		m.publish[topic], c.duration = w, max(c.duration, m.at+w.Hold+c.gap/2)
+		for _, stop := range c.onTopic[topic] {
+			if isStop(stop) && s.Holds[stop] {
+				m.holds[stop] = true
 			}
-			m.publish[topic], c.duration = w, max(c.duration, m.at+w.Hold+c.gap/2)
 		}
 	}
 }
@@ -257,13 +283,12 @@ func (c *counterexample) expectToDrive() {
 	m := c.add(0)
 	m.synthetic = true
 	for _, n := range c.leaves {
-		isDriver := slices.ContainsFunc(c.model.goals, func(g goal) bool { return g.Node == n && g.drives })
-		if step := n.Parent() != nil && n.Parent().Element().Spec.Sequence; !isDriver && (c.conditionOf[n] == nil || step && !n.Element().Spec.Guard) {
+		if step := n.Parent() != nil && n.Parent().Element().Spec.Sequence; !c.model.goalOf(n).drives && (c.conditionOf[n] == nil || step && !n.Element().Spec.Guard) {
 			m.results[n] = c.model.resultsOf(n.Element(), bt.Success, bt.Running, bt.Failure)[:1]
 		}
 	}
 	c.add(c.duration)
-	c.judgedFrom, c.expect = 1, neverOf(&formula.Formula{Op: formula.Not, A: &formula.Formula{Op: formula.Running, Name: base}})
+	c.judgedFrom, c.expect = 1, neverOf(&formula.Formula{Op: formula.Not, A: &formula.Formula{Op: formula.Running, Name: bt.Base}})
 }
 
 // expectToFinish has every leaf succeed, and then fail, while no guard holds.

@@ -175,6 +175,7 @@ func (m *model) Read(n *bt.Node, b bt.Binding, cell *script.Cell) bt.Value {
 		text := texts[m.guess(n, "reads {"+b.Key+"}, which may hold anything", len(texts), false)]
 		if r.value, r.holds = (bt.Value{}), true; text != "" {
 			r.value = script.StringValue(text)
+			m.noteRead(n, b.Key, r.value)
 		}
 	}
 	return m.reads[i].value

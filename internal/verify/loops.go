@@ -28,7 +28,7 @@ func (l *loops) survey(nodes []*bt.Node) {
 	times, total := map[*bt.Node]int{nil: 1}, 0 // that a node's children may be ticked in one tick
 	for _, n := range nodes {
 		spec := n.Element().Spec
-		if spec.Kind == bt.KindDecorator && spec.Loops() && n.Has(func(s *bt.Spec) bool { return s.Kind == bt.KindAction && !s.Instant }) {
+		if spec.Kind == bt.KindDecorator && spec.Loops() && n.Has(func(s *bt.Spec) bool { return s.Kind == bt.KindAction && (!s.Instant || s.Pure == nil) }) {
 			l.rounds[n.Child()] = true
 		}
 		times[n] = max(1, times[n.Parent()])

@@ -62,7 +62,15 @@ func (r *Report) Print(w io.Writer) {
 			say(4, elide(items, maxItems)...)
 		}
 	}
-	var dead []string
+	var exempt, dead []string
+	for _, g := range r.model.goals {
+		for _, s := range r.model.stops {
+			if g.drives && s.own[g.Node] {
+				exempt = append(exempt, g.Location()+": "+g.Name()+", while "+s.Nodes[0].Name()+" holds")
+			}
+		}
+	}
+	list("These may drive in an emergency, since they are in its own branch:", slices.Compact(exempt))
 	for _, n := range r.Dead {
 		dead = append(dead, n.Location()+": "+n.Name())
 	}
@@ -87,12 +95,10 @@ func (m *model) whyMoot(k Kind) string {
 	case k == Stops && len(m.stops) == 0:
 		return "the tree has no emergency condition"
 	case k == Exclusive:
-		seen := map[string]bool{}
-		for _, g := range m.goals {
-			if seen[g.resource] {
+		for i, g := range m.goals {
+			if slices.ContainsFunc(m.goals[:i], func(other goal) bool { return g.sharedWith(other) != "" }) {
 				return ""
 			}
-			seen[g.resource] = g.resource != ""
 		}
 		return "no two leaves are known to share one"
 	}

@@ -13,7 +13,8 @@ import (
 // This file judges the state after a tick.
 
 const (
-	base = "base"
+	// maxSuppositions bounds the ways in which the terms of one formula are tried, after one tick.
+	maxSuppositions = 1 << 16
 	// maxViolations bounds those of one property, in one exploration.
 	maxViolations = 6
 )
@@ -23,6 +24,8 @@ type rules struct {
 	stops    []stop
 	terms    map[*formula.Formula]term
 	instants []*bt.Node // that a term asks about
+	trials   int
+	tooHard  *formula.Formula // that has used up its trials
 }
 
 // goal is a leaf that needs a resource while it runs.
@@ -30,6 +33,18 @@ type goal struct {
 	*bt.Node
 	resource string // "" if it is not known
 	drives   bool
+	moves    bool // it is known to, by a goal
+}
+
+// sharedWith returns the resource that two goals both want, or "". A goal that moves the robot takes the base from one that has it.
+func (g goal) sharedWith(other goal) string {
+	switch {
+	case g.resource == other.resource:
+		return g.resource
+	case g.resource == bt.Base && other.moves, other.resource == bt.Base && g.moves:
+		return bt.Base
+	}
+	return ""
 }
 
 // stop is an emergency condition, with the leaves that may drive while it holds.
@@ -56,14 +71,11 @@ type finding struct {
 func (m *model) findRules() error {
 	for _, n := range m.nodes {
 		e, _ := m.withLiterals(n)
-		if e.Spec.Kind != bt.KindAction || e.Spec.Doc == unknownDoc && m.isNamedCondition(n) {
+		if e.Spec.Unknown && m.isNamedCondition(n) {
 			continue
 		}
-		g := goal{Node: n, drives: has(e.Spec.Moves, e) || e.Spec.Doc == unknownDoc || e.Spec.Moves != nil && slices.ContainsFunc(e.Bindings, hidesTarget)}
-		if e.Spec.Resource != nil {
-			g.resource = e.Spec.Resource(e)
-			g.drives = g.drives || g.resource == base || g.resource == "" && e.Spec.Moves != nil
-		}
+		g := goal{Node: n, moves: has(e.Spec.Moves, e) && !e.Spec.Instant}
+		g.resource, g.drives = e.Demand()
 		if g.drives || g.resource != "" {
 			if m.goals = append(m.goals, g); isInstant(n) {
 				m.instants = append(m.instants, n)
@@ -83,9 +95,12 @@ func (m *model) findRules() error {
 	return errors.Join(errs...)
 }
 
-// hidesTarget reports whether a port leaves it to a key what a leaf commands.
-func hidesTarget(b bt.Binding) bool {
-	return b.Key != "" && (b.Name == "resource" || b.Name == "action" || b.Name == "type")
+// goalOf returns the zero goal for a node that is none.
+func (r *rules) goalOf(n *bt.Node) goal {
+	if i := slices.IndexFunc(r.goals, func(g goal) bool { return g.Node == n }); i >= 0 {
+		return r.goals[i]
+	}
+	return goal{}
 }
 
 func (m *model) findStops() {
@@ -102,7 +117,7 @@ func (m *model) findStops() {
 		s := stop{c, map[*bt.Node]bool{}}
 		for _, other := range m.conditions {
 			for _, n := range other.Nodes {
-				if other == c || other.Emergency && c.Topic != "" && other.Topic == c.Topic {
+				if other == c || isStop(c) && isStop(other) && other.Topic == c.Topic {
 					for _, top := range ownBranch(n) {
 						s.own[top] = true
 					}
@@ -121,7 +136,7 @@ func (m *model) findTerm(f *formula.Formula) error {
 	if f.Op == formula.Holds {
 		t.conditions = slices.DeleteFunc(slices.Clone(m.conditions), func(c *Condition) bool { return !c.answersTo(f.Name) })
 		for _, n := range m.nodes {
-			if p := m.scripts[n]; p != nil && len(p.writes) == 0 && answersTo(n, f.Name) {
+			if p := m.scripts[n]; p != nil && len(p.writes) == 0 && n.AnswersTo(f.Name) {
 				t.scripts = append(t.scripts, p)
 				m.share(p.condition.input)
 			}
@@ -133,7 +148,7 @@ func (m *model) findTerm(f *formula.Formula) error {
 	}
 	var names []string
 	for _, n := range m.nodes {
-		if names = append(names, n.Name()); !answersTo(n, f.Name) {
+		if names = append(names, n.Name()); !n.AnswersTo(f.Name) {
 			continue
 		}
 		if n.Kind() == bt.KindCondition {
@@ -143,8 +158,13 @@ func (m *model) findTerm(f *formula.Formula) error {
 			m.instants = append(m.instants, n)
 		}
 	}
+	for _, g := range m.orders {
+		if names = append(names, g.Root().Name()); g.Root().Name() == f.Name {
+			t.nodes = append(t.nodes, g.Root().Child())
+		}
+	}
 	for _, g := range m.goals {
-		if names = append(names, g.resource); g.resource == f.Name || f.Name == base && g.drives {
+		if names = append(names, g.resource); g.resource == f.Name || f.Name == bt.Base && g.drives {
 			t.nodes = append(t.nodes, g.Node)
 		}
 	}
@@ -191,7 +211,7 @@ func (m *model) violations(yield func(finding)) {
 	}
 	for i, g := range running {
 		for _, other := range running[:i] {
-			if g.resource != "" && g.resource == other.resource {
+			if g.sharedWith(other) != "" {
 				yield(finding{property: int(Exclusive), culprits: [2]*bt.Node{other.Node, g.Node}})
 			}
 		}
@@ -205,16 +225,24 @@ func (m *model) violations(yield func(finding)) {
 		}
 	}
 	for i, f := range m.opts.Never {
-		m.satisfy(f, true, func() bool {
+		m.trials = 0
+		found := m.satisfy(f, true, func() bool {
+			m.trials = 0
 			yield(finding{property: int(Never) + i})
 			return true
 		})
+		if !found && m.trials > maxSuppositions {
+			m.tooHard = f
+		}
 	}
 }
 
 // satisfy looks for a way for the conditions that the tick has not asked to stand, in which a formula has some truth and then succeeds.
 func (m *model) satisfy(f *formula.Formula, want bool, then func() bool) bool {
+	m.trials++
 	switch t := m.terms[f]; {
+	case m.trials > maxSuppositions:
+		return false
 	case f.Op == formula.Running:
 		return slices.ContainsFunc(t.nodes, m.runs) == want && then()
 	case f.Op == formula.Holds:

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"time"
 
@@ -129,6 +130,9 @@ func (s *search) expand(state *saved, v move) error {
 			if err := s.arrive(v); err != nil {
 				return err
 			}
+		}
+		if s.tooHard != nil {
+			return fmt.Errorf("%w of %d trials of %.80q", errLimit, maxSuppositions, s.tooHard)
 		}
 		if err := s.budget.check(); err != nil {
 			return err

@@ -14,9 +14,6 @@ type stage struct {
 	model    *model
 }
 
-// unknownDoc marks a type that is not known.
-const unknownDoc = "It may do anything."
-
 func newStage(types *bt.Registry, allowUnknown bool) *stage {
 	s := &stage{registry: types.Clone()}
 	for _, spec := range types.Specs() {
@@ -24,7 +21,7 @@ func newStage(types *bt.Registry, allowUnknown bool) *stage {
 	}
 	if allowUnknown {
 		s.registry.Unknown = func(name string, kind bt.Kind) (bt.Spec, bool) {
-			return s.cast(bt.Spec{Name: name, Kind: kind, Doc: unknownDoc, Ports: []bt.Port{{Name: "*", Dir: bt.InOut}}}), true
+			return s.cast(bt.Spec{Name: name, Kind: kind, Unknown: true, Ports: []bt.Port{{Name: "*", Dir: bt.InOut}}}), true
 		}
 	}
 	return s
@@ -100,7 +97,7 @@ func (m *model) newLeaf(c *bt.Config) bt.Behavior {
 	e := c.Element
 	l := &leaf{model: m, asks: e.Asks(), moves: has(e.Spec.Moves, e), confirms: has(e.Spec.StaysDone, e), writes: writesKeys(e), results: m.resultsOf(e, bt.Running, bt.Success, bt.Failure, bt.Skipped)}
 	m.leaves = append(m.leaves, placedLeaf{c.Node, l})
-	if e.Spec.Kind == bt.KindCondition || e.Spec.Doc == unknownDoc && m.isNamedCondition(c.Node) {
+	if e.Spec.Kind == bt.KindCondition || e.Spec.Unknown && m.isNamedCondition(c.Node) {
 		l.results = m.resultsOf(e, bt.Failure, bt.Success, bt.Running)
 		return bt.Func(l.check)
 	}

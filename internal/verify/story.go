@@ -27,7 +27,7 @@ type Step struct {
 	// Hurries says that the tree has asked for its next tick at once.
 	Hurries bool
 	// Publish has, by topic, a message that makes the real conditions answer as Holds and Results say.
-	// Blackboard likewise has a value for each root key that no node writes, for the scripts that could not be followed.
+	// Blackboard likewise has a value for each root key that no node writes, for the scripts and ports that could not be followed.
 	Publish, Blackboard map[string]Witness
 	answers             map[*Condition]bool
 	// Lines say what happened, as the log would.
@@ -75,7 +75,7 @@ func (s *search) report(first *saved, f finding) {
 	s.restore(first)
 	defer s.tree.Observe(bt.Changes, func(t bt.Transition) { s.step.tell(t) })()
 	for _, way := range slices.Backward(ways) {
-		s.step = &Step{Move: way.move.Move}
+		s.step = &Step{Move: way.move.Move, Blackboard: map[string]Witness{}}
 		if i := way.move.order; i > 0 {
 			if last := len(v.Story) - 1; v.Story[last].Move == Order { // the idle one only led to this
 				s.step, v.Story = v.Story[last], v.Story[:last]
@@ -139,8 +139,7 @@ func (m *model) describe(v *Violation, f finding) {
 		}
 	case Exclusive:
 		v.Nodes = f.culprits[:]
-		e, _ := m.withLiterals(first)
-		v.Text = fmt.Sprintf("%s and %s both want %s", named(first), named(second), e.Spec.Resource(e))
+		v.Text = fmt.Sprintf("%s and %s both want %s", named(first), named(second), m.goalOf(first).sharedWith(m.goalOf(second)))
 	case NoError:
 		fault, _ := errors.AsType[*bt.Error](m.tick.err)
 		v.Nodes, v.Text = []*bt.Node{first}, "the tree meets an error: "+fault.Error()

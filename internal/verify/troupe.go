@@ -129,7 +129,7 @@ func (t *troupe) cast(moments []*moment) bool {
 	t.scriptNames = map[*bt.Node]string{}
 	namesakes := map[string][]*bt.Node{}
 	for _, n := range t.nodes {
-		if n.Element().Spec.Doc == unknownDoc && !n.Kind().IsLeaf() {
+		if n.Element().Spec.Unknown && !n.Kind().IsLeaf() {
 			t.scriptNames[n] = n.Name()
 		}
 		namesakes[n.Name()] = append(namesakes[n.Name()], n)
@@ -225,7 +225,7 @@ func (t *troupe) onlyName(n *bt.Node) string {
 }
 
 func (t *troupe) nameApartFrom(n *bt.Node, isOther func(*bt.Node) bool) string {
-	if slices.ContainsFunc(t.nodes, func(other *bt.Node) bool { return answersTo(other, n.Name()) && isOther(other) }) {
+	if slices.ContainsFunc(t.nodes, func(other *bt.Node) bool { return other.AnswersTo(n.Name()) && isOther(other) }) {
 		return t.numbered.Name(n)
 	}
 	return n.Name()
@@ -234,7 +234,7 @@ func (t *troupe) nameApartFrom(n *bt.Node, isOther func(*bt.Node) bool) string {
 // running returns a term that only a leaf which drives makes true, and none of those that may.
 func (t *troupe) running(n *bt.Node, mayDrive map[*bt.Node]bool) *formula.Formula {
 	name := t.nameApartFrom(n, func(other *bt.Node) bool {
-		return mayDrive[other] || !slices.ContainsFunc(t.m.goals, func(g goal) bool { return g.Node == other && g.drives })
+		return mayDrive[other] || !t.m.goalOf(other).drives
 	})
 	if slices.ContainsFunc(t.nodes, func(other *bt.Node) bool { return mayDrive[other] && other.Element() == n.Element() }) {
 		name = n.Path() // its subtree is called from both sides

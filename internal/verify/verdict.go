@@ -109,7 +109,7 @@ func (r *Report) replay(result *Result) {
 // replayed returns a scenario that fails as a violation says, or nil.
 func (r *Report) replayed(result *Result, p *Property, v *Violation) *counterexample {
 	tried := map[string]bool{}
-	for how := range stagings {
+	for how := range v.stagings {
 		c := newCounterexample(result.Document, p, v, how)
 		if c == nil {
 			continue

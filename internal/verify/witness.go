@@ -73,7 +73,7 @@ func meet(wants []want, usable func(bt.Value) bool) map[string]bt.Value {
 }
 
 func (m *model) noteWitnesses() {
-	m.step.Publish, m.step.Blackboard = map[string]Witness{}, map[string]Witness{}
+	m.step.Publish = map[string]Witness{}
 	for _, conditions := range m.byTopic() {
 		m.step.noteMessage(conditions)
 	}
@@ -106,6 +106,13 @@ func (s *Step) noteMessage(conditions []*Condition) {
 		w.Text = "{" + strings.Join(fields, ", ") + "}"
 	}
 	s.Publish[conditions[0].Topic] = w
+}
+
+// noteRead takes what a port was guessed to find in a root key that no node writes.
+func (m *model) noteRead(n *bt.Node, key string, value bt.Value) {
+	if board, name := n.Blackboard().Owner(key); m.step != nil && board == m.tree.Blackboard() && !m.isWritten(n, key) {
+		m.step.Blackboard[name] = Witness{Text: yamlOf(value)}
+	}
 }
 
 // noteValues takes together the scripts that have a key in common.
