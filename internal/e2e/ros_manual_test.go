@@ -39,6 +39,13 @@ var readers = map[string]func(t *testing.T, h *rosWorld, next func() string){
 		launch.awaitOutput("Read map " + h.dir + "/map.pgm")
 		launch.awaitOutput("the executor is running")
 	},
+	"docs/navigator.md#in-place-of-nav2s-navigator": func(t *testing.T, h *rosWorld, next func() string) {
+		need(t, "nav2_bringup", "nav2_amcl")
+		h.writeMap(simrobot.Office())
+		launch := h.launchLine(next())
+		launch.awaitOutput("Read map " + h.dir + "/map.pgm")
+		launch.awaitOutput("[bt_navigator]: the executor is inactive")
+	},
 	"docs/ros.md#orders": func(t *testing.T, h *rosWorld, next func() string) {
 		robot := h.launchTyped(next())
 		h.launchTyped(next())
