@@ -80,6 +80,7 @@ stress: ## On real DDS: 10,000 preemptions, 1,000 kills, partitions, packet loss
 
 bench: ## Measure ticks, loading, reaction time, CPU and memory; needs no ROS, and an idle machine (10 minutes)
 	$(DDS) go test -run - -bench 'Tick|Load' ./internal/bt
+	go test -run - -bench Verify ./internal/verify
 	$(DDS) go test -run - -bench Crowd -benchtime 1x ./internal/executor
 	$(DDS) go test -run - -bench WhileBuilding -benchtime 20x ./internal/executor
 	go test -run - -bench RoundTrip -benchtime 1000x ./internal/rosactions/process
