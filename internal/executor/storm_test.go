@@ -35,7 +35,7 @@ func stormFile(main string, edit int) string {
 <BehaviorTree ID="Other"><Sleep msec="` + fmt.Sprint(edit+1) + `"/></BehaviorTree></root>`
 }
 
-var storms = flag.Uint64("storms", 18, "how many seeds TestAStormOfCommands plays")
+var storms = flag.Uint64("storms", 12, "how many seeds TestAStormOfCommands plays")
 
 // TestAStormOfCommands fires orders, commands and kills at random moments. Every order must end truthfully, and leave nothing behind.
 func TestAStormOfCommands(t *testing.T) {

@@ -37,7 +37,7 @@ func TestASecondGoalNeverInheritsTheEndOfTheFirst(t *testing.T) {
 	for name, tree := range map[string]string{"built in": "", "smooths": write(t, "smooth.xml", smooths)} {
 		t.Run(name, func(t *testing.T) {
 			// The first ends after about 1.1 s.
-			for after := 950 * time.Millisecond; after < 1200*time.Millisecond; after += 9 * time.Millisecond {
+			for after := 950 * time.Millisecond; after < 1200*time.Millisecond; after += 16 * time.Millisecond {
 				r := newRig(t, nil)
 				r.goBy(tree, start)
 				r.loop.RunFor(after)

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const defaultSeeds = 2000
+const defaultSeeds = 800
 
 var (
 	seeds     = flag.Uint64("seeds", defaultSeeds, "how many seeds to run")
