@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"bt_executor/internal/bt"
@@ -107,7 +108,9 @@ func (s *Status) Now(most int) []Sentence {
 		now = append(now, Sentence{Text: state})
 	}
 	now = append(now, cut(working, most)...)
-	if len(working) == 0 && slices.Contains(ticked, s.State) && (s.State != Faulted || outcomes[s.Result] != "") {
+	ended := outcomes[s.Result] != ""
+	told := s.State == Idle && (!ended || s.Reason != "" && strings.HasSuffix(s.StateReason, s.Reason))
+	if len(working) == 0 && slices.Contains(ticked, s.State) && (s.State != Faulted || ended) && !told {
 		now = append(now, Sentence{Text: s.outcome()})
 	}
 	var problems []Sentence

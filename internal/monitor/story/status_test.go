@@ -61,3 +61,10 @@ func TestNowCountsWhatItLeavesOut(t *testing.T) {
 	status := story.Status{Running: []story.Activity{{Name: "A"}, {Name: "B"}, {Name: "C"}, {Name: "D"}}}
 	assert.Equal(t, []story.Sentence{{Text: "A is running"}, {Text: "B is running"}, {Text: "and 2 more"}}, status.Now(3))
 }
+
+func TestAnIdleExecutorSaysWhyOnce(t *testing.T) {
+	failed := story.Status{State: story.Idle, StateReason: "navigation failed: Plan failed", Tree: "T", Result: "FAILURE", Reason: "Plan failed"}
+	assert.Equal(t, []story.Sentence{{Text: "The executor is idle: navigation failed: Plan failed"}}, failed.Now(3))
+	fresh := story.Status{State: story.Idle, Tree: "T", Result: "IDLE"}
+	assert.Equal(t, []story.Sentence{{Text: "The executor is idle"}}, fresh.Now(3))
+}
