@@ -2,8 +2,6 @@ package verify_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -24,16 +22,9 @@ var sensingTypes = sync.OnceValues(func() (*bt.Registry, error) { return executo
 // neverIn verifies a main tree, which may be followed by others, and returns the result and a formula's violations.
 func neverIn(t *testing.T, main, never string, others ...string) (*verify.Result, []*verify.Violation) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "tree.xml")
-	xml := `<root BTCPP_format="4" main_tree_to_execute="Main"><BehaviorTree ID="Main">` + main + `</BehaviorTree>` + strings.Join(others, "") + `</root>`
-	require.NoError(t, os.WriteFile(path, []byte(xml), 0o600))
-	types, err := sensingTypes()
-	require.NoError(t, err)
 	f, err := formula.Parse(never)
 	require.NoError(t, err)
-	r, err := verify.Run(path, verify.Options{Registry: types, Unguarded: true, Never: []*formula.Formula{f}})
-	require.NoError(t, err)
-	require.Empty(t, r.Limit)
+	r := verified(t, verify.Options{Unguarded: true, Never: []*formula.Formula{f}}, main, others...)
 	return r, r.Properties[verify.Never].Violations
 }
 

@@ -73,7 +73,7 @@ func newModel(s *stage, document *btxml.Document, opts Options, untilDone bool) 
 	m.keys.survey(m.nodes)
 	m.loops.survey(m.nodes)
 	if len(m.rounds) > 0 {
-		m.tree.Observe(bt.Changes, m.observe)
+		m.tree.Observe(bt.Everything, m.observe) // a round may end as the last one did
 	}
 	return m, errors.Join(m.findConditions(), m.findRules(), m.tree.Open())
 }
