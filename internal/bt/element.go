@@ -94,6 +94,9 @@ func (e *Element) Binding(port string) (b Binding, ok bool) {
 // Asks reports whether the element has the trait of that name.
 func (e *Element) Asks() bool { return e.Spec.Asks != nil && e.Spec.Asks(e) }
 
+// Moves reports whether the element has the trait of that name.
+func (e *Element) Moves() bool { return e.Spec.Moves != nil && e.Spec.Moves(e) }
+
 func (e *Element) hasOutput() bool {
 	return slices.ContainsFunc(e.Bindings, func(b Binding) bool { return b.Port.Dir == Out })
 }

@@ -82,7 +82,7 @@ func (list programs) release() {
 	}
 }
 
-// registry may be called away from the loop. The programs are to be released, also after an error.
+// newRegistry may be called away from the loop. The programs are to be released, also after an error.
 func (l leaves) newRegistry(ctx context.Context, types *rosmsg.Registry, nodeFiles []string) (_ *bt.Registry, loaded programs, _ error) {
 	registry := builtin.Registry()
 	errs := []error{

@@ -26,7 +26,7 @@ const (
 
 func has(trait func(*bt.Element) bool, n *bt.Node) bool { return trait != nil && trait(n.Element()) }
 
-func moves(n *bt.Node) bool { return has(n.Element().Spec.Moves, n) }
+func moves(n *bt.Node) bool { return n.Element().Moves() }
 
 // acts reports whether a leaf does something that takes time, other than to wait or to ask.
 func acts(n *bt.Node) bool {

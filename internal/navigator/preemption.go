@@ -28,8 +28,7 @@ func plannersOf(tree *bt.Tree, key string) []*bt.Node {
 }
 
 func moves(n *bt.Node) bool {
-	spec := n.Element().Spec
-	return spec.Moves != nil && spec.Moves(n.Element()) || slices.ContainsFunc(n.Children(), moves)
+	return n.Element().Moves() || slices.ContainsFunc(n.Children(), moves)
 }
 
 // plansOnce reports whether a tree would drive all the way to the old goal, since no planner of its runs again while it drives.

@@ -87,7 +87,7 @@ func tiedBy(n *bt.Node) *bt.Node {
 
 // othersMove reports whether a leaf under top, other than n, may move the robot.
 func othersMove(n, top *bt.Node) bool {
-	if e := top.Element(); top != n && e.Spec.Moves != nil && e.Spec.Moves(e) {
+	if e := top.Element(); top != n && e.Moves() {
 		return true
 	}
 	return slices.ContainsFunc(top.Children(), func(child *bt.Node) bool { return othersMove(n, child) })

@@ -74,7 +74,7 @@ func (m *model) findRules() error {
 		if e.Spec.Unknown && m.isNamedCondition(n) {
 			continue
 		}
-		g := goal{Node: n, moves: has(e.Spec.Moves, e) && !e.Spec.Instant}
+		g := goal{Node: n, moves: e.Moves() && !e.Spec.Instant}
 		g.resource, g.drives = e.Demand()
 		if g.drives || g.resource != "" {
 			if m.goals = append(m.goals, g); isInstant(n) {

@@ -95,7 +95,7 @@ type leaf struct {
 
 func (m *model) newLeaf(c *bt.Config) bt.Behavior {
 	e := c.Element
-	l := &leaf{model: m, asks: e.Asks(), moves: has(e.Spec.Moves, e), confirms: has(e.Spec.StaysDone, e), writes: writesKeys(e), results: m.resultsOf(e, bt.Running, bt.Success, bt.Failure, bt.Skipped)}
+	l := &leaf{model: m, asks: e.Asks(), moves: e.Moves(), confirms: has(e.Spec.StaysDone, e), writes: writesKeys(e), results: m.resultsOf(e, bt.Running, bt.Success, bt.Failure, bt.Skipped)}
 	m.leaves = append(m.leaves, placedLeaf{c.Node, l})
 	if e.Spec.Kind == bt.KindCondition || e.Spec.Unknown && m.isNamedCondition(c.Node) {
 		l.results = m.resultsOf(e, bt.Failure, bt.Success, bt.Running)

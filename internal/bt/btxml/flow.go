@@ -82,7 +82,7 @@ func ofLeaf(e *bt.Element) summary {
 	} else if s.results.Has(bt.Running) && e.Spec.Kind == bt.KindAction && !isPlaceholder(e.Spec) {
 		s.opens = e
 	}
-	if e.Spec.Moves != nil && e.Spec.Moves(e) {
+	if e.Moves() {
 		s.moves = e
 	}
 	if e.Spec.Guard {
