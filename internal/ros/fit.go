@@ -95,6 +95,7 @@ func (f *fitting[E]) review() {
 		return
 	}
 	now := f.current.Load()
+	seen := now.peers.Load()
 	if layout := f.wanted(now); layout != now.layout {
 		if err := f.adopt(layout); err != nil {
 			f.node.Log.Error(fmt.Sprintf("cannot give %s the layout of its peers: %v", f.name, err))
@@ -105,7 +106,9 @@ func (f *fitting[E]) review() {
 		conflict = fmt.Errorf("%s: refused a node whose %s has other fields than ours (its type hash is %.80q); "+
 			"source the workspace that it runs from, or build both from the same definitions", f.name, f.typ, hash)
 	}
-	f.node.noteConflict(f, f.name, conflict)
+	if f.current.Load().peers.Load() == seen { // or a peer has come whose layout we may have, and another review follows
+		f.node.noteConflict(f, f.name, conflict)
+	}
 	if f.changed != nil {
 		f.changed()
 	}
